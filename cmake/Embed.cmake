@@ -1,6 +1,6 @@
 # warpcount_embed(TARGET FUNCTION name [BASE dir] GLOB pattern...)
 # Copies the files that match into TARGET, where `wc::EmbeddedFiles wc::name()` lists them in order of their paths from
-# BASE (default: the current folder). The caller declares that function; emulator/launch/embedded.hpp has the type.
+# BASE (default: the current folder). The caller declares that function; base/embedded.hpp has the type.
 # The build follows files that change, appear or go. No match gives an empty list.
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
@@ -43,7 +43,7 @@ endforeach()
 file(WRITE "${STEM}.cpp" "// Written by cmake/Embed.cmake.
 #include <array>
 
-#include \"emulator/launch/embedded.hpp\"
+#include \"base/embedded.hpp\"
 
 namespace wc {
 

@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_destination ${CMAKE_INSTALL_LIBDIR}/cmake/warpcount)
 install(TARGETS warpcount_api EXPORT warpcount INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY app/library/include/ TYPE INCLUDE)
+install(DIRECTORY frontends/cpp/include/ TYPE INCLUDE)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC OPTIONAL)
 if(WARPCOUNT_PROGRAM)

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "emulator/launch/errors.hpp"
+#include "base/errors.hpp"
 
 namespace wc {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "base/errors.hpp"
 #include "cuda_backend/locations.hpp"
-#include "emulator/launch/errors.hpp"
 
 namespace wc {
 namespace {

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "emulator/launch/errors.hpp"
-#include "emulator/launch/files.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
 
 namespace wc {
 namespace {

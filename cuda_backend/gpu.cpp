@@ -12,15 +12,15 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/descriptor.hpp"
+#include "base/errors.hpp"
+#include "base/sha256.hpp"
 #include "cuda_backend/cublas.hpp"
 #include "cuda_backend/driver.hpp"
 #include "cuda_backend/gpu_launch.hpp"
 #include "cuda_backend/gpu_module.hpp"
 #include "cuda_backend/profiler.hpp"
 #include "cuda_backend/timer.hpp"
-#include "emulator/launch/descriptor.hpp"
-#include "emulator/launch/errors.hpp"
-#include "emulator/launch/sha256.hpp"
 
 namespace wc {
 namespace {

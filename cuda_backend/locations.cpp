@@ -7,8 +7,8 @@
 
 #include <glob.h>
 
-#include "emulator/launch/files.hpp"
-#include "emulator/launch/process.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
 
 namespace wc {
 namespace {

@@ -1,6 +1,6 @@
 #include "cuda_backend/measurement.hpp"
 
-#include "emulator/launch/sha256.hpp"
+#include "base/sha256.hpp"
 
 namespace wc {
 

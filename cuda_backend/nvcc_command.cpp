@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/errors.hpp"
 #include "cuda_backend/locations.hpp"
-#include "emulator/launch/errors.hpp"
 
 namespace wc {
 namespace {

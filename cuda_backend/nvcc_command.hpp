@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "base/files.hpp"
+#include "base/process.hpp"
 #include "cuda_backend/toolkit.hpp"
-#include "emulator/launch/files.hpp"
-#include "emulator/launch/process.hpp"
 
 namespace wc {
 

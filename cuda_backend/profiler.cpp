@@ -1,6 +1,6 @@
 #include "cuda_backend/profiler.hpp"
 
-#include "emulator/launch/errors.hpp"
+#include "base/errors.hpp"
 
 #ifdef WARPCOUNT_HAS_CUPTI
 

@@ -8,9 +8,9 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include "base/errors.hpp"
+#include "base/sha256.hpp"
 #include "cuda_backend/ptx_outline.hpp"
-#include "emulator/launch/errors.hpp"
-#include "emulator/launch/sha256.hpp"
 
 namespace wc {
 namespace {

@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <link.h>
 
+#include "base/errors.hpp"
+#include "base/files.hpp"
 #include "cuda_backend/locations.hpp"
-#include "emulator/launch/errors.hpp"
-#include "emulator/launch/files.hpp"
 
 namespace wc {
 namespace {

@@ -7,12 +7,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
 #include "cuda_backend/locations.hpp"
 #include "cuda_backend/nvcc_command.hpp"
 #include "cuda_backend/ptx_outline.hpp"
-#include "emulator/launch/errors.hpp"
-#include "emulator/launch/files.hpp"
-#include "emulator/launch/process.hpp"
 
 namespace wc {
 namespace {

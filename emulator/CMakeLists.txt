@@ -3,11 +3,12 @@ if(WARPCOUNT_SANITIZE)
   add_compile_options($<$<CONFIG:Debug>:-O1>)
 endif()
 
-warpcount_add_library(launch FOLDERS launch COLD)
+warpcount_add_library(launch FOLDERS launch USES warpcount_base COLD)
 warpcount_add_library(ptx FOLDERS ptx USES warpcount_launch COLD)
 warpcount_add_library(isa FOLDERS isa USES warpcount_ptx)
+warpcount_add_library(passes FOLDERS passes USES warpcount_isa COLD)
 warpcount_add_library(emulator FOLDERS exec exec/program exec/registers exec/simd exec/steps exec/workgroup
-                      USES warpcount_isa Threads::Threads)
+                      USES warpcount_passes Threads::Threads)
 warpcount_add_library(checks FOLDERS checks USES warpcount_emulator)
 
 # Highway's headers alone: see lane_loops.cpp, which includes itself and so cannot share a unit.

@@ -5,7 +5,7 @@
 
 #include <Eigen/Core>
 
-#include "emulator/launch/errors.hpp"
+#include "base/errors.hpp"
 
 namespace wc {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "emulator/launch/embedded.hpp"
+#include "base/embedded.hpp"
 #include "emulator/launch/launch.hpp"
 
 namespace wc {

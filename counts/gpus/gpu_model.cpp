@@ -9,9 +9,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "emulator/launch/embedded.hpp"
-#include "emulator/launch/errors.hpp"
-#include "emulator/launch/files.hpp"
+#include "base/embedded.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
 
 namespace wc {
 

@@ -6,10 +6,10 @@
 
 #include <fmt/format.h>
 
+#include "base/errors.hpp"
 #include "emulator/exec/worker.hpp"
 #include "emulator/exec/worker_pool.hpp"
 #include "emulator/exec/workgroup/device_printf.hpp"
-#include "emulator/launch/errors.hpp"
 
 namespace wc {
 namespace {

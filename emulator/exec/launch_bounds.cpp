@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "emulator/launch/errors.hpp"
+#include "base/errors.hpp"
 
 namespace wc {
 

@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "base/errors.hpp"
 #include "emulator/exec/launch_bounds.hpp"
 #include "emulator/exec/program/layout.hpp"
 #include "emulator/exec/worker_pool.hpp"
-#include "emulator/launch/errors.hpp"
 
 namespace wc {
 namespace {

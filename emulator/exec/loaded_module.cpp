@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
+#include "base/errors.hpp"
 #include "emulator/exec/program/layout.hpp"
 #include "emulator/exec/program/program.hpp"
-#include "emulator/launch/errors.hpp"
 
 namespace wc {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "emulator/launch/split.hpp"
+#include "base/split.hpp"
 
 namespace wc::isa {
 namespace {

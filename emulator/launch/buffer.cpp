@@ -6,7 +6,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include "emulator/launch/errors.hpp"
+#include "base/errors.hpp"
 
 namespace wc {
 namespace {

@@ -1,4 +1,4 @@
-// Something wrong with a kernel, as data. Printers live in app/report.
+// Something wrong with a kernel, as data. Printers live in report.
 #pragma once
 
 #include <cstdint>

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "emulator/launch/errors.hpp"
+#include "base/errors.hpp"
 #include "emulator/ptx/lexer.hpp"
 #include "emulator/ptx/module.hpp"
 

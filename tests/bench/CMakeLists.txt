@@ -5,7 +5,7 @@ warpcount_configure(warpcount_bench)
 target_compile_options(warpcount_bench PRIVATE -O0)
 target_compile_definitions(warpcount_bench PRIVATE WARPCOUNT_BENCH_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
                                                    WARPCOUNT_OPENCL_HOST="${CMAKE_CURRENT_BINARY_DIR}/opencl_host")
-target_link_libraries(warpcount_bench PRIVATE warpcount_library warpcount_kernels)
+target_link_libraries(warpcount_bench PRIVATE warpcount_report warpcount_kernels)
 set_target_properties(warpcount_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 find_package(OpenCL QUIET)

@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "base/errors.hpp"
 #include "emulator/exec/loaded_module.hpp"
-#include "emulator/launch/errors.hpp"
 
 namespace wc::bench {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "app/library/run.hpp"
-#include "emulator/launch/process.hpp"
+#include "base/process.hpp"
+#include "engine/run.hpp"
 
 namespace wc::bench {
 

@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
-#include "app/library/arguments.hpp"
-#include "app/library/load.hpp"
-#include "app/library/names.hpp"
-#include "emulator/launch/files.hpp"
+#include "base/files.hpp"
+#include "engine/arguments/arguments.hpp"
+#include "engine/arguments/names.hpp"
+#include "engine/load.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace wc::bench {

@@ -25,4 +25,4 @@ if(WARPCOUNT_NVCC)
 endif()
 
 warpcount_add_recorder(corpus warpcount_corpus)
-warpcount_add_tests(corpus FOLDERS . USES warpcount_corpus warpcount_answers warpcount_library)
+warpcount_add_tests(corpus FOLDERS . USES warpcount_corpus warpcount_answers warpcount_report)

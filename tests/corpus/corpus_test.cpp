@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "app/library/comparison.hpp"
-#include "app/library/run.hpp"
+#include "engine/arrays/comparison.hpp"
+#include "engine/run.hpp"
 #include "tests/answers/answers.hpp"
 #include "tests/support/catch.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "emulator/launch/files.hpp"
+#include "base/files.hpp"
 #include "tests/counts/tallied.hpp"
 #include "tests/support/program.hpp"
 

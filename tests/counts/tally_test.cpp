@@ -1,7 +1,7 @@
 // Every count, on a kernel small enough to count on paper.
 #include <map>
 
-#include "emulator/launch/errors.hpp"
+#include "base/errors.hpp"
 #include "tests/counts/tallied.hpp"
 
 namespace wc::test {

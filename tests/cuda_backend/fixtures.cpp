@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "emulator/launch/errors.hpp"
-#include "emulator/launch/files.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
 #include "tests/support/catch.hpp"
 
 namespace wc::test {

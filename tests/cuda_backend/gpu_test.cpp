@@ -3,10 +3,10 @@
 
 #include <dlfcn.h>
 
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
 #include "cuda_backend/driver_api.hpp"
-#include "emulator/launch/errors.hpp"
-#include "emulator/launch/files.hpp"
-#include "emulator/launch/process.hpp"
 #include "tests/cuda_backend/fixtures.hpp"
 #include "tests/cuda_backend/stand_in.hpp"
 #include "tests/support/catch.hpp"

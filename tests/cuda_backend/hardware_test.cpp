@@ -2,7 +2,7 @@
 #include <iostream>
 #include <memory>
 
-#include "emulator/launch/errors.hpp"
+#include "base/errors.hpp"
 #include "kernels/product.hpp"
 #include "kernels/product_reference.hpp"
 #include "tests/cuda_backend/fixtures.hpp"

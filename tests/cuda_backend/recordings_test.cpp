@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "emulator/launch/errors.hpp"
+#include "base/errors.hpp"
 #include "tests/cuda_backend/fixtures.hpp"
 #include "tests/support/catch.hpp"
 

@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "emulator/launch/descriptor.hpp"
-#include "emulator/launch/files.hpp"
-#include "emulator/launch/process.hpp"
-#include "emulator/launch/sha256.hpp"
+#include "base/descriptor.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "base/sha256.hpp"
 #include "tests/support/catch.hpp"
 
 namespace wc::test {

@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "emulator/launch/errors.hpp"
-#include "emulator/launch/files.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
 #include "tests/cuda_backend/fixtures.hpp"
 #include "tests/cuda_backend/stand_in.hpp"
 #include "tests/support/catch.hpp"

@@ -4,8 +4,8 @@
 #include <regex>
 #include <sstream>
 
+#include "base/files.hpp"
 #include "cuda_backend/toolkit.hpp"
-#include "emulator/launch/files.hpp"
 #include "tests/cuda_backend/stand_in.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"

@@ -26,4 +26,4 @@ endfunction()
 
 file(GLOB parser_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/emulator/ptx/*.cpp)
 add_fuzzer(ptx_fuzzer ${parser_sources})
-add_fuzzer(npy_fuzzer ${PROJECT_SOURCE_DIR}/app/library/npy.cpp)
+add_fuzzer(npy_fuzzer ${PROJECT_SOURCE_DIR}/engine/arrays/npy.cpp)

@@ -2,8 +2,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "app/library/npy.hpp"
-#include "emulator/launch/errors.hpp"
+#include "base/errors.hpp"
+#include "engine/arrays/npy.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   wc::Buffer buffer;

@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "emulator/launch/errors.hpp"
+#include "base/errors.hpp"
 #include "emulator/ptx/module.hpp"
 
 namespace {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "app/library/run.hpp"
 #include "counts/closed_forms.hpp"
+#include "engine/run.hpp"
 #include "kernels/blur.hpp"
 #include "kernels/mean.hpp"
 #include "kernels/probes.hpp"

@@ -2,8 +2,8 @@
 #include <limits>
 #include <vector>
 
+#include "base/errors.hpp"
 #include "counts/closed_forms.hpp"
-#include "emulator/launch/errors.hpp"
 #include "kernels/blur.hpp"
 #include "kernels/mean.hpp"
 #include "kernels/product_reference.hpp"

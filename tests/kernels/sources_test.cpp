@@ -1,9 +1,9 @@
 #include "kernels/sources.hpp"
 
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/sha256.hpp"
 #include "cuda_backend/toolkit.hpp"
-#include "emulator/launch/errors.hpp"
-#include "emulator/launch/files.hpp"
-#include "emulator/launch/sha256.hpp"
 #include "kernels/product.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"

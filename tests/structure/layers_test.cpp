@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "emulator/launch/files.hpp"
+#include "base/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
@@ -18,6 +18,7 @@ struct Layer {
 /// A file belongs to the first layer whose folder holds it.
 const std::vector<Layer>& layers() {
   static const std::vector<Layer> table = {
+      {"base/", {}},
       {"emulator/launch/", {}},
       {"emulator/", {"emulator/launch/"}},
       {"counts/", {"emulator/launch/", "emulator/"}},
@@ -48,7 +49,8 @@ std::vector<std::string> forbiddenIncludes(const std::string& path, const std::s
     const Layer* used = layerOf(included);
     if (used == nullptr && line[open] == '<') continue;
     const bool allowed = used != nullptr && included.find("..") == std::string::npos &&
-                         (used == own || std::count(own->mayUse.begin(), own->mayUse.end(), used->folder) != 0);
+                         (used == own || used->folder == "base/" ||
+                          std::count(own->mayUse.begin(), own->mayUse.end(), used->folder) != 0);
     if (!allowed) forbidden.push_back(line);
   }
   return forbidden;
@@ -59,7 +61,7 @@ std::vector<std::string> forbiddenIncludes(const std::string& path, const std::s
 TEST_CASE("a folder includes only the layers below it") {
   namespace fs = std::filesystem;
   size_t files = 0;
-  for (const char* top : {"emulator", "counts", "kernels", "cuda_backend", "app"}) {
+  for (const char* top : {"emulator", "counts", "kernels", "cuda_backend"}) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(sourcePath(top))) {
       const std::string extension = entry.path().extension();
       if (!extension.starts_with(".c") && !extension.starts_with(".h")) continue;
@@ -76,7 +78,7 @@ TEST_CASE("a folder includes only the layers below it") {
 TEST_CASE("an include against the layers is caught however it is written") {
   for (const char* line :
        {"#include \"counts/counts.hpp\"", "#include <counts/counts.hpp>", "#include \"../counts/counts.hpp\"",
-        "#include \"kernels/../app/cli/command.hpp\"", "#include \"emulator/exec/device.hpp\"",
+        "#include \"kernels/../frontends/cli/command.hpp\"", "#include \"emulator/exec/device.hpp\"",
         "#include \"tests/support/catch.hpp\"", "#include <warpcount/warpcount.hpp>"}) {
     INFO(line);
     CHECK(forbiddenIncludes("kernels/product.cpp", line).size() == 1);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/launch/process.hpp"
+#include "base/process.hpp"
 
 namespace wc::test {
 

@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "base/errors.hpp"
 #include "emulator/exec/program/layout.hpp"
-#include "emulator/exec/program/operands.hpp"
 #include "emulator/exec/program/source_lines.hpp"
-#include "emulator/launch/errors.hpp"
+#include "emulator/passes/operands.hpp"
 
 namespace wc {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "emulator/exec/observer.hpp"
-#include "emulator/exec/program/slots.hpp"
-#include "emulator/exec/program/store_targets.hpp"
+#include "emulator/passes/slots.hpp"
+#include "emulator/passes/store_targets.hpp"
 
 namespace wc {
 

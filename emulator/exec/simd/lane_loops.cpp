@@ -6,7 +6,7 @@
 #include <array>
 #include <string>
 
-#include "emulator/launch/errors.hpp"
+#include "base/errors.hpp"
 
 #define HWY_IS_DEBUG_BUILD 0
 #if defined(__x86_64__)

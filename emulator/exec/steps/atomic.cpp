@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/errors.hpp"
 #include "emulator/exec/steps/addressing.hpp"
 #include "emulator/exec/steps/step.hpp"
 #include "emulator/isa/integer.hpp"
-#include "emulator/launch/errors.hpp"
 
 namespace wc {
 namespace {

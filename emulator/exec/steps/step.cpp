@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emulator/exec/program/operands.hpp"
+#include "emulator/passes/operands.hpp"
 
 namespace wc {
 namespace {

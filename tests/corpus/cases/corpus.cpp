@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
-#include "emulator/launch/errors.hpp"
-#include "emulator/launch/files.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
 #include "kernels/random.hpp"
 
 namespace wc::test {

@@ -7,9 +7,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "emulator/launch/descriptor.hpp"
-#include "emulator/launch/errors.hpp"
-#include "emulator/launch/files.hpp"
+#include "base/descriptor.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
 #include "tests/answers/recorder.hpp"
 #include "tests/corpus/cases/corpus.hpp"
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "base/files.hpp"
 #include "counts/gpus/roofline.hpp"
-#include "emulator/launch/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 

@@ -6,8 +6,8 @@
 #include <list>
 #include <memory>
 
+#include "base/errors.hpp"
 #include "emulator/exec/device.hpp"
-#include "emulator/launch/errors.hpp"
 #include "tests/cuda_backend/stand_in/machine.hpp"
 
 struct CUfunc_st {

@@ -1,4 +1,4 @@
-warpcount_add_tests(checks FOLDERS . USES warpcount_library warpcount_kernels warpcount_corpus)
+warpcount_add_tests(checks FOLDERS . USES warpcount_report warpcount_kernels warpcount_corpus)
 target_compile_definitions(checks_tests PRIVATE WARPCOUNT_TWINS_DIR="${test_ptx_root}/tests/emulator/checks")
 add_dependencies(checks_tests warpcount_cli)
 

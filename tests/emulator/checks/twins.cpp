@@ -9,9 +9,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "app/library/arguments.hpp"
-#include "app/library/names.hpp"
-#include "emulator/launch/files.hpp"
+#include "base/files.hpp"
+#include "engine/arguments/arguments.hpp"
+#include "engine/arguments/names.hpp"
 
 namespace wc::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "app/library/run.hpp"
+#include "engine/run.hpp"
 #include "tests/corpus/cases/corpus.hpp"
 
 namespace wc::test {

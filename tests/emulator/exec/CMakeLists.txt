@@ -1,1 +1,1 @@
-warpcount_add_tests(executor FOLDERS . USES warpcount_library warpcount_kernels)
+warpcount_add_tests(executor FOLDERS . USES warpcount_report warpcount_kernels)

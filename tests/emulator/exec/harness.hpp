@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "app/library/run.hpp"
+#include "engine/run.hpp"
 
 namespace wc::test {
 

@@ -1,7 +1,7 @@
 // Divergence, barriers, calls, and threads that wait for each other.
 #include <numeric>
 
-#include "emulator/launch/errors.hpp"
+#include "base/errors.hpp"
 #include "tests/emulator/exec/harness.hpp"
 #include "tests/support/catch.hpp"
 

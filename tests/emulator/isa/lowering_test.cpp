@@ -1,4 +1,6 @@
 // What lowering promises the executor and the user, with nothing run.
+#include "base/errors.hpp"
+#include "base/files.hpp"
 #include "emulator/isa/compare.hpp"
 #include "emulator/isa/convert.hpp"
 #include "emulator/isa/floating.hpp"
@@ -6,8 +8,6 @@
 #include "emulator/isa/logic.hpp"
 #include "emulator/isa/operation.hpp"
 #include "emulator/isa/table.hpp"
-#include "emulator/launch/errors.hpp"
-#include "emulator/launch/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 

@@ -1,7 +1,7 @@
 // What a GPU's answers cannot show: counts, findings, memory orders and refusals.
 #include <algorithm>
 
-#include "app/library/run.hpp"
+#include "engine/run.hpp"
 #include "tests/emulator/warp/probes/probe.hpp"
 #include "tests/support/catch.hpp"
 

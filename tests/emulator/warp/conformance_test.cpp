@@ -2,9 +2,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "app/library/comparison.hpp"
-#include "app/library/elements.hpp"
 #include "emulator/exec/device.hpp"
+#include "engine/arrays/comparison.hpp"
+#include "engine/arrays/elements.hpp"
 #include "tests/answers/answers.hpp"
 #include "tests/emulator/warp/probes/probe.hpp"
 #include "tests/support/catch.hpp"

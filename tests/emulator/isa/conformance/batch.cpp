@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "emulator/launch/files.hpp"
+#include "base/files.hpp"
 #include "emulator/ptx/module.hpp"
 #include "tests/emulator/isa/conformance/operands.hpp"
 

@@ -6,9 +6,9 @@
 
 #include <fmt/core.h>
 
+#include "base/files.hpp"
 #include "emulator/isa/meaning.hpp"
 #include "emulator/isa/table.hpp"
-#include "emulator/launch/files.hpp"
 
 namespace wc::test {
 namespace {

@@ -1,0 +1,1 @@
+warpcount_add_library(base FOLDERS . COLD)

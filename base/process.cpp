@@ -1,0 +1,118 @@
+#include "base/process.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <system_error>
+#include <utility>
+
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/descriptor.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
+
+namespace wc {
+namespace {
+
+[[noreturn]] void failToRun(const Command& command, int error) {
+  throw InputError(fmt::format("cannot run '{}': {}", command.arguments.at(0), std::generic_category().message(error)));
+}
+
+std::vector<char*> pointersToWords(const std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::vector<std::string> environmentWith(const std::vector<std::string>& changes) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  for (const std::string& change : changes) {
+    const std::string name = change.substr(0, change.find('=') + 1);
+    std::erase_if(entries, [&](const std::string& entry) { return entry.starts_with(name); });
+    entries.push_back(change);
+  }
+  return entries;
+}
+
+/// A file in memory. Unlike a pipe it never fills, so neither side can block the other.
+Descriptor memoryFile(const Command& command, std::string_view contents = {}) {
+  Descriptor file(memfd_create("warpcount", MFD_CLOEXEC));
+  if (!file || !file.write(contents) || lseek(file.get(), 0, SEEK_SET) != 0) failToRun(command, errno);
+  return file;
+}
+
+std::string contentsOfMemoryFile(const Command& command, const Descriptor& file) {
+  std::string contents;
+  if (lseek(file.get(), 0, SEEK_SET) != 0 || !file.readToEnd(contents)) failToRun(command, errno);
+  return contents;
+}
+
+}  // namespace
+
+Process::Process(const Command& command, const std::vector<Redirect>& redirects) {
+  const std::vector<std::string> environment = environmentWith(command.environment);
+  const std::vector<char*> argv = pointersToWords(command.arguments), envp = pointersToWords(environment);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (const Redirect& copy : redirects) posix_spawn_file_actions_adddup2(&actions, copy.source, copy.target);
+  if (!command.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
+  const int error = posix_spawnp(&id_, argv[0], &actions, nullptr, argv.data(), envp.data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) failToRun(command, error);
+}
+
+Process::~Process() {
+  if (id_ == 0) return;
+  kill(id_, SIGKILL);
+  wait();
+}
+
+bool Process::hasEnded() const {
+  siginfo_t ended{};
+  return waitid(P_PID, id_, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0;
+}
+
+Exit Process::wait() {
+  const int child = std::exchange(id_, 0);
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  if (WIFSIGNALED(status)) return {.status = 128 + WTERMSIG(status), .signal = WTERMSIG(status)};
+  return {.status = WEXITSTATUS(status)};
+}
+
+ProgramOutput runProgram(const Command& command, std::string_view input) {
+  const Descriptor in = memoryFile(command, input), out = memoryFile(command), err = memoryFile(command);
+  Process process(command, {{in.get(), STDIN_FILENO}, {out.get(), STDOUT_FILENO}, {err.get(), STDERR_FILENO}});
+  return {process.wait(), contentsOfMemoryFile(command, out), contentsOfMemoryFile(command, err)};
+}
+
+std::optional<std::string> findProgram(std::string_view name) {
+  for (const std::string& folder : searchPath("PATH")) {
+    std::string path = fmt::format("{}/{}", folder, name);
+    if (isFile(path) && access(path.c_str(), X_OK) == 0) return path;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> searchPath(const char* variable) {
+  const char* value = std::getenv(variable);
+  std::vector<std::string> entries;
+  for (std::string_view rest = value != nullptr ? value : ""; !rest.empty();) {
+    const std::string_view entry = rest.substr(0, rest.find(':'));
+    if (!entry.empty()) entries.emplace_back(entry);
+    rest.remove_prefix(std::min(rest.size(), entry.size() + 1));
+  }
+  return entries;
+}
+
+}  // namespace wc

@@ -1,0 +1,120 @@
+#include "emulator/passes/store_targets.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace wc {
+namespace {
+
+/// Where an address may have come from.
+struct AddressSource {
+  enum class Kind : uint8_t { unknown, stack, parameter, variable } kind{};
+  uint64_t index = 0;
+  int64_t offset = 0;
+
+  bool operator==(const AddressSource&) const = default;
+};
+
+/// Gives each register the set of sources that its value may depend on, whatever the order of the operations.
+class AddressFlow {
+ public:
+  explicit AddressFlow(const isa::LoweredFunction& function)
+      : function_(function), sets_(function.registers.size()), dependents_(function.registers.size()) {
+    for (isa::Register index = 0; index < sets_.size(); ++index) seed(index);
+    for (const isa::Operation& operation : function.operations) connect(operation);
+    while (!changed_.empty()) {
+      const isa::Register from = changed_.back();
+      changed_.pop_back();
+      for (const isa::Register to : dependents_[from]) include(to, sets_[from]);
+    }
+  }
+
+  std::vector<AddressSource> sourcesOf(isa::Register address) const {
+    std::vector<AddressSource> sources;
+    for (size_t index = 0; index < sources_.size(); ++index) {
+      if ((sets_[address] >> index & 1) != 0) sources.push_back(sources_[index]);
+    }
+    if (sources.empty()) sources.emplace_back();
+    return sources;
+  }
+
+ private:
+  using Origin = isa::RegisterInfo::Origin;
+
+  void seed(isa::Register index) {
+    const isa::RegisterInfo& info = function_.registers[index];
+    if (info.origin == Origin::moduleAddress) include(index, setOf({AddressSource::Kind::variable, info.value}));
+    if (info.origin == Origin::localAddress) include(index, setOf({AddressSource::Kind::stack}));
+  }
+
+  void connect(const isa::Operation& operation) {
+    if (const auto* compute = std::get_if<isa::Compute>(&operation.action)) {
+      for (const isa::Register source : compute->sources) connect(source, compute->result);
+    } else if (const auto* collective = std::get_if<isa::Collective>(&operation.action)) {
+      for (const isa::Register source : collective->sources) {
+        for (const isa::Register result : collective->results) connect(source, result);
+      }
+    } else if (const auto* atomic = std::get_if<isa::Atomic>(&operation.action)) {
+      if (atomic->bytes == 8) include(atomic->result, setOf({}));
+    } else if (const auto* load = std::get_if<isa::Transfer>(&operation.action)) {
+      if (!load->isStore && load->elementBytes == 8) connectWideLoad(*load);
+    }
+  }
+
+  void connect(isa::Register from, isa::Register to) {
+    // A comparison of pointers is not a pointer.
+    if (from != isa::none && function_.registers[from].width != isa::Width::predicate) dependents_[from].push_back(to);
+  }
+
+  void connectWideLoad(const isa::Transfer& load) {
+    const isa::RegisterInfo& base = function_.registers[load.address.base];
+    const bool isParameter = load.address.space == isa::Space::param && base.origin == Origin::kernelParameter;
+    for (uint32_t element = 0; element < load.elements; ++element) {
+      const AddressSource word{AddressSource::Kind::parameter, base.value, load.address.offset + 8 * element};
+      include(load.values[element], setOf(isParameter ? word : AddressSource{}));
+    }
+  }
+
+  uint64_t setOf(const AddressSource& source) {
+    const size_t index = std::find(sources_.begin(), sources_.end(), source) - sources_.begin();
+    if (index == 64) return setOf({});
+    if (index == sources_.size()) sources_.push_back(source);
+    return uint64_t{1} << index;
+  }
+
+  void include(isa::Register to, uint64_t set) {
+    if (to == isa::none || (set & ~sets_[to]) == 0) return;
+    sets_[to] |= set;
+    changed_.push_back(to);
+  }
+
+  const isa::LoweredFunction& function_;
+  std::vector<AddressSource> sources_ = {{}};
+  std::vector<uint64_t> sets_;  ///< For each register, a bit for each of `sources_`.
+  std::vector<std::vector<isa::Register>> dependents_;
+  std::vector<isa::Register> changed_;
+};
+
+const isa::Address* addressWrittenBy(const isa::Operation& operation) {
+  if (const auto* atomic = std::get_if<isa::Atomic>(&operation.action)) return &atomic->address;
+  const auto* transfer = std::get_if<isa::Transfer>(&operation.action);
+  return transfer != nullptr && transfer->isStore ? &transfer->address : nullptr;
+}
+
+}  // namespace
+
+void StoreTargets::trace(const isa::LoweredFunction& function) {
+  if (anywhere) return;
+  const AddressFlow flow(function);
+  for (const isa::Operation& operation : function.operations) {
+    const isa::Address* address = addressWrittenBy(operation);
+    if (address == nullptr || (address->space != isa::Space::global && address->space != isa::Space::generic)) continue;
+    for (const AddressSource& source : flow.sourcesOf(address->base)) {
+      anywhere |= source.kind == AddressSource::Kind::unknown;
+      if (source.kind == AddressSource::Kind::parameter) parameters.insert({source.index, source.offset});
+      if (source.kind == AddressSource::Kind::variable) variables.insert(source.index);
+    }
+  }
+}
+
+}  // namespace wc

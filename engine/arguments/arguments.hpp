@@ -1,0 +1,49 @@
+// Turns the words of a command line into a launch's arguments and symbols, held against the kernel's signature.
+// All random fills of a launch draw from one stream, in the order in which they are added.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "emulator/launch/launch.hpp"
+#include "engine/arguments/signature.hpp"
+#include "kernels/random.hpp"
+
+namespace wc {
+
+/// Members throw InputError.
+class LaunchBuilder {
+ public:
+  /// Sets the launch's kernel. The module and the launch must outlive the builder.
+  LaunchBuilder(const ptx::Module& module, const ptx::Function& kernel, uint32_t seed, Launch& launch);
+
+  /// One `[NAME=]VALUE` for each parameter. A buffer without a name is called arg1, arg2 and so on, by its place.
+  void addArguments(std::span<const std::string> words);
+
+  /// Fills a __device__ or __constant__ variable, or the start of it.
+  void setSymbol(std::string_view name, std::string_view value);
+
+  /// The launch's name for an argument or a variable that is to be read after the run. A variable that was not set
+  /// joins the launch with its initial value, as elements of `type` if that is given.
+  std::string watch(std::string_view name, std::optional<ElementType> type = {});
+
+  /// Of what was accepted, but may not be what the user meant.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  Argument makeArgument(std::string_view word, size_t index);
+  void matchPointee(Buffer& buffer, const Parameter& parameter, std::optional<std::string_view> file);
+  bool hasBuffer(std::string_view name) const;
+
+  const ptx::Module& module_;
+  Signature signature_;
+  Mulberry32 random_;
+  Launch& launch_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace wc

@@ -1,0 +1,119 @@
+// `warpcount exec`: a whole CUDA program, unchanged, with its kernels in the emulator.
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "base/errors.hpp"
+#include "frontends/cli/command.hpp"
+#include "frontends/cli/common_options.hpp"
+#include "frontends/cli/exec/program.hpp"
+#include "frontends/cli/exec/session.hpp"
+#include "frontends/cli/exec/stand_in.hpp"
+#include "report/page.hpp"
+#include "report/program_text.hpp"
+
+namespace wc::cli {
+namespace {
+
+struct ExecRequest {
+  std::vector<std::string> files, arguments;
+  std::string kernelPattern;
+  WorkgroupRange launches{0, UINT64_MAX};
+  std::optional<std::string> json, html;
+  bool strict = false;
+  GpuModel gpu = loadGpuModel();
+  CompileOptions compile;
+  RunOptions run;
+};
+
+std::vector<Option> execOptionsOf(ExecRequest& request) {
+  std::vector<Option> options = {
+      {.names = "FILE",
+       .help = "Source files, or a program built with `nvcc -cudart shared`; its own arguments go after --",
+       .take = [&](const std::string& text) { request.files.push_back(text); },
+       .repeatable = true,
+       .required = true},
+      {"--kernel", "PATTERN", "Count and check only these kernels: a name, a part of one, or a glob such as 'scan*'",
+       [&](const std::string& text) { request.kernelPattern = text; }},
+      {"--launches", "FIRST:COUNT", "Count and check only these of their launches, numbered from 0",
+       [&](const std::string& text) { request.launches = parseRange(text); }},
+      jsonOption(request.json),
+      htmlOption(request.html),
+      flagOption("--strict", "Fail on warnings too", request.strict),
+      gpuOption(request.gpu, request.compile, request.run)};
+  addEmulationOptions(options, request.run);
+  addCompileOptions(options, request.compile);
+  return options;
+}
+
+runtime::Settings settingsOf(const ExecRequest& request) {
+  const EmulationOptions& emulation = request.run.emulation;
+  return {.gpu = request.gpu,
+          .threads = emulation.threads,
+          .schedule = emulation.schedule,
+          .referencePath = emulation.referencePath,
+          .checks = request.run.checks,
+          .timeoutSeconds = emulation.timeoutSeconds,
+          .kernelPattern = request.kernelPattern,
+          .firstLaunch = request.launches.first,
+          .launchCount = request.launches.count};
+}
+
+ProgramResult buildAndWatch(const ExecRequest& request) {
+  const std::string standIn = findStandIn();
+  const TemporaryDirectory scratch;
+  const UserProgram program = prepareProgram(request.files, request.compile, scratch);
+  wc::Command command{{program.path}, environmentForStandIn(standIn, program, scratch)};
+  command.arguments.insert(command.arguments.end(), request.arguments.begin(), request.arguments.end());
+  const Stdout programOutput = isStandardOutput(request.json) ? Stdout::toStderr : Stdout::shared;
+  return watchProgram(std::move(command), programOutput, settingsOf(request), scratch);
+}
+
+void writeProgramReports(const ExecRequest& request, const ProgramResult& result) {
+  report::SourceText sources;
+  // A program that ended inside a kernel may have left its progress line unfinished.
+  if (!result.interruptedKernel.empty() && isatty(STDERR_FILENO) != 0) std::fputc('\n', stderr);
+  // A program that could not start its first kernel needs only the reason.
+  if (result.cannotRun.empty() || result.launches > 0 || !result.findings.empty()) {
+    std::fputs(report::programText(result, sources).c_str(), stderr);
+  }
+  for (const LaunchResult& kernel : result.kernels) {
+    for (const std::string& warning : kernel.warnings)
+      fmt::print(stderr, "warpcount: warning: in {}: {}\n", kernel.kernel, warning);
+  }
+  if (request.json) writeFile(isStandardOutput(request.json) ? "/dev/stdout" : *request.json, jsonTextOf(result));
+  if (request.html) writeFile(*request.html, report::programPage(result, sources));
+}
+
+int execProgram(const ExecRequest& request) {
+  std::vector<std::string> outputs;
+  if (request.json && !isStandardOutput(request.json)) outputs.push_back(*request.json);
+  if (request.html) outputs.push_back(*request.html);
+  checkOutputs(outputs, request.files);
+
+  const ProgramResult result = buildAndWatch(request);
+  writeProgramReports(request, result);
+  if (!result.cannotRun.empty()) throw InputError(result.cannotRun);
+  if (result.exit.status != 0) return result.exit.status;
+  if (result.hasFinding(Severity::error) || (request.strict && result.hasFinding(Severity::warning))) return failed;
+  return result.missingCalls.empty() ? fine : missing;
+}
+
+}  // namespace
+
+Command execCommand() {
+  const auto request = std::make_shared<ExecRequest>();
+  return {.name = "exec",
+          .summary = "Run a whole CUDA program with no GPU, and report on each of its kernels",
+          .examples = {"warpcount exec homework.cu -- input.txt 1024",
+                       "warpcount exec ./train --kernel 'attention*' --launches 0:4 --json counts.json"},
+          .options = execOptionsOf(*request),
+          .takeRest = [request](std::vector<std::string> words) { request->arguments = std::move(words); },
+          .run = [request] { return execProgram(*request); }};
+}
+
+}  // namespace wc::cli

@@ -1,0 +1,61 @@
+#include "frontends/cli/interrupt.hpp"
+
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <string_view>
+
+#include <unistd.h>
+
+#include "frontends/cli/command.hpp"
+
+namespace wc::cli {
+namespace {
+
+std::atomic<bool> interrupted = false;
+std::atomic<std::time_t> interruptedAt = 0;
+
+/// Programs such as timeout(1) send the signal twice in a row, which is no sign of impatience.
+void noteInterrupt(int signal) {
+  const std::time_t now = std::time(nullptr);
+  if (!interrupted) interruptedAt = now;
+  if (interrupted.exchange(true) && now > interruptedAt + 1) std::_Exit(128 + signal);
+}
+
+void giveUpOnGpu(int /*signal*/) {
+  constexpr std::string_view message = "warpcount: timeout: the kernel ended in the emulator, but not on the GPU\n";
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
+  std::_Exit(failed);
+}
+
+}  // namespace
+
+InterruptCatcher::InterruptCatcher() {
+  struct sigaction action {};
+  action.sa_handler = noteInterrupt;
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGINT, &action, &previous_);
+}
+
+InterruptCatcher::~InterruptCatcher() { sigaction(SIGINT, &previous_, nullptr); }
+
+const std::atomic<bool>& InterruptCatcher::flag() { return interrupted; }
+
+void exitInterrupted() {
+  std::fflush(stdout);
+  std::signal(SIGINT, SIG_DFL);
+  std::raise(SIGINT);
+  std::_Exit(128 + SIGINT);
+}
+
+GpuDeadline::GpuDeadline(std::optional<double> seconds) {
+  constexpr unsigned allowance = 30;
+  if (!seconds) return;
+  std::signal(SIGALRM, giveUpOnGpu);
+  alarm(static_cast<unsigned>(std::ceil(*seconds)) + allowance);
+}
+
+GpuDeadline::~GpuDeadline() { alarm(0); }
+
+}  // namespace wc::cli

@@ -1,0 +1,42 @@
+// Runs the command that the line names, and turns what goes wrong into a message and an exit status.
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <exception>
+#include <new>
+#include <string>
+
+#include "base/errors.hpp"
+#include "frontends/cli/command.hpp"
+#include "frontends/cli/parser.hpp"
+
+namespace {
+
+int complain(const std::string& message, int status) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "warpcount: %s\n", message.c_str());
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  namespace cli = wc::cli;
+  try {
+    const std::vector<cli::Command> commands = cli::allCommands();
+    const cli::Command* command = cli::parseCommandLine(commands, {argv + 1, argv + argc});
+    const int status = command != nullptr ? command->run() : cli::fine;
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      return complain(std::string("cannot write to standard output: ") + std::strerror(errno), cli::badInput);
+    }
+    return status;
+  } catch (const wc::InputError& error) {
+    return complain(error.what(), cli::badInput);
+  } catch (const wc::MissingError& error) {
+    return complain(error.what(), cli::missing);
+  } catch (const std::bad_alloc&) {
+    return complain("this machine has too little memory for these sizes", cli::badInput);
+  } catch (const std::exception& error) {
+    return complain(error.what(), cli::failed);
+  }
+}

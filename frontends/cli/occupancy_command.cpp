@@ -1,0 +1,67 @@
+// `warpcount occupancy`: how many blocks of a given size fit one SM, with no kernel at hand.
+#include <memory>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "base/files.hpp"
+#include "frontends/cli/command.hpp"
+#include "frontends/cli/common_options.hpp"
+#include "frontends/cli/values.hpp"
+#include "report/fit_text.hpp"
+#include "report/result_json.hpp"
+
+namespace wc::cli {
+namespace {
+
+struct OccupancyQuestion {
+  BlockNeeds needs;
+  GpuModel gpu = loadGpuModel();
+  std::optional<std::string> json;
+};
+
+/// N, or the X,Y[,Z] that `run` takes.
+uint32_t parseBlockThreads(std::string_view text) {
+  constexpr uint64_t most = 1 << 20;
+  uint64_t threads = 1;
+  for (const std::string_view extent : splitAt(text, ',')) threads *= parseWhole(extent, 1, most / threads);
+  return threads;
+}
+
+int answer(const OccupancyQuestion& question) {
+  const Occupancy occupancy = occupancyOf(question.needs, question.gpu);
+  if (isStandardOutput(question.json)) {
+    fmt::print("{}", jsonTextOf(occupancy, question.gpu));
+    return fine;
+  }
+  if (question.json) writeFile(*question.json, jsonTextOf(occupancy, question.gpu));
+  fmt::print("{}", report::occupancyText(occupancy, question.gpu));
+  return fine;
+}
+
+}  // namespace
+
+Command occupancyCommand() {
+  const auto question = std::make_shared<OccupancyQuestion>();
+  BlockNeeds& needs = question->needs;
+  return {.name = "occupancy",
+          .summary = "Say how many blocks fit one SM, and what stops more",
+          .examples = {"warpcount occupancy --block 256 --registers 40 --shared 4096 --gpu a100"},
+          .options = {{.names = "--block",
+                       .value = "N",
+                       .help = "Threads in a block",
+                       .take = [&needs](const std::string& text) { needs.threads = parseBlockThreads(text); },
+                       .required = true},
+                      {.names = "--registers",
+                       .value = "N",
+                       .help = "Registers for each thread, as `ptxas -v` gives them",
+                       .take = [&needs](const std::string& text) { needs.registers = parseWhole(text, 0, 65535); },
+                       .required = true},
+                      {"--shared", "BYTES", "Shared memory for each block, static plus dynamic",
+                       [&needs](const std::string& text) { needs.sharedBytes = parseWhole(text, 0, UINT32_MAX); }},
+                      gpuOption(question->gpu),
+                      jsonOption(question->json)},
+          .run = [question] { return answer(*question); }};
+}
+
+}  // namespace wc::cli

@@ -1,0 +1,99 @@
+#include "frontends/cli/parser.hpp"
+
+#include <algorithm>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/errors.hpp"
+
+namespace wc::cli {
+namespace {
+
+bool isPositional(const Option& option) { return !option.names.starts_with('-'); }
+bool isFlag(const Option& option) { return option.value.empty() && !isPositional(option); }
+
+void handOver(const Option& option, const CLI::Option& parsed) {
+  if (parsed.count() > 1 && !option.repeatable && !isFlag(option)) {
+    throw InputError(fmt::format("{} is given twice", option.names));
+  }
+  try {
+    for (const std::string& value : parsed.results()) option.take(isFlag(option) ? "" : value);
+  } catch (const InputError& error) {
+    if (isPositional(option)) throw;
+    throw InputError(fmt::format("{}: {}", option.names, error.what()));
+  }
+}
+
+const CLI::Option* declareOption(CLI::App& app, const Option& option) {
+  if (isFlag(option)) return app.add_flag(option.names)->description(option.help)->disable_flag_override();
+  CLI::Option* declared = app.add_option(option.names)->description(option.help);
+  declared->type_name(option.value)->required(option.required)->take_all();
+  if (option.repeatable && isPositional(option)) declared->expected(1, -1)->allow_extra_args();
+  return declared;
+}
+
+/// Returns its options, in their order.
+std::vector<const CLI::Option*> declareCommand(CLI::App& app, const Command& command) {
+  CLI::App* declared = app.add_subcommand(command.name, command.summary);
+  declared->footer(fmt::format("Examples:\n  {}", fmt::join(command.examples, "\n  ")));
+  std::vector<const CLI::Option*> options;
+  options.reserve(command.options.size());
+  for (const Option& option : command.options) options.push_back(declareOption(*declared, option));
+  return options;
+}
+
+/// Null if the line starts with an option of the program itself.
+const Command* commandNamedFirst(std::span<const Command> commands, const std::vector<std::string>& words) {
+  if (!words.empty() && words.front().starts_with('-')) return nullptr;
+  std::vector<std::string_view> names;
+  for (const Command& command : commands) {
+    if (!words.empty() && command.name == words.front()) return &command;
+    names.emplace_back(command.name);
+  }
+  const std::string fault = words.empty() ? "no command was given" : fmt::format("'{}' is no command", words.front());
+  throw InputError(fmt::format("{}; choose from {}, or see --help", fault, fmt::join(names, ", ")));
+}
+
+}  // namespace
+
+const Command* parseCommandLine(std::span<const Command> commands, std::vector<std::string> words) {
+  const Command* chosen = commandNamedFirst(commands, words);
+  const auto dashes = std::find(words.begin(), words.end(), "--");
+  if (chosen != nullptr && chosen->takeRest && dashes != words.end()) {
+    chosen->takeRest({dashes + 1, words.end()});
+    words.erase(dashes, words.end());
+  }
+
+  CLI::App app("Shows what a CUDA kernel does, with no GPU, and proves it where there is one.", "warpcount");
+  app.set_version_flag("--version", "warpcount " WARPCOUNT_VERSION, "Print the version and exit");
+  app.footer("`warpcount COMMAND --help` shows a command's options, with examples.");
+  app.require_subcommand(0, 1);
+  std::vector<const CLI::Option*> parsed;
+  for (const Command& command : commands) {
+    std::vector<const CLI::Option*> options = declareCommand(app, command);
+    if (&command == chosen) parsed = std::move(options);
+  }
+
+  const std::string help = chosen != nullptr ? fmt::format("warpcount {} --help", chosen->name) : "warpcount --help";
+  try {
+    std::reverse(words.begin(), words.end());  // CLI11 takes them from the back.
+    app.parse(words);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return nullptr;
+  } catch (const CLI::ParseError& error) {
+    // A misspelt option is the cause of whatever else went wrong.
+    const std::vector<std::string> strays = app.remaining(true);
+    const std::string fault = strays.empty() ? error.what() : fmt::format("'{}' was not expected", strays.front());
+    throw InputError(fmt::format("{}; see {}", fault, help));
+  }
+  if (chosen == nullptr) throw InputError("the command must come first; see " + help);
+  for (size_t index = 0; index < parsed.size(); ++index) handOver(chosen->options[index], *parsed[index]);
+  return chosen;
+}
+
+}  // namespace wc::cli

@@ -1,0 +1,207 @@
+// `warpcount run` and `warpcount compare`: one kernel from a user's file, in the emulator and perhaps also on a GPU.
+// All input is checked before the kernel starts, so that a slip in a flag never costs a long run.
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/progress.hpp"
+#include "engine/arguments/arguments.hpp"
+#include "engine/arguments/names.hpp"
+#include "engine/arrays/elements.hpp"
+#include "engine/arrays/npy.hpp"
+#include "engine/load.hpp"
+#include "frontends/cli/command.hpp"
+#include "frontends/cli/interrupt.hpp"
+#include "frontends/cli/run_request.hpp"
+#include "report/page.hpp"
+#include "report/result_json.hpp"
+#include "report/run_text.hpp"
+
+namespace wc::cli {
+namespace {
+
+/// Calls `step`, and puts the option's name before what it throws.
+template <class Step>
+void forOption(std::string_view option, Step step) {
+  try {
+    step();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", option, error.what()));
+  }
+}
+
+void printTo(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
+
+class KernelRun {
+ public:
+  explicit KernelRun(const RunRequest& request) : request_(request) {}
+
+  int run() {
+    checkRequest(request_);
+    prepare();
+    if (request_.comparesWithGpu) {
+      emulateAndCompare();
+    } else {
+      emulate();
+    }
+    return finish();
+  }
+
+ private:
+  /// A buffer of the launch, and the file that it is saved to or held against.
+  struct BufferFile {
+    std::string name, path;
+    Buffer expected;
+  };
+
+  void prepare() {
+    LoadedFile file = loadFile(request_.file, request_.compile);
+    printTo(stderr, file.compilerWarnings);
+    module_ = std::move(file.module);
+
+    launch_.geometry = request_.geometry;
+    LaunchBuilder builder(*module_, findKernel(*module_, request_.kernel), request_.seed, launch_);
+    builder.addArguments(request_.arguments);
+    for (const Assignment& set : request_.symbols) forOption("--set", [&] { builder.setSymbol(set.name, set.value); });
+    for (const Assignment& expect : request_.expectations)
+      forOption("--expect", [&] { addExpectation(builder, expect); });
+    for (const Assignment& save : request_.saves) {
+      forOption("--save", [&] { saves_.push_back({builder.watch(save.name), save.value}); });
+    }
+    warnings_ = builder.warnings();
+    for (const std::string& warning : warnings_) fmt::print(stderr, "warpcount: warning: {}\n", warning);
+  }
+
+  void addExpectation(LaunchBuilder& builder, const Assignment& expect) {
+    Buffer expected = loadNpy(expect.value);
+    const Buffer& buffer = launch_.buffer(builder.watch(expect.name, expected.type));
+    if (buffer.elementCount() != expected.elementCount()) {
+      throw InputError(fmt::format("'{}' is {}, but '{}' holds {}", expect.name, layoutOf(buffer), expect.value,
+                                   layoutOf(expected)));
+    }
+    if (buffer.type == ElementType::bf16 && servesAs(expected.type, buffer.type)) expected.type = buffer.type;
+    expectations_.push_back({buffer.name, expect.value, std::move(expected)});
+  }
+
+  void emulate() {
+    ProgressLine progress;
+    const InterruptCatcher catcher;
+    RunOptions options = request_.run;
+    options.emulation.interrupt = &InterruptCatcher::flag();
+    options.emulation.progress = [&](uint64_t done, uint64_t count) {
+      progress.show("emulating", static_cast<double>(done) / static_cast<double>(count));
+    };
+    result_ = runLaunch(module_, launch_, options);
+    for (const std::string& warning : result_.warnings) fmt::print(stderr, "warpcount: warning: {}\n", warning);
+    result_.warnings.insert(result_.warnings.begin(), warnings_.begin(), warnings_.end());
+  }
+
+  void fitToModel() {
+    const GpuModel& gpu = request_.gpu;
+    result_.fit = fitOf(result_, gpu, kernelResources(module_->source, result_.entry, gpu.computeCapability));
+    if (result_.counts.workgroups < result_.geometry.grid.volume() || !ranToItsEnd()) return;
+    uint64_t bytes = 0;
+    for (const Buffer* buffer : buffersOf(launch_)) bytes += buffer->bytes.size();
+    result_.fit->bufferBytes = bytes;
+  }
+
+  bool ranToItsEnd() const { return !wasStopped(result_.findings) && !InterruptCatcher::flag(); }
+
+  void emulateAndCompare() {
+    Gpu gpu;
+    Launch onGpu = launch_;
+    emulate();
+    if (!ranToItsEnd()) return printTo(stderr, "warpcount: the kernel did not finish, so it was not run on the GPU\n");
+    try {
+      const GpuDeadline deadline(request_.run.emulation.timeoutSeconds);
+      result_.device = runLaunch(gpu, module_->source, onGpu, {.outputsFrom = Build::unoptimized});
+    } catch (const GpuError&) {
+      finish();  // The emulator's findings may well explain it.
+      throw;
+    }
+    result_.device->outputs = compareLaunches(launch_, onGpu, result_.inexact, request_.tolerance);
+    for (Comparison& output : result_.device->outputs) output.reference = gpu.info().name;
+  }
+
+  int finish() {
+    if (ranToItsEnd()) {
+      judge();
+    } else if (!saves_.empty()) {
+      printTo(stderr, "warpcount: the kernel did not finish, so no buffer was saved\n");
+    }
+    if (!InterruptCatcher::flag()) fitToModel();
+    report::SourceText sources;
+    sources.add(module_->source.name, module_->source.text);
+    print(sources);
+    if (InterruptCatcher::flag()) exitInterrupted();
+    if (request_.json && !request_.wantsJsonAlone()) writeFile(*request_.json, jsonTextOf(result_));
+    if (request_.html) writeFile(*request_.html, report::kernelPage(result_, sources));
+    if (ranToItsEnd()) {
+      for (const BufferFile& save : saves_) saveNpy(save.path, launch_.buffer(save.name));
+    }
+    return result_.failed() || (request_.strict && result_.hasWarning()) ? failed : fine;
+  }
+
+  void judge() {
+    result_.requirements = request_.requirements;
+    for (const BufferFile& file : expectations_) {
+      result_.expectations.push_back(
+          compareBuffers(launch_.buffer(file.name), file.expected, request_.tolerance.over({})));
+      result_.expectations.back().reference = file.path;
+    }
+  }
+
+  void print(report::SourceText& sources) const {
+    const std::string verdicts = report::verdictsText(result_, sources);
+    if (request_.wantsJsonAlone()) {
+      printTo(stdout, jsonTextOf(result_));
+      if (result_.failed() || !result_.findings.empty()) printTo(stderr, verdicts);
+      return;
+    }
+    const bool endsInLine = result_.printed.empty() || result_.printed.ends_with('\n');
+    printTo(stdout, report::joinSections({result_.printed + (endsInLine ? "" : "\n"), report::headingText(result_),
+                                          report::explanationText(result_, sources),
+                                          ranToItsEnd() ? report::buffersText(launch_) : "", verdicts}));
+  }
+
+  const RunRequest& request_;
+  std::shared_ptr<const ptx::Module> module_;
+  Launch launch_;
+  std::vector<BufferFile> saves_, expectations_;
+  std::vector<std::string> warnings_;
+  LaunchResult result_;
+};
+
+Command withRunOptions(Command command, bool comparesWithGpu) {
+  const auto request = std::make_shared<RunRequest>(RunRequest{.comparesWithGpu = comparesWithGpu});
+  command.options = optionsOf(*request);
+  command.run = [request] { return KernelRun(*request).run(); };
+  return command;
+}
+
+}  // namespace
+
+Command runCommand() {
+  return withRunOptions(
+      {.name = "run",
+       .summary = "Run a kernel in the emulator, and count what it does",
+       .examples = {"warpcount run saxpy.cu --grid 4 --block 256 1024 0.5 x=f32:1024:random y=f32:1024:1",
+                    "warpcount run all.ptx --kernel 'tiled<16>' --grid 4,4 --block 16,16 a=a.npy b=b.npy "
+                    "c=f32:64x64 64 --save c=c.npy --require 'globalLoads<=32768'"}},
+      false);
+}
+
+Command compareCommand() {
+  return withRunOptions(
+      {.name = "compare",
+       .summary = "Run a kernel in the emulator and on a GPU, and set the two side by side",
+       .examples = {"warpcount compare saxpy.cu --grid 4 --block 256 1024 0.5 x=f32:1024:random y=f32:1024:1"}},
+      true);
+}
+
+}  // namespace wc::cli

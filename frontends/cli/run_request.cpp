@@ -1,0 +1,124 @@
+#include "frontends/cli/run_request.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "frontends/cli/values.hpp"
+
+namespace wc::cli {
+namespace {
+
+Dim3 parseExtents(std::string_view text) {
+  const std::vector<std::string_view> parts = splitAt(text, ',');
+  if (parts.size() > 3 || text.find('x') != std::string_view::npos) {
+    throw InputError(fmt::format("'{}' is not X, X,Y or X,Y,Z", text));
+  }
+  // Zero passes here, so that the launch's own check can name the limits.
+  const auto extent = [&](size_t axis) -> uint32_t {
+    return axis < parts.size() ? parseWhole(parts[axis], 0, UINT32_MAX) : 1;
+  };
+  return {extent(0), extent(1), extent(2)};
+}
+
+Option assignmentOption(std::string name, const std::string& form, std::string help, std::vector<Assignment>& list) {
+  const auto take = [form, &list](const std::string& text) {
+    const size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
+      throw InputError(fmt::format("'{}' is not {}", text, form));
+    }
+    list.push_back({text.substr(0, equals), text.substr(equals + 1)});
+  };
+  return {.names = std::move(name), .value = form, .help = std::move(help), .take = take, .repeatable = true};
+}
+
+std::vector<Option> launchOptionsOf(RunRequest& request) {
+  Geometry& geometry = request.geometry;
+  return {{.names = "FILE",
+           .help = "A .cu or .ptx file",
+           .take = [&](const std::string& text) { request.file = text; },
+           .required = true},
+          {.names = "ARG",
+           .help = "The kernel's arguments, in order: a number, NAME=TYPE:SHAPE[:iota|random|NUMBER] or NAME=FILE.npy",
+           .take = [&](const std::string& text) { request.arguments.push_back(text); },
+           .repeatable = true},
+          {"--kernel", "NAME", "Its name in the source or the PTX, if the file has several",
+           [&](const std::string& text) { request.kernel = text; }},
+          {.names = "--grid",
+           .value = "X[,Y[,Z]]",
+           .help = "Blocks in the grid",
+           .take = [&](const std::string& text) { geometry.grid = parseExtents(text); },
+           .required = true},
+          {.names = "--block",
+           .value = "X[,Y[,Z]]",
+           .help = "Threads in a block",
+           .take = [&](const std::string& text) { geometry.block = parseExtents(text); },
+           .required = true},
+          {"--shared", "BYTES", "Dynamic shared memory for each block",
+           [&](const std::string& text) { geometry.dynamicSharedBytes = parseWhole(text, 0, UINT32_MAX); }},
+          assignmentOption("--set", "SYMBOL=VALUE",
+                           "Fill a __constant__ or __device__ variable, written like an argument", request.symbols),
+          seedOption(request.seed),
+          {"--workgroups", "FIRST:COUNT", "Run only these blocks of the grid",
+           [&](const std::string& text) { request.run.emulation.workgroups = parseRange(text); }}};
+}
+
+std::vector<Option> outcomeOptionsOf(RunRequest& request) {
+  return {jsonOption(request.json),
+          htmlOption(request.html),
+          assignmentOption("--save", "NAME=FILE.npy", "Keep a buffer after the run", request.saves),
+          assignmentOption("--expect", "NAME=FILE.npy", "Fail unless a buffer ends up as in this file",
+                           request.expectations),
+          {"--rtol", "R", "Relative tolerance of outputs",
+           [&](const std::string& text) { request.tolerance.rtol = parseNonNegative(text); }},
+          {"--atol", "A", "Absolute tolerance of outputs",
+           [&](const std::string& text) { request.tolerance.atol = parseNonNegative(text); }},
+          {.names = "--require",
+           .value = "CONDITION",
+           .help = "Fail unless a count meets this, as in 'globalLoads<=4096'",
+           .take = [&](const std::string& text) { request.requirements.push_back(Requirement::parse(text)); },
+           .repeatable = true},
+          flagOption("--strict", "Fail on warnings too", request.strict)};
+}
+
+void checkOutputFiles(const RunRequest& request) {
+  std::vector<std::string> paths;
+  paths.reserve(request.saves.size() + 2);
+  for (const Assignment& save : request.saves) paths.push_back(save.value);
+  if (request.json && !request.wantsJsonAlone()) paths.push_back(*request.json);
+  if (request.html) paths.push_back(*request.html);
+  checkOutputs(paths, {request.file});
+}
+
+}  // namespace
+
+std::vector<Option> optionsOf(RunRequest& request) {
+  std::vector<Option> options = launchOptionsOf(request);
+  const std::vector<Option> outcome = outcomeOptionsOf(request);
+  options.insert(options.end(), outcome.begin(), outcome.end());
+  options.push_back(gpuOption(request.gpu, request.compile, request.run));
+  addEmulationOptions(options, request.run);
+  addCompileOptions(options, request.compile);
+  return options;
+}
+
+void checkRequest(const RunRequest& request) {
+  const EmulationOptions& emulation = request.run.emulation;
+  checkGeometry(request.geometry, 0, emulation.limits);
+  if (const auto& part = emulation.workgroups) {
+    const uint64_t count = request.geometry.grid.volume();
+    if (request.comparesWithGpu && part->count != count) {
+      throw InputError("--workgroups: a GPU runs the whole grid, so a part of it cannot be compared");
+    }
+    if (part->first + part->count > count) {
+      throw InputError(fmt::format("--workgroups: {}:{} goes past the grid, whose workgroups are 0 to {}", part->first,
+                                   part->count, count - 1));
+    }
+  }
+  checkOutputFiles(request);
+}
+
+}  // namespace wc::cli

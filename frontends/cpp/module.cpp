@@ -1,0 +1,117 @@
+// The public Module. Every call passes through `guarded`, so that no exception of an inner type leaves the library.
+#include <bit>
+#include <cfenv>
+#include <mutex>
+
+#include <warpcount/warpcount.hpp>
+
+#include "base/errors.hpp"
+#include "engine/load.hpp"
+#include "engine/run.hpp"
+#include "frontends/cpp/binding.hpp"
+
+namespace warpcount {
+
+struct detail::Loaded {
+  std::shared_ptr<const wc::ptx::Module> module;
+};
+
+namespace {
+
+/// A caller linked with -ffast-math flushes subnormal numbers, which would change a kernel's results. Workers inherit
+/// the environment of the thread that starts them.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() {
+    std::fegetenv(&callers_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ~DefaultFloatEnvironment() { std::fesetenv(&callers_); }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+
+ private:
+  std::fenv_t callers_{};
+};
+
+template <class Work>
+auto guarded(Work work) {
+  const DefaultFloatEnvironment environment;
+  try {
+    return work();
+  } catch (const wc::InputError& error) {
+    throw InputError(error.what());
+  } catch (const wc::MissingError& error) {
+    throw MissingError(error.what());
+  } catch (const wc::GpuError& error) {
+    throw GpuError(error.what());
+  } catch (const wc::Error& error) {
+    throw Error(error.what());
+  }
+}
+
+Finding publicFinding(const wc::Finding& finding) {
+  const auto point = [](const wc::Dim3& at) { return Dim3(at.x, at.y, at.z); };
+  Finding shown{std::string(nameOf(finding.kind)), finding.severity == wc::Severity::error, finding.message};
+  shown.sites.reserve(finding.sites.size());
+  for (const wc::FindingSite& site : finding.sites) {
+    shown.sites.push_back({site.source.file, site.source.line, point(site.block), point(site.thread)});
+  }
+  return shown;
+}
+
+Result publicResult(const wc::LaunchResult& inner) {
+  // A test holds both types of counts to one order.
+  Result result{.counts = std::bit_cast<Counts>(inner.counts), .printed = inner.printed};
+  result.findings.reserve(inner.findings.size());
+  for (const wc::Finding& finding : inner.findings) result.findings.push_back(publicFinding(finding));
+  return result;
+}
+
+Measurement publicMeasurement(const wc::Measurement& inner) {
+  const wc::Timing timing = inner.timing.value_or(wc::Timing{});
+  return {.gpu = inner.gpu.name,
+          .driver = inner.gpu.driver,
+          .medianMs = timing.medianMs,
+          .minMs = timing.minMs,
+          .maxMs = timing.maxMs,
+          .counters = inner.counters,
+          .countersOptimized = inner.countersOptimized,
+          .countersMissing = inner.countersMissing};
+}
+
+}  // namespace
+
+Module::Module(const std::string& path, const CompileOptions& options) {
+  const wc::CompileOptions inner{options.includeDirectories, options.definitions, options.flags};
+  loaded_ =
+      std::make_shared<const detail::Loaded>(guarded([&] { return detail::Loaded{wc::loadFile(path, inner).module}; }));
+}
+
+Result Module::emulate(const Launch& launch, const EmulateOptions& options) const {
+  if (options.timeoutSeconds && !(*options.timeoutSeconds > 0)) throw InputError("timeoutSeconds must be above 0");
+  return guarded([&] {
+    wc::Launch bound = detail::bindLaunch(*loaded_->module, launch);
+    const wc::LaunchResult result =
+        wc::runLaunch(loaded_->module, bound,
+                      {.emulation = {.threads = options.threads, .timeoutSeconds = options.timeoutSeconds},
+                       .checks = options.checks});
+    if (!wc::wasStopped(result.findings)) detail::deliverOutputs(bound, launch);
+    return publicResult(result);
+  });
+}
+
+Measurement Module::measure(const Launch& launch) const {
+  return guarded([&] {
+    wc::Launch bound = detail::bindLaunch(*loaded_->module, launch);
+    // Two measurements at once would each time the other's kernel too.
+    static std::mutex turn;
+    const std::lock_guard lock(turn);
+    wc::Gpu gpu;
+    const wc::DeviceResult result = wc::runLaunch(gpu, loaded_->module->source, bound, {.digest = false});
+    detail::deliverOutputs(bound, launch);
+    return publicMeasurement(result.measurement);
+  });
+}
+
+}  // namespace warpcount

@@ -1,0 +1,142 @@
+// The one device, its limits, and the program's errors.
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "frontends/cudart/generated.hpp"
+#include "frontends/cudart/gpu_properties.hpp"
+#include "frontends/cudart/runtime.hpp"
+
+namespace wc::runtime {
+namespace {
+
+cudaError_t serveDevice(int device, const std::function<void(const GpuModel&)>& work = {}) {
+  return serve(Needs::nothing, [&](Runtime& runtime) {
+    require(device == 0, cudaErrorInvalidDevice);
+    if (work) work(runtime.parent.settings().gpu);
+  });
+}
+
+cudaError_t serveNumber(int* result, int value) {
+  return serve(Needs::nothing, [&](Runtime&) { output(result) = value; });
+}
+
+size_t& limitIn(Context& context, int limit) {
+  // An H200's defaults, in the order of cudaLimit.
+  constexpr std::array<size_t, 7> defaults = {1024, 8650752, 8388608, 0, 2048, 64, 0};
+  require(limit >= 0 && static_cast<size_t>(limit) < defaults.size());
+  return context.limits.try_emplace(static_cast<cudaLimit>(limit), defaults.at(limit)).first->second;
+}
+
+ErrorText textsOfError(int status) {
+  const auto texts = errorTexts();
+  const auto found =
+      std::find_if(texts.begin(), texts.end(), [&](const ErrorText& text) { return text.status == status; });
+  return found != texts.end() ? *found : texts.front();
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaGetDeviceCount(int* count) { return serveNumber(count, 1); }
+
+cudaError_t cudaGetDevice(int* device) { return serveNumber(device, 0); }
+
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) { return serveNumber(device, 0); }
+
+cudaError_t cudaRuntimeGetVersion(int* version) { return serveNumber(version, CUDART_VERSION); }
+
+cudaError_t cudaDriverGetVersion(int* version) { return serveNumber(version, CUDART_VERSION); }
+
+cudaError_t cudaSetDevice(int device) { return serveDevice(device); }
+
+cudaError_t cudaInitDevice(int device, unsigned /*deviceFlags*/, unsigned /*flags*/) { return serveDevice(device); }
+
+cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+  return serveDevice(device | peer, [&](const GpuModel&) { output(can) = 0; });
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  return serveDevice(device, [&](const GpuModel& gpu) { output(properties) = propertiesOf(gpu); });
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  return serveDevice(device, [&](const GpuModel& gpu) {
+    const std::optional<int> found = attributeOf(gpu, attribute);
+    require(found.has_value());
+    output(value) = *found;
+  });
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  return serve(Needs::nothing, [&](Runtime& runtime) {
+    require((flags & ~cudaDeviceMask) == 0);
+    runtime.context().flags = flags;
+  });
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned* flags) {
+  return serve(Needs::nothing, [&](Runtime& runtime) { output(flags) = runtime.context().flags | cudaDeviceMapHost; });
+}
+
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
+  return serve(Needs::device, [&](Runtime& runtime) {
+    limitIn(runtime.context(), limit) = value;
+    if (limit != cudaLimitMallocHeapSize) return;
+    DeviceHeap& heap = runtime.context().device.heap();
+    require(heap.addresses.empty());
+    heap.bytesLeft = value;
+  });
+}
+
+cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
+  return serve(Needs::device, [&](Runtime& runtime) { output(value) = limitIn(runtime.context(), limit); });
+}
+
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
+  return serve(Needs::device, [&](Runtime& runtime) { runtime.context().cachePreference = preference; });
+}
+
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
+  return serve(Needs::device, [&](Runtime& runtime) { output(preference) = runtime.context().cachePreference; });
+}
+
+/// Banks are four bytes wide on every GPU that CUDA 13 supports, whatever a program asks for.
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*banks*/) { return cudaSuccess; }
+
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
+  return serve(Needs::device, [&](Runtime&) { output(banks) = cudaSharedMemBankSizeFourByte; });
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  return serve(Needs::results, [](Runtime&) {});
+}
+
+cudaError_t cudaDeviceReset() {
+  return serve(Needs::nothing, [](Runtime& runtime) { runtime.reset(); });
+}
+
+/// With no profiler attached, these do nothing on a GPU either.
+cudaError_t cudaProfilerStart() { return cudaSuccess; }
+cudaError_t cudaProfilerStop() { return cudaSuccess; }
+
+cudaError_t cudaPeekAtLastError() {
+  if (std::exchange(threadErrors().hasRefusedLaunch, false)) {
+    serve(Needs::nothing, [](Runtime& runtime) { runtime.parent.send({.kind = Message::Kind::refusalsSeen}); });
+  }
+  return threadErrors().last;
+}
+
+cudaError_t cudaGetLastError() {
+  cudaPeekAtLastError();
+  return std::exchange(threadErrors().last, cudaSuccess);
+}
+
+const char* cudaGetErrorName(cudaError_t status) { return textsOfError(status).name; }
+
+const char* cudaGetErrorString(cudaError_t status) { return textsOfError(status).meaning; }
+
+}  // extern "C"
+
+}  // namespace wc::runtime

@@ -1,0 +1,156 @@
+// Allocating and freeing, and questions about memory.
+#include "frontends/cudart/gpu_properties.hpp"
+#include "frontends/cudart/runtime.hpp"
+
+namespace wc::runtime {
+namespace {
+
+cudaError_t serveAllocation(const char* call, MemoryKind kind, void** pointer, size_t bytes, bool validFlags = true,
+                            cudaStream_t stream = nullptr) {
+  return serve(Needs::device, [&](Runtime& runtime) {
+    runtime.context().stream(stream);
+    require(validFlags);
+    output(pointer) = nullptr;
+    *pointer = runtime.allocations().allocate(call, kind, bytes);
+  });
+}
+
+cudaError_t serveRelease(const char* call, MemoryKind kind, void* pointer, Needs needs = Needs::results,
+                         cudaStream_t stream = nullptr) {
+  return serve(pointer != nullptr ? needs : Needs::device, [&](Runtime& runtime) {
+    runtime.context().stream(stream);
+    if (pointer != nullptr) runtime.allocations().release(call, kind, pointer);
+  });
+}
+
+/// There is one memory, so a hint on where to keep managed pages has only to be valid.
+cudaError_t serveManagedHint(const char* call, const void* pointer, size_t bytes, cudaStream_t stream) {
+  return serve(Needs::device, [&](Runtime& runtime) {
+    runtime.context().stream(stream);
+    require(runtime.allocations().typeOf(pointer) == cudaMemoryTypeManaged);
+    runtime.allocations().reach(call, {pointer, bytes, true, false});
+  });
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes) {
+  return serveAllocation(__func__, MemoryKind::device, pointer, bytes);
+}
+
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
+  return serveAllocation(__func__, MemoryKind::device, pointer, bytes, true, stream);
+}
+
+cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  constexpr size_t rowAlignment = 512;
+  const size_t row = (width + rowAlignment - 1) / rowAlignment * rowAlignment;
+  size_t bytes = 0;
+  if (row < width || __builtin_mul_overflow(row, height, &bytes)) bytes = SIZE_MAX;
+  if (pitch != nullptr) *pitch = row;
+  return serveAllocation(__func__, MemoryKind::device, pointer, bytes, pitch != nullptr);
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* volume, cudaExtent extent) {
+  if (volume == nullptr) return threadErrors().last = cudaErrorInvalidValue;
+  size_t rows = 0;
+  if (__builtin_mul_overflow(extent.height, extent.depth, &rows)) rows = SIZE_MAX;
+  *volume = {nullptr, 0, extent.width, extent.height};
+  return cudaMallocPitch(&volume->ptr, &volume->pitch, extent.width, rows);
+}
+
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
+  return serveAllocation(__func__, MemoryKind::managed, pointer, bytes,
+                         flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
+}
+
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
+  return serveAllocation(__func__, MemoryKind::pinned, pointer, bytes);
+}
+
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+  constexpr unsigned known = cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined;
+  return serveAllocation(__func__, MemoryKind::pinned, pointer, bytes, (flags & ~known) == 0);
+}
+
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
+  return serve(Needs::device, [&](Runtime& runtime) {
+    require((flags & ~(cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterReadOnly)) == 0);
+    runtime.allocations().registerHost("cudaHostRegister", pointer, bytes);
+  });
+}
+
+cudaError_t cudaFree(void* pointer) { return serveRelease(__func__, MemoryKind::device, pointer); }
+
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+  return serveRelease(__func__, MemoryKind::device, pointer, Needs::device, stream);
+}
+
+cudaError_t cudaFreeHost(void* pointer) { return serveRelease(__func__, MemoryKind::pinned, pointer); }
+
+cudaError_t cudaHostUnregister(void* pointer) {
+  if (pointer == nullptr) return threadErrors().last = cudaErrorInvalidValue;
+  return serveRelease(__func__, MemoryKind::registered, pointer);
+}
+
+cudaError_t cudaHostGetDevicePointer(void** onDevice, void* onHost, unsigned flags) {
+  return serve(Needs::device, [&](Runtime& runtime) {
+    const cudaMemoryType type = runtime.allocations().typeOf(onHost);
+    require(flags == 0 && (type == cudaMemoryTypeHost || type == cudaMemoryTypeManaged));
+    output(onDevice) = onHost;
+  });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  return serve(Needs::device, [&](Runtime& runtime) {
+    const cudaMemoryType type = runtime.allocations().typeOf(pointer);
+    void* const address = const_cast<void*>(pointer);
+    output(attributes) = {.type = type,
+                          .device = type == cudaMemoryTypeUnregistered ? cudaInvalidDeviceId : 0,
+                          .devicePointer = type == cudaMemoryTypeUnregistered ? nullptr : address,
+                          .hostPointer = type == cudaMemoryTypeDevice ? nullptr : address};
+  });
+}
+
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  return serve(Needs::device, [&](Runtime& runtime) {
+    if (free != nullptr) *free = runtime.allocations().freeBytes();
+    if (total != nullptr) *total = propertiesOf(runtime.parent.settings().gpu).totalGlobalMem;
+  });
+}
+
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation /*to*/, unsigned /*flags*/,
+                                 cudaStream_t stream) {
+  return serveManagedHint(__func__, pointer, bytes, stream);
+}
+
+cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise /*advice*/, cudaMemLocation /*about*/) {
+  return serveManagedHint(__func__, pointer, bytes, nullptr);
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes, unsigned /*flags*/) {
+  return serveManagedHint(__func__, pointer, bytes, stream);
+}
+
+cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
+  return serve(Needs::device, [&](Runtime& runtime) {
+    output(address) = reinterpret_cast<void*>(runtime.registry.variable(symbol, runtime.context().device).address);
+  });
+}
+
+cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
+  return serve(Needs::device, [&](Runtime& runtime) {
+    output(bytes) = runtime.registry.variable(symbol, runtime.context().device).bytes;
+  });
+}
+
+/// Textures are not supported, but this call has no way to fail.
+cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
+  return {x, y, z, w, kind};
+}
+
+}  // extern "C"
+
+}  // namespace wc::runtime

@@ -1,0 +1,16 @@
+// The GPU model in the runtime's own terms.
+#pragma once
+
+#include <optional>
+
+#include "counts/gpus/gpu_model.hpp"
+#include "frontends/cudart/cuda_api.hpp"
+
+namespace wc::runtime {
+
+cudaDeviceProp propertiesOf(const GpuModel& model);
+
+/// Empty for a number that is no attribute. A feature that we lack is 0.
+std::optional<int> attributeOf(const GpuModel& model, cudaDeviceAttr attribute);
+
+}  // namespace wc::runtime

@@ -1,0 +1,11 @@
+// Which launches are counted and checked, by --kernel and --launches.
+#pragma once
+
+#include "frontends/cudart/runtime.hpp"
+
+namespace wc::runtime {
+
+/// Call it once for each launch: it counts those that match.
+bool selectsNextLaunch(Runtime& runtime, Kernel& kernel);
+
+}  // namespace wc::runtime

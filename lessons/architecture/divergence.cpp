@@ -1,0 +1,105 @@
+// Topic 3: what a warp pays when its lanes take different paths. In the kernel a multiply-add stands for a cycle.
+#include <algorithm>
+#include <array>
+#include <map>
+#include <numeric>
+#include <span>
+
+#include <fmt/format.h>
+
+#include "lessons/architecture/exam.hpp"
+#include "lessons/figures.hpp"
+
+namespace wc::lessons {
+namespace {
+
+constexpr std::array<uint64_t, 3> pathCycles = {10, 20, 5};
+
+size_t pathOf(uint32_t key) { return std::min<size_t>(key % 4, pathCycles.size() - 1); }
+
+std::string listedNumbers(const std::vector<uint64_t>& numbers) {
+  std::vector<std::string> words(numbers.size());
+  std::transform(numbers.begin(), numbers.end(), words.begin(), [](uint64_t number) { return grouped(number); });
+  return listed(words);
+}
+
+/// What one warp does. Paths that none of its lanes take are left out.
+struct WarpPaths {
+  std::vector<uint64_t> threads;
+  uint64_t cycles = 0;
+};
+
+WarpPaths modelWarp(std::span<const uint32_t> keys) {
+  WarpPaths warp;
+  for (size_t path = 0; path < pathCycles.size(); ++path) {
+    const auto takers = std::count_if(keys.begin(), keys.end(), [&](uint32_t key) { return pathOf(key) == path; });
+    if (takers == 0) continue;
+    warp.threads.push_back(takers);
+    warp.cycles += pathCycles.at(path);
+  }
+  return warp;
+}
+
+/// Each path is one line of the kernel.
+WarpPaths countWarp(Exam& exam, std::string name, std::span<const uint32_t> keys) {
+  const Observation probe = exam.run(std::move(name), branchProbe(keys));
+  std::map<SourceLine, Counts> paths;
+  for (const SiteCounts& site : probe.emulation.sites) {
+    if (site.counts.fma > 0) paths[site.source] += site.counts;
+  }
+  WarpPaths warp;
+  for (const auto& [line, counts] : paths) {
+    warp.threads.push_back(counts.fma / counts.warpInstructions);
+    warp.cycles += counts.warpInstructions;
+  }
+  return warp;
+}
+
+void answerMixedWarp(Exam& exam, std::span<const uint32_t> keys) {
+  const WarpPaths model = modelWarp(keys), counted = countWarp(exam, "paths by tid % 4", keys);
+  exam.write("3a", {fmt::format("Threads branch on tid % 4: 0 costs {} cycles, 1 costs {} and the rest {}. How does a "
+                                "warp split?",
+                                pathCycles[0], pathCycles[1], pathCycles[2]),
+                    fmt::format("Into {} paths, of {} threads.", model.threads.size(), listedNumbers(model.threads)),
+                    {{"threads", model.threads}},
+                    {{"threads", counted.threads}}});
+
+  const auto [cheapest, dearest] = std::minmax_element(pathCycles.begin(), pathCycles.end());
+  const double overCheapest = static_cast<double>(model.cycles) / static_cast<double>(*cheapest);
+  const double overDearest = static_cast<double>(model.cycles) / static_cast<double>(*dearest);
+  exam.write("3b",
+             {"What does that warp pay?",
+              fmt::format("{} cycles, as it runs every path in turn: {} times the cheapest path, and {} times the "
+                          "dearest.",
+                          model.cycles, overCheapest, overDearest),
+              {{"cycles", model.cycles}, {"overCheapest", figure(overCheapest)}, {"overDearest", figure(overDearest)}},
+              {{"cycles", counted.cycles}}});
+}
+
+void answerSortedWarps(Exam& exam, std::vector<uint32_t> keys) {
+  std::sort(keys.begin(), keys.end(), [](uint32_t left, uint32_t right) {
+    return std::pair(pathOf(left), left) < std::pair(pathOf(right), right);
+  });
+  std::vector<uint64_t> model, counted;
+  for (size_t first = 0; first < keys.size(); first += lanesPerWarp) {
+    const std::span<const uint32_t> warp = std::span(keys).subspan(first, lanesPerWarp);
+    model.push_back(modelWarp(warp).cycles);
+    counted.push_back(countWarp(exam, fmt::format("sorted by path, warp {}", first / lanesPerWarp), warp).cycles);
+  }
+  exam.write("3c", {"What does a warp pay once the work is sorted by path?",
+                    fmt::format("Only for its own path. The warps of {} sorted threads pay {} cycles.", keys.size(),
+                                listedNumbers(model)),
+                    {{"cyclesPerWarp", model}},
+                    {{"cyclesPerWarp", counted}}});
+}
+
+}  // namespace
+
+void answerDivergence(Exam& exam) {
+  std::vector<uint32_t> threadIds(size_t{4} * lanesPerWarp);
+  std::iota(threadIds.begin(), threadIds.end(), 0);
+  answerMixedWarp(exam, std::span(threadIds).first(lanesPerWarp));
+  answerSortedWarps(exam, threadIds);
+}
+
+}  // namespace wc::lessons

@@ -1,0 +1,106 @@
+#include "lessons/gpu_source.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/embedded.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/sha256.hpp"
+
+namespace wc {
+
+/// data/recordings/, by file name.
+EmbeddedFiles lessonRecordings();
+
+namespace lessons {
+
+GpuSource::GpuSource(std::string_view lesson, const Settings& settings) : required_(settings.gpu == GpuUse::require) {
+  const std::string name = fmt::format("{}.json", lesson);
+  if (!settings.recordingFolder.empty()) path_ = settings.recordingFolder + '/' + name;
+  if (!path_.empty() && isFile(path_)) {
+    recorded_.load(readFile(path_), path_);
+  } else if (const EmbeddedFile* embedded = findEmbedded(lessonRecordings(), name)) {
+    recorded_.load(embedded->text, name);
+  }
+
+  if (settings.gpu == GpuUse::off) return;
+  try {
+    gpu_.emplace();
+  } catch (const MissingError& error) {
+    if (required_) throw;
+    note(error.what());
+  }
+}
+
+const Measurement* GpuSource::obtain(const RecordingKey& key, const std::function<Measurement(Gpu&)>& measure) {
+  if (const Measurement* known = shown_.find(key)) return known;
+  if (gpu_) {
+    try {
+      shown_.add(key, measure(*gpu_));
+      note(shown_.find(key)->countersMissing);
+      return shown_.find(key);
+    } catch (const MissingError& error) {
+      // A driver too old for our PTX is as good as no GPU.
+      if (required_ || gpu() != nullptr) throw;
+      note(error.what());
+      gpu_.reset();
+    }
+  }
+  const Measurement* recording = recorded_.find(key);
+  if (recording == nullptr || (gpu() != nullptr && recording->gpu != *gpu())) return nullptr;
+  shown_.add(key, *recording);
+  return shown_.find(key);
+}
+
+const Measurement* GpuSource::obtainIfInstalled(const RecordingKey& key,
+                                                const std::function<Measurement(Gpu&)>& measure) {
+  if (!gpu_) return obtain(key, measure);
+  try {
+    shown_.add(key, measure(*gpu_));
+  } catch (const MissingError& error) {
+    note(error.what());
+  }
+  return shown_.find(key);
+}
+
+const GpuInfo* GpuSource::gpu() const { return shown_.all().empty() ? nullptr : &shown_.all().begin()->second.gpu; }
+
+std::string GpuSource::latestDate() const {
+  std::string date;
+  for (const auto& entry : shown_.all()) date = std::max(date, entry.second.date);
+  return date;
+}
+
+Json GpuSource::heading() const {
+  if (gpu() == nullptr) {
+    return {{"source", "none"}, {"gpu", nullptr}, {"driver", nullptr}, {"date", nullptr}, {"fingerprint", nullptr}};
+  }
+  constexpr size_t fingerprintDigits = 16;
+  return {{"source", measuring() ? "measured" : "recorded"},
+          {"gpu", gpu()->name},
+          {"driver", gpu()->driver},
+          {"date", latestDate()},
+          {"fingerprint", sha256(shown_.toJson()).substr(0, fingerprintDigits)}};
+}
+
+std::string GpuSource::provenance() const {
+  if (gpu() == nullptr) return "No GPU was used, and there is no recording of these launches.";
+  return fmt::format("GPU figures are from {}, on {}.", gpu()->name, latestDate());
+}
+
+std::optional<std::string> GpuSource::keepRecording() {
+  if (!measuring() || gpu() == nullptr || path_.empty()) return std::nullopt;
+  for (const auto& [key, measurement] : shown_.all()) recorded_.add(key, measurement);
+  writeFile(path_, recorded_.toJson());
+  return path_;
+}
+
+void GpuSource::note(const std::string& line) {
+  if (!line.empty() && std::find(notes_.begin(), notes_.end(), line) == notes_.end()) notes_.push_back(line);
+}
+
+}  // namespace lessons
+}  // namespace wc

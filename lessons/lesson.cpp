@@ -1,0 +1,147 @@
+#include "lessons/lesson.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "lessons/architecture/architecture.hpp"
+#include "lessons/blur/blur.hpp"
+#include "lessons/differences.hpp"
+#include "lessons/figures.hpp"
+#include "lessons/mean/mean.hpp"
+#include "lessons/tiling/tiling.hpp"
+#include "lessons/workshop.hpp"
+
+namespace wc::lessons {
+namespace {
+
+constexpr size_t differencesShown = 20;
+
+/// The request's settings, with what it leaves open taken from `defaults`.
+Settings settle(const Lesson& lesson, const Request& request, const Settings& defaults) {
+  Settings settings = request.settings;
+  settings.seed = request.seed.value_or(defaults.seed);
+  std::vector<uint32_t>& sizes = settings.sizes;
+  if (sizes.empty()) sizes = defaults.sizes;
+  if (sizes.empty() || lesson.defaultSizes.empty()) sizes = lesson.defaultSizes;
+  std::sort(sizes.begin(), sizes.end());
+  sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
+  for (const uint32_t size : sizes) {
+    if (size >= 1 && size <= lesson.largestSize) continue;
+    throw InputError(
+        fmt::format("the {} lesson takes sizes from 1 to {}, not {}", lesson.name, lesson.largestSize, size));
+  }
+  return settings;
+}
+
+Json compose(const Lesson& lesson, Workshop& workshop) {
+  const Settings& settings = workshop.settings();
+  Json file = {{"schema", lessonSchema},
+               {"lesson", lesson.name},
+               {"settings", {{"sizes", settings.sizes}, {"seed", settings.seed}}}};
+  file.update(lesson.compose(workshop));
+  file["seconds"] = figure(workshop.seconds());
+  return file;
+}
+
+Json readLesson(const Lesson& lesson, const std::string& path) {
+  constexpr int deepest = 32;
+  const auto limitDepth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    if (depth > deepest) throw InputError(fmt::format("{} is nested too deeply to be a lesson", path));
+    return true;
+  };
+  Json file;
+  try {
+    file = Json::parse(readFile(path), limitDepth);
+  } catch (const Json::exception& error) {
+    const std::string_view reason = error.what();
+    throw InputError(fmt::format("{} is not JSON: {}", path, reason.substr(reason.find(' ') + 1)));
+  }
+  if (!file.is_object() || file.value("lesson", Json()) != Json(lesson.name)) {
+    throw InputError(fmt::format("{} does not hold the {} lesson", path, lesson.name));
+  }
+  if (const Json schema = file.value("schema", Json()); schema != lessonSchema) {
+    throw InputError(fmt::format("{} has schema {}; this program writes {}", path, schema.dump(), lessonSchema));
+  }
+  return file;
+}
+
+Settings settingsIn(const Json& file, const std::string& path) {
+  try {
+    return {file.at("settings").at("sizes").get<std::vector<uint32_t>>(),
+            file.at("settings").at("seed").get<uint32_t>()};
+  } catch (const Json::exception&) {
+    throw InputError(fmt::format("{} has no valid settings.sizes and settings.seed", path));
+  }
+}
+
+Json fingerprintIn(const Json& file) {
+  const Json::json_pointer place("/device/fingerprint");
+  return file.contains(place) ? file[place] : Json();
+}
+
+}  // namespace
+
+const std::vector<Lesson>& allLessons() {
+  static const std::vector<Lesson> lessons = {
+      tilingLesson(),
+      meanLesson(),
+      blurLesson(),
+      architectureLesson(),
+  };
+  return lessons;
+}
+
+Outcome writeLesson(const Lesson& lesson, const Request& request) {
+  Settings settings = settle(lesson, request, {});
+  checkWritable(request.path);
+  Workshop workshop(lesson.name, std::move(settings));
+  std::string text = lessonText(compose(lesson, workshop));
+  writeFile(request.path, text);
+
+  Outcome outcome{{fmt::format("Wrote {} in {:.1f} s.", request.path, workshop.seconds()), workshop.gpu().provenance()},
+                  workshop.gpu().notes(),
+                  workshop.failures(),
+                  std::move(text)};
+  if (workshop.gpu().gpu() != nullptr) {
+    outcome.summary.emplace_back(workshop.gpu().measuring() ? "They were measured just now." : "They are a recording.");
+  }
+  if (!outcome.failures.empty()) return outcome;  // A run that went wrong is no recording to show others.
+  if (const auto kept = workshop.gpu().keepRecording()) outcome.summary.push_back("The recording is in " + *kept + ".");
+  return outcome;
+}
+
+Outcome checkLesson(const Lesson& lesson, const Request& request) {
+  const Json stored = readLesson(lesson, request.path);
+  Settings settings = settle(lesson, request, settingsIn(stored, request.path));
+  // No two measurements agree, but a recording can be held against the file that was made from it.
+  if (settings.gpu == GpuUse::automatic) settings.gpu = GpuUse::off;
+  Workshop workshop(lesson.name, std::move(settings));
+  const Json fresh = compose(lesson, workshop);
+
+  std::vector<std::string> ignored = lesson.timedPaths;
+  ignored.insert(ignored.end(), {"seconds", "device.source"});
+  const bool sameMeasurements = fingerprintIn(stored) == fingerprintIn(fresh);
+  if (!sameMeasurements) {
+    ignored.emplace_back("device");
+    ignored.insert(ignored.end(), lesson.gpuPaths.begin(), lesson.gpuPaths.end());
+  }
+
+  Outcome outcome{{}, workshop.gpu().notes(), workshop.failures()};
+  if (!sameMeasurements) {
+    outcome.notes.push_back(request.path + " was made from other measurements, so its GPU figures were not checked");
+  }
+  const std::vector<std::string> found = differences(stored, fresh, ignored);
+  for (size_t index = 0; index < std::min(found.size(), differencesShown); ++index) {
+    outcome.failures.push_back(fmt::format("{}: {}", request.path, found[index]));
+  }
+  outcome.summary.push_back(
+      found.empty() ? fmt::format("{} agrees with a fresh run.", request.path)
+                    : fmt::format("{} differs from a fresh run in {}.", request.path, counted(found.size(), "place")));
+  return outcome;
+}
+
+}  // namespace wc::lessons

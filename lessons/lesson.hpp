@@ -1,0 +1,53 @@
+// A lesson is a JSON file that the program writes from what its kernels did. A new one costs a function that composes
+// it and a line in lesson.cpp; the command, the recordings and --check then serve it as they do the others.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lessons/settings.hpp"
+#include "report/result_json.hpp"
+
+namespace wc::lessons {
+
+class Workshop;
+
+/// The version of the files' format. Keys are added under the same version, and none is ever renamed.
+inline constexpr int lessonSchema = 1;
+
+struct Lesson {
+  std::string_view name;
+  /// Every key but `schema`, `lesson`, `settings` and `seconds`.
+  Json (*compose)(Workshop& workshop) = nullptr;
+  std::vector<uint32_t> defaultSizes;
+  uint32_t largestSize = 0;
+  /// Patterns for fnmatch over paths without their indices, such as "speed.runs.ms*". The first are wall times, which
+  /// no run repeats. The second follow from a GPU, as does all of `device`.
+  std::vector<std::string> timedPaths, gpuPaths;
+};
+
+const std::vector<Lesson>& allLessons();
+
+struct Request {
+  Settings settings;             ///< Its seed is not read, and its sizes may be empty.
+  std::optional<uint32_t> seed;  ///< What is not given is the lesson's default, or under a check the file's.
+  std::string path;
+};
+
+struct Outcome {
+  std::vector<std::string> summary;   ///< What was done, in sentences.
+  std::vector<std::string> notes;     ///< What was missing.
+  std::vector<std::string> failures;  ///< What did not hold.
+  std::string text;                   ///< Of the file, if one was written.
+};
+
+/// Runs the lesson and replaces the file. Bad settings and paths are refused before the run starts.
+Outcome writeLesson(const Lesson& lesson, const Request& request);
+
+/// Holds the file against a fresh run, and writes nothing.
+Outcome checkLesson(const Lesson& lesson, const Request& request);
+
+}  // namespace wc::lessons

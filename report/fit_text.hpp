@@ -1,0 +1,16 @@
+// Occupancy and the roofline as text.
+#pragma once
+
+#include <string>
+
+#include "engine/results/result.hpp"
+
+namespace wc::report {
+
+/// What the `occupancy` command prints: the verdict, and how many blocks each resource would allow.
+std::string occupancyText(const Occupancy& occupancy, const GpuModel& gpu);
+
+/// A few lines on both for a kernel's report. Empty if the result has no fit.
+std::string fitText(const LaunchResult& result);
+
+}  // namespace wc::report

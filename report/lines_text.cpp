@@ -1,0 +1,113 @@
+#include "report/lines_text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "report/explanation.hpp"
+#include "report/table.hpp"
+
+namespace wc::report {
+namespace {
+
+constexpr size_t mostLines = 5, mostAdvice = 3;
+
+struct LineColumn {
+  std::string_view title;
+  /// Empty where the line does nothing of the kind.
+  std::string (*cell)(const Counts&);
+};
+
+std::string perRequest(uint64_t transfers, uint64_t requests) {
+  return requests == 0 ? "" : rounded(static_cast<double>(transfers) / static_cast<double>(requests));
+}
+
+constexpr auto lineColumns = std::to_array<LineColumn>({
+    {"sectors",
+     [](const Counts& c) {
+       return perRequest(c.globalLoadSectors + c.globalStoreSectors, c.globalLoadRequests + c.globalStoreRequests);
+     }},
+    {"wavefronts",
+     [](const Counts& c) {
+       return perRequest(c.sharedLoadWavefronts + c.sharedStoreWavefronts,
+                         c.sharedLoadRequests + c.sharedStoreRequests);
+     }},
+    {"divergent",
+     [](const Counts& c) {
+       return c.divergentBranches == 0 ? "" : fmt::format("{}/{}", grouped(c.divergentBranches), grouped(c.branches));
+     }},
+    {"lanes", [](const Counts& c) { return rounded(activeLanesOf(c)); }},
+});
+
+std::string shortPlaceText(const SourceLine& place) {
+  return fmt::format("{}:{}", place.file.substr(place.file.rfind('/') + 1), place.line);
+}
+
+std::string costTable(std::span<const LineExplanation> lines, const Counts& total, SourceText& sources) {
+  std::vector<Row> rows = {{"", "cost"}};
+  rows.reserve(lines.size() + 1);
+  for (const LineExplanation& line : lines) {
+    const double share = static_cast<double>(costOf(line.counts)) / static_cast<double>(costOf(total));
+    rows.push_back({shortPlaceText(line.source) + (line.mergeable ? "*" : ""), fmt::format("{:.0f}%", 100 * share)});
+  }
+  std::string alignment = "lr";
+  for (const LineColumn& column : lineColumns) {
+    const auto isBlank = [&](const LineExplanation& line) { return column.cell(line.counts).empty(); };
+    if (std::all_of(lines.begin(), lines.end(), isBlank)) continue;
+    alignment += 'r';
+    rows[0].emplace_back(column.title);
+    for (size_t i = 0; i < lines.size(); ++i) rows[i + 1].push_back(column.cell(lines[i].counts));
+  }
+
+  constexpr size_t leastRoom = 40;
+  const size_t taken = tableText(rows, alignment).find('\n') + 2;
+  const size_t room = std::max(screenColumns, taken + leastRoom) - taken;
+  for (size_t i = 0; i < lines.size(); ++i) rows[i + 1].push_back(sources.lineAt(lines[i].source, room));
+  return "Costliest lines (sectors and wavefronts per request; lanes active of 32):\n" +
+         tableText(rows, alignment + 'l');
+}
+
+std::string mergeNote(const std::vector<LineExplanation>& lines) {
+  std::vector<const LineExplanation*> marked;
+  for (const LineExplanation& line : lines) {
+    if (line.mergeable) marked.push_back(&line);
+  }
+  if (marked.empty()) return {};
+  const std::string others = marked.size() > 1 ? " and " + counted(marked.size() - 1, "other line") : "";
+  return wrapped(fmt::format("* ptxas can merge the neighbouring shared loads of {}{}, so a profiler may show fewer.",
+                             shortPlaceText(marked.front()->source), others),
+                 "  ", "    ");
+}
+
+std::string adviceText(const std::vector<LineExplanation>& lines) {
+  std::string text;
+  size_t given = 0;
+  for (const LineExplanation& line : lines) {
+    for (const Advice& advice : line.advice) {
+      if (++given > mostAdvice) continue;
+      text += wrapped(fmt::format("{}: advice: {} {}", placeText(line.source), advice.cause, advice.cure), "", "  ");
+    }
+  }
+  if (given > mostAdvice) text += fmt::format("--html and --json hold {} more.\n", given - mostAdvice);
+  return text.empty() ? text : '\n' + text;
+}
+
+}  // namespace
+
+std::string linesText(const LaunchResult& result, SourceText& sources) {
+  std::vector<LineExplanation> lines = explainLines(result);
+  if (lines.empty()) return {};
+  std::stable_sort(lines.begin(), lines.end(), [](const LineExplanation& a, const LineExplanation& b) {
+    return std::tuple(!a.advice.empty(), costOf(a.counts)) > std::tuple(!b.advice.empty(), costOf(b.counts));
+  });
+  std::vector<LineExplanation> shown(lines.begin(), lines.begin() + std::min(mostLines, lines.size()));
+  std::stable_sort(shown.begin(), shown.end(), [](const LineExplanation& a, const LineExplanation& b) {
+    return costOf(a.counts) > costOf(b.counts);
+  });
+  return costTable(shown, result.counts, sources) + mergeNote(lines) + adviceText(lines);
+}
+
+}  // namespace wc::report

@@ -1,0 +1,24 @@
+// Results as one HTML file that needs no network. The page holds the same JSON that --json writes, and the scripts
+// of page/ draw it. They make users' text into text nodes only, so nothing in it is ever read as markup.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "engine/results/program_result.hpp"
+#include "report/source_text.hpp"
+
+namespace wc::report {
+
+/// These quote the lines that ran and those around them, and nothing else of the user's files.
+std::string kernelPage(const LaunchResult& result, SourceText& sources);
+std::string programPage(const ProgramResult& result, SourceText& sources);
+
+struct LessonFile {
+  std::string name;
+  std::string json;
+};
+
+std::string lessonsPage(std::span<const LessonFile> lessons);
+
+}  // namespace wc::report

@@ -1,0 +1,65 @@
+#include "report/program_text.hpp"
+
+#include <cstring>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/text.hpp"
+#include "report/findings_text.hpp"
+#include "report/run_text.hpp"
+
+namespace wc::report {
+namespace {
+
+std::string launchesText(const ProgramResult& result) {
+  if (result.launches == 0) return result.interruptedKernel.empty() ? "warpcount: no kernel ran\n" : "";
+  const std::string ran = fmt::format("{} {}", grouped(result.launches), result.launches == 1 ? "launch" : "launches");
+  const std::string kernels = counted(result.kernels.size(), "kernel");
+  if (result.countedLaunches() == result.launches) return fmt::format("warpcount: {} of {}\n", ran, kernels);
+  if (result.kernels.empty()) return fmt::format("warpcount: {}, but --kernel and --launches chose none\n", ran);
+  return fmt::format("warpcount: {}; counted and checked {} of them, of {}\n", ran, grouped(result.countedLaunches()),
+                     kernels);
+}
+
+/// Libraries instantiate kernels with pages of template arguments. The JSON keeps them.
+std::string briefNameOf(const LaunchResult& kernel) {
+  constexpr size_t longest = 80;
+  const size_t arguments = kernel.kernel.find('<');
+  const bool fits = kernel.kernel.size() <= longest || arguments == std::string::npos;
+  return fits ? kernel.kernel : kernel.kernel.substr(0, arguments) + "<...>";
+}
+
+}  // namespace
+
+std::string closingText(const ProgramResult& result) {
+  std::string text;
+  if (result.timedEvents) text += "The program's event times are emulation times, and say nothing of a GPU's.\n";
+  if (!result.missingCalls.empty()) {
+    text += fmt::format("These calls are not supported, and failed: {}.\n", fmt::join(result.missingCalls, ", "));
+  }
+  if (!result.cannotRun.empty()) return text;
+  const std::string during = result.interruptedKernel.empty() ? "" : " while " + result.interruptedKernel + " ran";
+  if (result.exit.signal != 0) {
+    text += fmt::format("The program was ended by signal {} ({}){}.\n", result.exit.signal,
+                        strsignal(result.exit.signal), during);
+  } else if (result.exit.status != 0 || !during.empty()) {
+    text += fmt::format("The program exited with status {}{}.\n", result.exit.status, during);
+  }
+  return text;
+}
+
+std::string programText(const ProgramResult& result, SourceText& sources) {
+  std::string text = launchesText(result), verdicts;
+  for (const LaunchResult& kernel : result.kernels) {
+    const std::string heading = headingText(kernel).replace(0, kernel.kernel.size(), briefNameOf(kernel));
+    text = joinSections({text, heading, explanationText(kernel, sources)});
+    // Findings come last, where a long report leaves them in view.
+    if (kernel.findings.empty()) continue;
+    verdicts = joinSections(
+        {verdicts, fmt::format("In {}:\n{}", briefNameOf(kernel), findingsText(kernel.findings, sources))});
+  }
+  return joinSections({text, verdicts, findingsText(result.findings, sources), closingText(result)});
+}
+
+}  // namespace wc::report

@@ -1,0 +1,207 @@
+#include "report/result_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "report/explanation.hpp"
+
+namespace wc {
+namespace {
+
+Json triple(const Dim3& point) { return {point.x, point.y, point.z}; }
+
+Json launchJson(const LaunchResult& result) {
+  Json launch = {{"entry", result.entry},
+                 {"grid", triple(result.geometry.grid)},
+                 {"block", triple(result.geometry.block)},
+                 {"staticSharedBytes", result.staticSharedBytes},
+                 {"dynamicSharedBytes", result.geometry.dynamicSharedBytes},
+                 {"schedule", nameOf(result.schedule)},
+                 {"partial", result.counts.workgroups < result.geometry.grid.volume() && result.launches == 1}};
+  if (result.part) launch["workgroups"] = {{"first", result.part->first}, {"count", result.part->count}};
+  return launch;
+}
+
+Json comparisonsJson(const std::vector<Comparison>& comparisons) {
+  Json list = Json::array();
+  for (const Comparison& comparison : comparisons) {
+    Json json = {{"buffer", sourceNameOf(comparison.buffer)},
+                 {"reference", comparison.reference},
+                 {"ok", comparison.ok()},
+                 {"rule", comparison.tolerance ? "tolerance" : "bits"},
+                 {"elements", comparison.elements},
+                 {"mismatches", comparison.mismatches},
+                 {"largestError", comparison.largestError}};
+    if (const auto& tolerance = comparison.tolerance)
+      json.update({{"rtol", tolerance->rtol}, {"atol", tolerance->atol}});
+    if (const auto& first = comparison.firstMismatch) {
+      json["firstMismatch"] = {{"element", first->element}, {"actual", first->actual}, {"reference", first->reference}};
+    }
+    list.push_back(std::move(json));
+  }
+  return list;
+}
+
+Json accessJson(const LineAccess& access) {
+  Json addresses = Json::array();
+  const auto starts = access.sample.addresses();
+  for (uint32_t lane = 0; lane < lanesPerWarp; ++lane) {
+    addresses.push_back((access.sample.lanes >> lane & 1) != 0 ? Json(starts[lane]) : Json());
+  }
+  Json json = {{"space", access.isShared ? "shared" : "global"},
+               {"kind", access.sample.isLoad ? "load" : "store"},
+               {"requests", access.requests},
+               {"transfers", access.transfers},
+               {"transfersNeeded", access.needed},
+               {"sample",
+                {{"transfers", access.sample.transfers},
+                 {"bytes", access.sample.bytes},
+                 {"layout", layoutText(access.sample)},
+                 {"addresses", std::move(addresses)}}}};
+  if (!access.isShared) json["buffer"] = sourceNameOf(access.sample.buffer);
+  return json;
+}
+
+Json lineJson(const LineExplanation& line) {
+  Json json = {{"file", line.source.file},
+               {"line", line.source.line},
+               {"counts", toJson(line.counts)},
+               {"cost", costOf(line.counts)},
+               {"activeLanes", activeLanesOf(line.counts)}};
+  if (line.mergeable) json["mergeableSharedLoads"] = true;
+  for (const LineAccess& access : line.accesses) json["accesses"].push_back(accessJson(access));
+  for (const Advice& advice : line.advice) {
+    json["advice"].push_back({{"kind", nameOf(advice.kind)}, {"cause", advice.cause}, {"cure", advice.cure}});
+  }
+  return json;
+}
+
+/// An intensity without bytes is null.
+Json positionJson(const Roofline& roofline) {
+  return {{"bytes", roofline.traffic.bytes},
+          {"bytesCounted", roofline.traffic.description},
+          {"intensity", roofline.intensity()},
+          {"bound", roofline.computeBound() ? "compute" : "memory"},
+          {"roofGflops", roofline.roofGflops()}};
+}
+
+void addFit(const GpuFit& fit, const Counts& counts, Json& json) {
+  json["occupancy"] = toJson(fit.occupancy, fit.gpu);
+  if (fit.occupancy.needs.registers) json["occupancy"]["spilledBytes"] = fit.spilledBytes;
+
+  const Roofline roofline = fit.uncached(counts);
+  json["roofline"] = {{"gpu", fit.gpu.name},
+                      {"flops", roofline.flops},
+                      {"peak", roofline.onTensorCores ? "tensor" : "fp32"},
+                      {"peakGflops", roofline.peakGflops},
+                      {"gbPerSecond", roofline.gbPerSecond},
+                      {"ridge", roofline.ridge()}};
+  json["roofline"].update(positionJson(roofline));
+  if (const auto cached = fit.cached(counts)) json["roofline"]["cached"] = positionJson(*cached);
+}
+
+/// Keys that stand only where the user's kernel or options gave cause.
+void addOptionalKeys(const LaunchResult& result, Json& json) {
+  if (!result.printed.empty()) json["printed"] = result.printed;
+  if (!result.warnings.empty()) json["warnings"] = result.warnings;
+  if (!result.expectations.empty()) json["expectations"] = comparisonsJson(result.expectations);
+  for (const Requirement& requirement : result.requirements) {
+    json["requirements"].push_back({{"condition", requirement.text()},
+                                    {"ok", requirement.isMetBy(result.counts)},
+                                    {"actual", requirement.actual(result.counts)}});
+  }
+}
+
+}  // namespace
+
+Json toJson(const Counts& counts) {
+  Json json = Json::object();
+  for (const Metric& metric : metrics()) json[std::string(metric.key)] = counts.*metric.member;
+  return json;
+}
+
+Json toJson(const Finding& finding) {
+  Json sites = Json::array();
+  for (const FindingSite& site : finding.sites) {
+    sites.push_back({{"file", site.source.file},
+                     {"line", site.source.line},
+                     {"block", triple(site.block)},
+                     {"thread", triple(site.thread)}});
+  }
+  return {{"kind", nameOf(finding.kind)},
+          {"severity", nameOf(finding.severity)},
+          {"message", finding.message},
+          {"count", finding.count},
+          {"sites", std::move(sites)}};
+}
+
+Json toJson(const Occupancy& occupancy, const GpuModel& gpu) {
+  Json limits = Json::object();
+  for (const BlockLimit& limit : occupancy.limits) limits[std::string(keyOf(limit.resource))] = limit.blocks;
+  const BlockNeeds& needs = occupancy.needs;
+  return {{"gpu", gpu.name},
+          {"threads", needs.threads},
+          {"registers", needs.registers ? Json(*needs.registers) : Json()},
+          {"sharedBytes", needs.sharedBytes},
+          {"blocksPerSm", occupancy.blocksPerSm},
+          {"warpsPerSm", occupancy.warpsPerSm},
+          {"mostWarpsPerSm", occupancy.mostWarpsPerSm},
+          {"fraction", occupancy.fraction()},
+          {"limitedBy", keyOf(occupancy.limitedBy)},
+          {"limits", std::move(limits)}};
+}
+
+Json toJson(const DeviceResult& device) {
+  const Measurement& measurement = device.measurement;
+  Json json = {{"source", device.recorded ? "recorded" : "measured"},
+               {"gpu", measurement.gpu.name},
+               {"driver", measurement.gpu.driver},
+               {"date", measurement.date}};
+  if (const auto& timing = measurement.timing) {
+    json.update({{"medianMs", timing->medianMs}, {"minMs", timing->minMs}, {"maxMs", timing->maxMs}});
+  }
+  Json counts = Json::object();
+  for (const auto& [key, value] : measurement.counters) counts[key]["measured"] = value;
+  for (const auto& [key, value] : measurement.countersOptimized) counts[key]["measuredOptimized"] = value;
+  json["counts"] = std::move(counts);
+  if (!measurement.countersMissing.empty()) json["countersMissing"] = measurement.countersMissing;
+  if (!device.outputs.empty()) json["outputs"] = comparisonsJson(device.outputs);
+  return json;
+}
+
+Json toJson(const LaunchResult& result) {
+  Json lines = Json::array();
+  for (const LineExplanation& line : explainLines(result)) lines.push_back(lineJson(line));
+  Json findings = Json::array();
+  for (const Finding& finding : result.findings) findings.push_back(toJson(finding));
+
+  Json json = {{"schema", resultSchema},
+               {"kernel", result.kernel},
+               {"launch", launchJson(result)},
+               {"launches", result.launches},
+               {"emulationSeconds", result.emulationSeconds},
+               {"counts", toJson(result.counts)},
+               {"lines", std::move(lines)},
+               {"findings", std::move(findings)}};
+  if (result.fit) addFit(*result.fit, result.counts, json);
+  addOptionalKeys(result, json);
+  json["device"] = result.device ? toJson(*result.device) : Json{{"source", "none"}};
+  for (const Metric& metric : metrics()) {
+    const std::string key(metric.key);
+    if (result.device && json["device"]["counts"].contains(key)) {
+      json["device"]["counts"][key]["emulated"] = result.counts.*metric.member;
+    }
+  }
+  return json;
+}
+
+std::string textOf(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
+
+std::string jsonTextOf(const LaunchResult& result) { return textOf(toJson(result)); }
+
+std::string jsonTextOf(const Occupancy& occupancy, const GpuModel& gpu) {
+  Json json = {{"schema", resultSchema}};
+  json.update(toJson(occupancy, gpu));
+  return textOf(json);
+}
+
+}  // namespace wc

@@ -1,0 +1,30 @@
+// Results as JSON. The keys are a promise to users' scripts: add to them, and rename none.
+#pragma once
+
+#include <string>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "engine/results/result.hpp"
+
+namespace wc {
+
+/// Keeps keys in the order that they were written.
+using Json = nlohmann::ordered_json;
+
+inline constexpr int resultSchema = 1;
+
+Json toJson(const Counts& counts);
+Json toJson(const Finding& finding);
+Json toJson(const Occupancy& occupancy, const GpuModel& gpu);
+Json toJson(const DeviceResult& device);
+Json toJson(const LaunchResult& result);
+
+/// Indented, with a final newline. Bytes that are not UTF-8, as a path may hold, become U+FFFD.
+std::string textOf(const Json& json);
+/// The same for a result, without the cost of including all of nlohmann/json.
+std::string jsonTextOf(const LaunchResult& result);
+/// What the `occupancy` command writes.
+std::string jsonTextOf(const Occupancy& occupancy, const GpuModel& gpu);
+
+}  // namespace wc

@@ -1,0 +1,133 @@
+#include "report/run_text.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "engine/arrays/elements.hpp"
+#include "report/counts_text.hpp"
+#include "report/findings_text.hpp"
+#include "report/fit_text.hpp"
+#include "report/lines_text.hpp"
+#include "report/table.hpp"
+
+namespace wc::report {
+namespace {
+
+std::string extentsText(const Dim3& extents) {
+  if (extents.z != 1) return fmt::format("{}x{}x{}", extents.x, extents.y, extents.z);
+  return extents.y != 1 ? fmt::format("{}x{}", extents.x, extents.y) : std::to_string(extents.x);
+}
+
+std::string secondsText(double seconds) {
+  if (seconds >= 0.9995) return fmt::format("{:.2f} s", seconds);
+  return seconds >= 0.9995e-3 ? fmt::format("{:.3g} ms", seconds * 1e3) : fmt::format("{:.3g} us", seconds * 1e6);
+}
+
+std::string deviceHeading(const Measurement& measurement) {
+  std::string text = fmt::format("{}, driver {}", measurement.gpu.name, measurement.gpu.driver);
+  if (const auto& timing = measurement.timing) {
+    text += fmt::format(": {} a launch (median of {} batches, from {} to {})", secondsText(timing->medianMs / 1e3),
+                        timing->batches, secondsText(timing->minMs / 1e3), secondsText(timing->maxMs / 1e3));
+  }
+  return text + '\n';
+}
+
+std::string ruleText(const Comparison& comparison) {
+  if (!comparison.tolerance) return "bit for bit";
+  const auto [rtol, atol] = *comparison.tolerance;
+  return rtol == 0 && atol == 0 ? "exactly" : fmt::format("within rtol {:g} and atol {:g}", rtol, atol);
+}
+
+Row comparisonRow(const Comparison& comparison) {
+  const std::string error =
+      comparison.largestError > 0 ? fmt::format("; the largest difference is {:.3g}", comparison.largestError) : "";
+  if (!comparison.firstMismatch) {
+    return {"ok",
+            fmt::format("{} matches {} {}{}", comparison.buffer, comparison.reference, ruleText(comparison), error)};
+  }
+  const Difference& first = *comparison.firstMismatch;
+  return {"FAILED",
+          fmt::format("{} does not match {} {}: {} of {} differ, first {} = {} against {}{}", comparison.buffer,
+                      comparison.reference, ruleText(comparison), grouped(comparison.mismatches),
+                      counted(comparison.elements, "element"), first.element, first.actual, first.reference, error)};
+}
+
+std::string outputsText(const LaunchResult& result) {
+  if (!result.device || result.device->outputs.empty()) return {};
+  std::vector<Row> rows;
+  rows.reserve(result.device->outputs.size());
+  for (const Comparison& output : result.device->outputs) rows.push_back(comparisonRow(output));
+  const char* rule = result.inexact
+                         ? "within a tolerance, since the kernel ran .approx, tensor-core or float-atomic instructions"
+                         : "bit for bit";
+  return fmt::format("Emulated outputs against the GPU's -O0 build, {}:\n{}", rule, tableText(rows, "ll"));
+}
+
+std::string demandsText(const LaunchResult& result) {
+  std::vector<Row> rows;
+  rows.reserve(result.expectations.size() + result.requirements.size());
+  for (const Comparison& expectation : result.expectations) rows.push_back(comparisonRow(expectation));
+  for (const Requirement& requirement : result.requirements) {
+    rows.push_back({requirement.isMetBy(result.counts) ? "ok" : "FAILED",
+                    fmt::format("{}: the count is {}", requirement.text(), requirement.actual(result.counts))});
+  }
+  return tableText(rows, "ll");
+}
+
+}  // namespace
+
+std::string headingText(const LaunchResult& result) {
+  const Geometry& geometry = result.geometry;
+  std::string text =
+      fmt::format("{}: grid {}, block {}", result.kernel, extentsText(geometry.grid), extentsText(geometry.block));
+  if (const uint64_t shared = uint64_t{result.staticSharedBytes} + geometry.dynamicSharedBytes; shared > 0) {
+    text += fmt::format(", {} of shared memory", counted(shared, "byte"));
+  }
+  if (result.schedule.kind != Schedule::Kind::lockstep) text += ", schedule " + nameOf(result.schedule);
+  if (result.launches > 1) text += fmt::format(", {} launches", grouped(result.launches));
+  text += fmt::format("; emulated in {}\n", secondsText(result.emulationSeconds));
+
+  if (wasStopped(result.findings)) {
+    text += "The kernel was stopped, so the counts are partial.\n";
+  } else if (result.launches == 1 && result.counts.workgroups < geometry.grid.volume()) {
+    text += fmt::format("The result is partial: {} of {} workgroups ran.\n", grouped(result.counts.workgroups),
+                        grouped(geometry.grid.volume()));
+  }
+  return result.device ? text + deviceHeading(result.device->measurement) : text;
+}
+
+std::string explanationText(const LaunchResult& result, SourceText& sources) {
+  return joinSections({countsText(result), linesText(result, sources), fitText(result)});
+}
+
+std::string buffersText(const Launch& launch) {
+  constexpr size_t mostValues = 8, mostCharacters = 64;
+  std::vector<Row> rows;
+  for (const Buffer* buffer : buffersOf(launch)) {
+    std::string values;
+    size_t shown = 0;
+    for (; shown < std::min(mostValues, buffer->elementCount()) && values.size() < mostCharacters; ++shown) {
+      values += formatElement(buffer->type, elementOf(*buffer, shown)) + ' ';
+    }
+    rows.push_back(
+        {sourceNameOf(buffer->name), layoutOf(*buffer), values + (shown < buffer->elementCount() ? "..." : "")});
+  }
+  return tableText(rows, "lll");
+}
+
+std::string verdictsText(const LaunchResult& result, SourceText& sources) {
+  return joinSections({findingsText(result.findings, sources), outputsText(result), demandsText(result)});
+}
+
+std::string joinSections(std::initializer_list<std::string> sections) {
+  std::string text;
+  for (const std::string& section : sections) {
+    if (!text.empty() && !section.empty()) text += '\n';
+    text += section;
+  }
+  return text;
+}
+
+}  // namespace wc::report

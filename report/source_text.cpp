@@ -1,0 +1,59 @@
+#include "report/source_text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <climits>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace wc::report {
+
+void SourceText::add(const std::string& file, std::string_view text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  const std::vector<std::string_view> lines = splitAt(text, '\n');
+  files_[file].assign(lines.begin(), lines.end());
+}
+
+const std::vector<std::string>& SourceText::linesOf(const std::string& file) {
+  if (files_.try_emplace(file).second && isFile(file)) {
+    try {
+      add(file, readFile(file));
+    } catch (const InputError&) {
+      return files_[file];  // The report does without quotations.
+    }
+  }
+  return files_[file];
+}
+
+std::string SourceText::lineAt(const SourceLine& place, size_t longest) {
+  const std::vector<std::string>& lines = linesOf(place.file);
+  if (place.line == 0 || place.line > lines.size()) return {};
+
+  std::string line = lines[place.line - 1];
+  std::replace_if(
+      line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  line.erase(line.find_last_not_of(' ') + 1).erase(0, line.find_first_not_of(' '));
+  if (line.size() <= longest) return line;
+  constexpr std::string_view ellipsis = "...";
+  longest -= std::min(longest, ellipsis.size());
+  while (longest > 0 && (static_cast<unsigned char>(line[longest]) & 0xc0) == 0x80) --longest;
+  return line.substr(0, longest).append(ellipsis);
+}
+
+std::string pathText(std::string_view file) {
+  std::array<char, PATH_MAX> directory{};
+  if (getcwd(directory.data(), directory.size()) != nullptr) {
+    const std::string prefix = std::string(directory.data()) + '/';
+    if (file.starts_with(prefix)) file.remove_prefix(prefix.size());
+  }
+  return std::string(file);
+}
+
+std::string placeText(const SourceLine& place) { return fmt::format("{}:{}", pathText(place.file), place.line); }
+
+}  // namespace wc::report

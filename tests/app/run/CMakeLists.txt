@@ -1,2 +1,0 @@
-warpcount_add_tests(run FOLDERS . USES warpcount_library warpcount_stand_in)
-add_dependencies(run_tests warpcount_cli)

@@ -1,0 +1,255 @@
+// `warpcount exec` as a user meets it, on the programs in programs/.
+#include <algorithm>
+#include <sstream>
+
+#include <nlohmann/json.hpp>
+#include <sys/stat.h>
+
+#include "base/files.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/program.hpp"
+
+namespace wc::test {
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// False, with the test named as skipped, in a build without the toolkit.
+bool canExec() {
+  if (std::string_view(EXEC_PROGRAMS).empty()) skip(Need::toolkit);
+  return !std::string_view(EXEC_PROGRAMS).empty();
+}
+
+std::string builtProgram(const std::string& name) { return EXEC_PROGRAMS "/" + name; }
+
+/// `line` is a program's name and its arguments.
+Command execLine(const std::string& line, Words options = {}) {
+  std::istringstream words(line);
+  std::string word;
+  words >> word;
+  options.insert(options.begin(), {"exec", builtProgram(word)});
+  options.emplace_back("--");
+  while (words >> word) options.push_back(word);
+  return warpcountCommand(options);
+}
+
+nlohmann::json execJson(const std::string& line, Words options = {}) {
+  options.insert(options.end(), {"--json", "-"});
+  return nlohmann::json::parse(runProgram(execLine(line, options)).out);
+}
+
+/// "fill x1 fillAgain x5"
+std::string countedKernels(const std::string& line, const Words& options) {
+  std::string text;
+  const nlohmann::json result = execJson(line, options);
+  for (const auto& kernel : result["kernels"])
+    text += kernel["kernel"].get<std::string>() + " x" + kernel["launches"].dump() + ' ';
+  return text.substr(0, text.size() - 1);
+}
+
+struct ExecCase {
+  std::string line;
+  Words options;
+  int status;
+  Words said;
+};
+
+void checkExecCase(const ProgramOutput& ran, int status, const Words& said) {
+  INFO(ran.err);
+  CHECK(ran.status == status);
+  for (const std::string& words : said) CHECK_THAT(ran.err, mentions(words));
+}
+
+void checkExecCases(const std::vector<ExecCase>& cases) {
+  for (const ExecCase& each : cases) {
+    INFO(each.line);
+    checkExecCase(runProgram(execLine(each.line, each.options)), each.status, each.said);
+  }
+}
+
+/// A copy of a program in which one name of the same length stands for another.
+std::string patchedProgram(const TemporaryDirectory& folder, const std::string& from, const std::string& to) {
+  std::string bytes = readFile(builtProgram("faults"));
+  for (size_t at = 0; (at = bytes.find(from, at)) != std::string::npos;) bytes.replace(at, to.size(), to);
+  writeFile(folder / to, bytes);
+  chmod((folder / to).c_str(), 0700);
+  return folder / to;
+}
+
+}  // namespace
+
+TEST_CASE("programs print what they printed on a real GPU") {
+  if (!canExec()) return;
+  std::istringstream transcript(readFile(sourcePath("tests/frontends/exec/recorded.txt")));
+  int programs = 0;
+  for (std::string row, line, printed; std::getline(transcript, row);) {
+    if (row.starts_with("$ ")) {
+      line = row.substr(2);
+      printed.clear();
+    } else if (!row.starts_with("exit ")) {
+      printed += row + '\n';
+    } else {
+      const ProgramOutput ran = runProgram(execLine(line, {"--gpu", "h200"}));
+      INFO(line << '\n' << ran.err);
+      CHECK(ran.out == printed);
+      CHECK(row == "exit 0");
+      if (printed.ends_with("PASSED\n")) CHECK(ran.status == 0);
+      ++programs;
+    }
+  }
+  CHECK(programs == 28);
+}
+
+TEST_CASE("the host's mistakes are findings") {
+  if (!canExec()) return;
+  checkExecCases({
+      {"mistakes host-pointer", {}, 1, {"mistakes.cu:11: error: out-of-bounds", "argument 1 points into host memory"}},
+      {"mistakes launch-after-free", {}, 1, {"mistakes.cu:11: error", "points into 'cudaMalloc #1', which was freed"}},
+      {"mistakes long-copy",
+       {},
+       1,
+       {"cudaMemcpy writes 256 bytes at offset 0 of 'cudaMalloc #1', which has 128 bytes"}},
+      {"mistakes copy-after-free", {}, 1, {"cudaMemcpy reads 4 bytes in 'cudaMalloc #1', which was freed"}},
+      {"mistakes double-free", {}, 1, {"error: invalid-free: cudaFree: 'cudaMalloc #1' was freed already"}},
+      {"mistakes unchecked-launch", {}, 1, {"error: launch-failure: the launch of fillAgain", "2048", "never checked"}},
+      {"mistakes checked-launch", {}, 0, {"warning: launch-failure"}},
+      {"mistakes checked-launch", {"--strict"}, 1, {"warning: launch-failure"}},
+      {"mistakes device-pointer", {}, 139, {"host code touches 'cudaMalloc #1'", "fill: grid 1", "signal 11"}},
+      {"error_codes 2", {}, 1, {"in host memory, where it was told to expect device memory"}},
+  });
+}
+
+TEST_CASE("a kernel's faults are found whether or not it is counted") {
+  if (!canExec()) return;
+  checkExecCases({
+      {"mistakes race", {}, 1, {"In race:", "shared-race"}},
+      {"mistakes race", {"--no-checks"}, 0, {}},
+      {"mistakes filled 31", {"--strict"}, 1, {"warning: uninitialized", "cudaMalloc #2"}},
+      {"mistakes filled 32", {"--strict"}, 0, {}},
+      {"mistakes race", {"--kernel", "fill"}, 0, {"2 launches; counted and checked 1 of them"}},
+      {"mistakes host-pointer", {"--kernel", "fill"}, 1, {"out-of-bounds: in fillAgain: "}},
+      {"mistakes spin", {"--timeout", "0.1"}, 1, {"error: timeout"}},
+      {"faults assert", {}, 1, {"the assertion `kind != 'a'` fails"}},
+  });
+}
+
+TEST_CASE("a program that ends badly still leaves the report of what ran") {
+  if (!canExec()) return;
+  checkExecCases({
+      {"mistakes abort", {}, 134, {"fill: grid 1", "ended by signal 6"}},
+      {"mistakes terminate-parent", {}, 143, {"fill: grid 1", "ended by signal 15"}},
+      {"mistakes texture", {}, 2, {"fill: grid 1", "tex.1d"}},
+      {"mistakes graph", {}, 3, {"cudaGraphCreate is not supported"}},
+  });
+  CHECK(execJson("mistakes abort")["kernels"][0]["counts"]["globalStores"] == 32);
+}
+
+TEST_CASE("volumes are copied, and a destructor may still launch") {
+  if (!canExec()) return;
+  checkExecCases({{"mistakes volume", {}, 23, {}}, {"mistakes destructor", {}, 0, {"2 launches of 2 kernels"}}});
+}
+
+TEST_CASE("stdin, stdout, arguments and the exit status pass through") {
+  if (!canExec()) return;
+  const ProgramOutput ran = runProgram(
+      warpcountCommand({"exec", builtProgram("mistakes"), "--", "echo", "$HOME a", "", "--", "--json"}), "typed\n");
+  CHECK(ran.out == "[$HOME a][][--][--json]typed\n");
+  checkExecCase(ran, 42, {"1 launch of 1 kernel", "exited with status 42"});
+}
+
+TEST_CASE("each kernel's counts are summed over its launches, and event times are explained once") {
+  if (!canExec()) return;
+  const TemporaryDirectory folder;
+  const ProgramOutput ran = runProgram(execLine("vector_add", {"--json", folder / "j", "--html", folder / "h"}));
+  const nlohmann::json result = nlohmann::json::parse(readFile(folder / "j"));
+  const nlohmann::json& kernel = result["kernels"].at(0);
+  CHECK((result["schema"] == 1 && result["kernels"].size() == 1 && result["findings"].empty()));
+  CHECK((kernel["kernel"] == "add" && kernel["launches"] == 3 && kernel["counts"]["globalLoads"] == 3 * 2 * 50000));
+  CHECK(kernel["occupancy"]["blocksPerSm"] == 8);
+  CHECK_THAT(readFile(folder / "h"), mentions("sum[i] = a[i] + b[i]"));
+  CHECK_THAT(ran.err, mentions("emulation times"));
+  CHECK(ran.err.find("emulation times") == ran.err.rfind("emulation times"));
+}
+
+TEST_CASE("--kernel and --launches choose what is counted, and the rest still runs") {
+  if (!canExec()) return;
+  const std::vector<std::pair<Words, std::string>> cases = {
+      {{}, "fill x1 fillAgain x5"},
+      {{"--kernel", "fill"}, "fill x1"},
+      {{"--kernel", "fill*"}, "fill x1 fillAgain x5"},
+      {{"--kernel", "Again"}, "fillAgain x5"},
+      {{"--kernel", "_Z9fillAgainPi", "--launches", "3:9"}, "fillAgain x2"},
+      {{"--launches", "0:3"}, "fill x1 fillAgain x2"},
+  };
+  for (const auto& [options, expected] : cases) CHECK(countedKernels("mistakes many 5", options) == expected);
+  checkExecCases({{"streams", {"--kernel", "absent"}, 0, {"5 launches, but --kernel and --launches chose none"}},
+                  {"streams", {"--kernel", "total", "--strict"}, 0, {}}});
+}
+
+// AddressSanitizer holds freed memory back.
+#ifndef EXEC_SANITIZED
+TEST_CASE("memory does not grow with the number of launches") {
+  if (!canExec()) return;
+  const auto peakKilobytes = [](const char* line) { return std::stol(runProgram(execLine(line)).out); };
+  CHECK(peakKilobytes("mistakes many 5000") < peakKilobytes("mistakes many 500") + 512);
+}
+#endif
+
+TEST_CASE("a program that we cannot serve is told why") {
+  if (!canExec()) return;
+  checkExecCases({{"no_ptx none", {}, 2, {"no PTX; build it with -arch=compute_80"}},
+                  {"lz4 none", {}, 2, {"without --compress-mode=speed"}},
+                  {"absent", {}, 2, {"absent': No such file"}},
+                  {"faults", {"extra"}, 2, {"arguments go after --"}},
+                  {"faults", {"--launches", "3"}, 2, {"--launches: '3' is not FIRST:COUNT"}},
+                  {"faults", {"--json", builtProgram("faults")}, 2, {"would be overwritten"}}});
+  const TemporaryDirectory folder;
+  const auto execPatched = [&](const char* to) {
+    return runWarpcount({"exec", patchedProgram(folder, "libcudart.so.13", to)});
+  };
+  checkExecCase(execPatched("libcudart.so.12"), 3, {"was built with CUDA 12"});
+  checkExecCase(execPatched("libcublas.so.13"), 3, {"needs cuBLAS"});
+  checkExecCase(execPatched("libunused.so.13"), 2, {"linked statically; build it with -cudart shared"});
+}
+
+TEST_CASE("source files are built, as relocatable code if they need it") {
+  if (!canExec()) return;
+  const std::string folder = sourcePath("tests/frontends/exec/programs");
+  const ProgramOutput ran = runWarpcount({"exec", "two_files.cu", "two_files_library.cu"}, folder);
+  CHECK(ran.out == "16 calls, last value -1713\nPASSED\n");
+  checkExecCase(ran, 0, {"2 launches of 2 kernels", "negateEach"});
+
+  const TemporaryDirectory scratch;
+  writeFile(scratch / "blas.cu",
+            "extern \"C\" int cublasCreate_v2(void*);\nint main() { return cublasCreate_v2(0); }\n");
+  checkExecCase(runWarpcount({"exec", scratch / "blas.cu"}), 3, {"needs cuBLAS"});
+}
+
+TEST_CASE("the stand-in is loaded through a script, despite an rpath, and from an installed copy") {
+  if (!canExec()) return;
+  checkExecCases({{"with_rpath", {}, 0, {"convolve"}}});
+  const std::string twice = "\"$0\" many 1 && \"$0\" many 2";
+  checkExecCase(runWarpcount({"exec", "sh", "--", "-c", twice, builtProgram("mistakes")}), 0,
+                {"5 launches of 2 kernels"});
+
+  const TemporaryDirectory scratch;
+  const std::string bin = scratch / "a b:c/bin", runtime = bin + "/" EXEC_INSTALLED_RUNTIME;
+  Command copy = execLine("convolution");
+  runProgram({{"mkdir", "-p", bin, runtime}});
+  runProgram({{"cp", copy.arguments[0], bin}});
+  copy.arguments[0] = bin + "/warpcount";
+  checkExecCase(runProgram(copy), 3, {"built only where CUDA Toolkit 13 is"});
+  runProgram({{"cp", EXEC_STAND_IN, runtime}});
+  checkExecCase(runProgram(copy), 0, {"convolve"});
+}
+
+TEST_CASE("the stand-in exports the real library's names, under its version, and no others") {
+  if (!canExec()) return;
+  const auto exportsOf = [](const char* library) {
+    return runProgram({{EXEC_NM, "-D", "--defined-only", "--format=just-symbols", library}}).out;
+  };
+  CHECK_THAT(exportsOf(EXEC_STAND_IN), mentions("cudaMemcpy_ptds@@libcudart.so.13"));
+  CHECK(exportsOf(EXEC_STAND_IN) == exportsOf(EXEC_REAL_RUNTIME));
+}
+
+}  // namespace wc::test
