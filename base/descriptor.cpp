@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-namespace wc {
+namespace wc::inline base {
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
@@ -29,4 +29,4 @@ bool Descriptor::readToEnd(std::string& appended) const {
   return true;
 }
 
-}  // namespace wc
+}  // namespace wc::inline base

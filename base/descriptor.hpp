@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-namespace wc {
+namespace wc::inline base {
 
 class Descriptor {
  public:
@@ -29,4 +29,4 @@ class Descriptor {
   int number_;
 };
 
-}  // namespace wc
+}  // namespace wc::inline base

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-namespace wc {
+namespace wc::inline base {
 
 struct EmbeddedFile {
   std::string_view name;  ///< Its path from the folder that the build named.
@@ -21,4 +21,4 @@ inline const EmbeddedFile* findEmbedded(EmbeddedFiles files, std::string_view na
   return nullptr;
 }
 
-}  // namespace wc
+}  // namespace wc::inline base

@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-namespace wc {
+namespace wc::inline base {
 
 class Error : public std::runtime_error {
  public:
@@ -28,4 +28,4 @@ class GpuError : public Error {
   using Error::Error;
 };
 
-}  // namespace wc
+}  // namespace wc::inline base

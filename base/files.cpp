@@ -19,7 +19,7 @@
 #include "base/descriptor.hpp"
 #include "base/errors.hpp"
 
-namespace wc {
+namespace wc::inline base {
 namespace {
 
 [[noreturn]] void failOnFile(std::string_view verb, const std::string& path, int error = errno) {
@@ -185,4 +185,4 @@ TemporaryDirectory::~TemporaryDirectory() {
   nftw(path_.c_str(), removeEntry, openDirectories, FTW_DEPTH | FTW_PHYS);
 }
 
-}  // namespace wc
+}  // namespace wc::inline base

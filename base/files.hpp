@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace wc {
+namespace wc::inline base {
 
 /// The file's bytes, unchanged. Pipes such as /dev/stdin work too.
 std::string readFile(const std::string& path);
@@ -38,4 +38,4 @@ class TemporaryDirectory {
   std::string path_;
 };
 
-}  // namespace wc
+}  // namespace wc::inline base

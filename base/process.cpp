@@ -17,7 +17,7 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 
-namespace wc {
+namespace wc::inline base {
 namespace {
 
 [[noreturn]] void failToRun(const Command& command, int error) {
@@ -115,4 +115,4 @@ std::vector<std::string> searchPath(const char* variable) {
   return entries;
 }
 
-}  // namespace wc
+}  // namespace wc::inline base

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace wc {
+namespace wc::inline base {
 
 struct Command {
   std::vector<std::string> arguments;    ///< The first is the program: a path, or a name to look for on PATH.
@@ -54,4 +54,4 @@ std::optional<std::string> findProgram(std::string_view name);
 /// The non-empty entries of a colon-separated environment variable such as PATH.
 std::vector<std::string> searchPath(const char* variable);
 
-}  // namespace wc
+}  // namespace wc::inline base

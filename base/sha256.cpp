@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-namespace wc {
+namespace wc::inline base {
 namespace {
 
 /// The first 32 bits of the fractions of the first 64 primes' cube roots.
@@ -72,4 +72,4 @@ std::string Sha256::hex() const {
   return fmt::format("{:08x}", fmt::join(Sha256(*this).add(padding).state_, ""));
 }
 
-}  // namespace wc
+}  // namespace wc::inline base

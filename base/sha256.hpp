@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace wc {
+namespace wc::inline base {
 
 class Sha256 {
  public:
@@ -30,4 +30,4 @@ class Sha256 {
 
 inline std::string sha256(std::string_view text) { return Sha256().add(text).hex(); }
 
-}  // namespace wc
+}  // namespace wc::inline base

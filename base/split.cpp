@@ -1,6 +1,6 @@
 #include "base/split.hpp"
 
-namespace wc {
+namespace wc::inline base {
 
 std::vector<std::string_view> splitAt(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
@@ -12,4 +12,4 @@ std::vector<std::string_view> splitAt(std::string_view text, char separator) {
   return pieces;
 }
 
-}  // namespace wc
+}  // namespace wc::inline base

@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-namespace wc {
+namespace wc::inline base {
 
 /// The pieces between separators, empty ones too.
 std::vector<std::string_view> splitAt(std::string_view text, char separator);
 
-}  // namespace wc
+}  // namespace wc::inline base

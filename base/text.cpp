@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-namespace wc {
+namespace wc::inline base {
 
 std::string grouped(uint64_t number) {
   return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
@@ -18,4 +18,4 @@ std::string counted(uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
 }
 
-}  // namespace wc
+}  // namespace wc::inline base

@@ -7,7 +7,7 @@
 
 #include "base/split.hpp"
 
-namespace wc {
+namespace wc::inline base {
 
 /// "1,048,576"
 std::string grouped(uint64_t number);
@@ -18,4 +18,4 @@ std::string rounded(double number);
 /// "1 argument", "2,048 elements"
 std::string counted(uint64_t number, std::string_view noun);
 
-}  // namespace wc
+}  // namespace wc::inline base

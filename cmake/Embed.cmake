@@ -1,6 +1,6 @@
-# warpcount_embed(TARGET FUNCTION name [BASE dir] GLOB pattern...)
-# Copies the files that match into TARGET, where `wc::EmbeddedFiles wc::name()` lists them in order of their paths from
-# BASE (default: the current folder). The caller declares that function; base/embedded.hpp has the type.
+# warpcount_embed(TARGET FUNCTION layer::name [BASE dir] GLOB pattern...)
+# Copies the files that match into TARGET, where `wc::EmbeddedFiles wc::layer::name()` lists them in order of their paths
+# from BASE (default: the current folder). The caller declares that function; base/embedded.hpp has the type.
 # The build follows files that change, appear or go. No match gives an empty list.
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
@@ -14,7 +14,7 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
     file(GLOB paths CONFIGURE_DEPENDS LIST_DIRECTORIES false ${arg_GLOB})
 
     # The list is a file so that the source is also rewritten when a path only goes away.
-    set(stem "${CMAKE_CURRENT_BINARY_DIR}/embedded/${arg_FUNCTION}")
+    string(REPLACE "::" "/" stem "${CMAKE_CURRENT_BINARY_DIR}/embedded/${arg_FUNCTION}")
     file(GENERATE OUTPUT "${stem}.list" CONTENT "${paths}")
     add_custom_command(OUTPUT "${stem}.cpp"
       COMMAND ${CMAKE_COMMAND} "-DSTEM=${stem}" "-DBASE=${base}" -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
@@ -30,6 +30,8 @@ endif()
 
 # Run as a script, this file writes the source. A string literal compiles far faster than an array of numbers.
 cmake_path(GET STEM FILENAME function)
+cmake_path(GET STEM PARENT_PATH layer)
+cmake_path(GET layer FILENAME layer)
 file(READ "${STEM}.list" paths)
 list(LENGTH paths count)
 set(entries "")
@@ -45,7 +47,7 @@ file(WRITE "${STEM}.cpp" "// Written by cmake/Embed.cmake.
 
 #include \"base/embedded.hpp\"
 
-namespace wc {
+namespace wc::${layer} {
 
 EmbeddedFiles ${function}() {
   // NOLINTBEGIN
@@ -55,5 +57,5 @@ ${entries}  }};
   return files;
 }
 
-}  // namespace wc
+}  // namespace wc::${layer}
 ")

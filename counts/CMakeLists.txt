@@ -6,5 +6,5 @@ endif()
 # Apart from the counting itself, which is optimized in full.
 warpcount_add_library(gpu_models FOLDERS gpus COLD USES warpcount_launch)
 target_link_libraries(warpcount_gpu_models PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-warpcount_embed(warpcount_gpu_models FUNCTION gpuModelFiles BASE gpus/models GLOB *.json)
+warpcount_embed(warpcount_gpu_models FUNCTION counts::gpuModelFiles BASE gpus/models GLOB *.json)
 target_link_libraries(warpcount_counts PUBLIC warpcount_gpu_models)

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-namespace wc {
+namespace wc::counts {
 namespace {
 
-AccessCost sumOverWarps(const Access& access) {
+AccessCost sumOverWarps(const exec::Access& access) {
   AccessCost cost;
-  for (const uint32_t warp : SetBits(access.lanes->warps())) {
+  for (const uint32_t warp : exec::SetBits(access.lanes->warps())) {
     const WarpAccess part = warpOf(access, warp);
     uint32_t transfers = 0;
     if (access.space == isa::Space::global) {
@@ -16,7 +16,7 @@ AccessCost sumOverWarps(const Access& access) {
       const BankCost banks = bankCostOf(part);
       transfers = banks.wavefronts;
       cost.conflicts += banks.conflicts;
-      cost.sharedAddressBits |= (part.base + part.offsets[*SetBits(part.lanes)]) % sectorBytes;
+      cost.sharedAddressBits |= (part.base + part.offsets[*exec::SetBits(part.lanes)]) % sectorBytes;
     }
     cost.transfers += transfers;
     cost.dearestWarp = transfers > cost.dearestTransfers ? warp : cost.dearestWarp;
@@ -26,14 +26,14 @@ AccessCost sumOverWarps(const Access& access) {
 }
 
 /// All that a cost depends on besides the footprint. Moving a base by whole sectors only renames sectors and banks.
-uint32_t variantOf(const Access& access) {
+uint32_t variantOf(const exec::Access& access) {
   return static_cast<uint32_t>(access.space) << 24 | static_cast<uint32_t>(access.kind) << 16 |
          static_cast<uint32_t>(access.bytes) << 8 | static_cast<uint32_t>(access.base % sectorBytes);
 }
 
 }  // namespace
 
-AccessCost AccessCosts::of(const Access& access) {
+AccessCost AccessCosts::of(const exec::Access& access) {
   if (access.footprint == 0) return sumOverWarps(access);
   constexpr uint64_t goldenRatio = 0x9e3779b97f4a7c15;
   const uint32_t variant = variantOf(access);
@@ -44,4 +44,4 @@ AccessCost AccessCosts::of(const Access& access) {
   return entry.cost;
 }
 
-}  // namespace wc
+}  // namespace wc::counts

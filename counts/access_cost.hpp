@@ -7,12 +7,12 @@
 #include "counts/warp_cost.hpp"
 #include "emulator/exec/observer.hpp"
 
-namespace wc {
+namespace wc::counts {
 
 /// The part of a workgroup's access that falls to one of its warps, which has a lane in it.
-inline WarpAccess warpOf(const Access& access, uint32_t warp) {
+inline WarpAccess warpOf(const exec::Access& access, uint32_t warp) {
   return {access.base, access.offsets + warp * lanesPerWarp, access.lanes->warp(warp), access.bytes,
-          access.kind == Access::Kind::load};
+          access.kind == exec::Access::Kind::load};
 }
 
 struct AccessCost {
@@ -26,7 +26,7 @@ struct AccessCost {
 class AccessCosts {
  public:
   /// Of a global or shared access.
-  AccessCost of(const Access& access);
+  AccessCost of(const exec::Access& access);
 
  private:
   struct Entry {
@@ -39,4 +39,4 @@ class AccessCosts {
   std::array<Entry, size_t{1} << slotBits> entries_;
 };
 
-}  // namespace wc
+}  // namespace wc::counts

@@ -7,7 +7,7 @@
 
 #include "emulator/exec/lane_mask.hpp"
 
-namespace wc {
+namespace wc::counts {
 namespace {
 
 /// Higher is better: costly, then full, then aligned.
@@ -41,7 +41,7 @@ std::optional<LaneStride> runsOf(const std::vector<int64_t>& steps, int64_t step
 std::optional<LaneStride> strideThroughGaps(const AccessSample& sample) {
   const int64_t first = std::countr_zero(sample.lanes), last = std::bit_width(sample.lanes) - 1;
   const int64_t step = sample.distances[last] / (last - first);
-  for (const uint32_t lane : SetBits(sample.lanes)) {
+  for (const uint32_t lane : exec::SetBits(sample.lanes)) {
     if (sample.distances[lane] != step * (lane - first)) return std::nullopt;
   }
   return LaneStride{step, static_cast<uint32_t>(std::popcount(sample.lanes))};
@@ -59,12 +59,12 @@ void AccessSample::offer(const WarpAccess& access, uint32_t cost, std::string_vi
   if (rank < rankOf(*this)) return;
   if (rank == rankOf(*this)) {
     // As the other overload judges, but without a copy: nearly every offer loses, and early.
-    SetBits lane(lanes);
-    while (lane != SetBits::end() && distanceOf(*lane) == distances[*lane]) ++lane;
-    if (lane == SetBits::end() ? bufferName >= buffer : distanceOf(*lane) < distances[*lane]) return;
+    exec::SetBits lane(lanes);
+    while (lane != exec::SetBits::end() && distanceOf(*lane) == distances[*lane]) ++lane;
+    if (lane == exec::SetBits::end() ? bufferName >= buffer : distanceOf(*lane) < distances[*lane]) return;
   }
   *this = {cost, access.lanes, access.bytes, access.isLoad, offeredSkew, {}, std::string(bufferName)};
-  for (const uint32_t lane : SetBits(lanes)) distances[lane] = distanceOf(lane);
+  for (const uint32_t lane : exec::SetBits(lanes)) distances[lane] = distanceOf(lane);
 }
 
 void AccessSample::offer(const AccessSample& other) {
@@ -78,7 +78,8 @@ std::array<uint32_t, lanesPerWarp> AccessSample::addresses() const {
   const int64_t lowest = int64_t{*std::min_element(distances.begin(), distances.end())} + skew;
   const int64_t origin = lowest & -int64_t{sectorBytes};
   std::array<uint32_t, lanesPerWarp> result{};
-  for (const uint32_t lane : SetBits(lanes)) result[lane] = static_cast<uint32_t>(skew - origin + distances[lane]);
+  for (const uint32_t lane : exec::SetBits(lanes))
+    result[lane] = static_cast<uint32_t>(skew - origin + distances[lane]);
   return result;
 }
 
@@ -86,7 +87,7 @@ std::optional<LaneStride> strideOf(const AccessSample& sample) {
   std::vector<int64_t> steps;
   steps.reserve(lanesPerWarp);
   int64_t previous = 0;
-  for (const uint32_t lane : SetBits(sample.lanes & (sample.lanes - 1))) {
+  for (const uint32_t lane : exec::SetBits(sample.lanes & (sample.lanes - 1))) {
     steps.push_back(sample.distances[lane] - previous);
     previous = sample.distances[lane];
   }
@@ -98,4 +99,4 @@ std::optional<LaneStride> strideOf(const AccessSample& sample) {
   return strideThroughGaps(sample);
 }
 
-}  // namespace wc
+}  // namespace wc::counts

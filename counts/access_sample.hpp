@@ -13,7 +13,7 @@
 #include "counts/warp_cost.hpp"
 #include "emulator/launch/launch.hpp"
 
-namespace wc {
+namespace wc::counts {
 
 struct AccessSample {
   uint32_t transfers = 0;  ///< Its sectors or wavefronts; 0 while there is no sample.
@@ -48,4 +48,4 @@ struct LaneStride {
 /// Empty if the lanes are scattered.
 std::optional<LaneStride> strideOf(const AccessSample& sample);
 
-}  // namespace wc
+}  // namespace wc::counts

@@ -1,6 +1,6 @@
 #include "counts/closed_forms.hpp"
 
-namespace wc {
+namespace wc::counts {
 namespace {
 
 uint64_t piecesToCover(uint64_t length, uint64_t piece) { return (length + piece - 1) / piece; }
@@ -77,4 +77,4 @@ ClosedForm blurClosedForm(uint64_t width, uint64_t height, bool quadStores, Weig
   return {.globalLoads = loads, .globalStores = width * height};
 }
 
-}  // namespace wc
+}  // namespace wc::counts

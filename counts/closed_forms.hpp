@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-namespace wc {
+namespace wc::counts {
 
 /// Loads and stores are elements per thread, and barriers are per workgroup.
 struct ClosedForm {
@@ -36,4 +36,4 @@ enum class WeightLoads : uint8_t { never, perThread, perPixel };
 /// makes all 16 pixels regardless.
 ClosedForm blurClosedForm(uint64_t width, uint64_t height, bool quadStores, WeightLoads weightLoads);
 
-}  // namespace wc
+}  // namespace wc::counts

@@ -8,7 +8,7 @@
 
 #include "base/errors.hpp"
 
-namespace wc {
+namespace wc::counts {
 namespace {
 
 constexpr auto metricTable = std::to_array<Metric>({
@@ -66,4 +66,4 @@ const Metric& metricNamed(std::string_view key) {
   throw InputError(fmt::format("no count is named '{}'; the counts are {}", key, fmt::join(keys, ", ")));
 }
 
-}  // namespace wc
+}  // namespace wc::counts

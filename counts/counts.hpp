@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-namespace wc {
+namespace wc::counts {
 
 struct Counts {
   uint64_t globalLoads = 0, globalStores = 0, sharedLoads = 0, sharedStores = 0;
@@ -36,4 +36,4 @@ std::span<const Metric> metrics();
 /// Throws InputError, listing the keys, if there is none of that name.
 const Metric& metricNamed(std::string_view key);
 
-}  // namespace wc
+}  // namespace wc::counts

@@ -7,7 +7,7 @@
 #include "counts/access_cost.hpp"
 #include "counts/wider_loads.hpp"
 
-namespace wc {
+namespace wc::counts {
 
 void SiteCounts::add(const SiteCounts& other) {
   counts += other.counts;
@@ -24,13 +24,13 @@ void addToLine(std::vector<LineCounts>& lines, const SourceLine& source, const C
   line->counts += counts;
 }
 
-void countAccess(Counts& counts, const Access& access, uint64_t times) {
+void countAccess(Counts& counts, const exec::Access& access, uint64_t times) {
   const uint64_t threads = times * access.threads;
-  if (access.kind == Access::Kind::atomic) {
+  if (access.kind == exec::Access::Kind::atomic) {
     counts.atomics += threads;
     return;
   }
-  const bool isLoad = access.kind == Access::Kind::load;
+  const bool isLoad = access.kind == exec::Access::Kind::load;
   const uint64_t elements = threads * access.elements;
   switch (access.space) {
     case isa::Space::global:
@@ -49,7 +49,7 @@ void countAccess(Counts& counts, const Access& access, uint64_t times) {
   }
 }
 
-void countExecutions(Counts& counts, const isa::Work& work, const Executions& executions) {
+void countExecutions(Counts& counts, const isa::Work& work, const exec::Executions& executions) {
   counts.warpInstructions += executions.issuedWarps;
   counts.threadInstructions += executions.issuedThreads;
   counts.branches += executions.branches;
@@ -61,30 +61,30 @@ void countExecutions(Counts& counts, const isa::Work& work, const Executions& ex
   if (work.tensorFlops != 0) counts.mma += executions.warps;
 }
 
-class Tally::Worker final : public Observer {
+class Tally::Worker final : public exec::Observer {
  public:
   struct Entry {
     uint32_t next = ptx::none;  ///< The same instruction under another blame.
     SiteCounts tally;           ///< Without its source and opcode.
   };
 
-  explicit Worker(std::span<const InstructionInfo> instructions)
+  explicit Worker(std::span<const exec::InstructionInfo> instructions)
       : instructions_(instructions), firstEntry_(instructions.size(), ptx::none) {}
 
   void enterWorkgroup(uint64_t /*workgroup*/, bool resumed) override { workgroups_ += resumed ? 0 : 1; }
 
-  void executed(Site site, const Executions& totals) override {
+  void executed(exec::Site site, const exec::Executions& totals) override {
     const isa::Work& work = instructions_[site.instruction].work;
     countExecutions(tallyAt(site).counts, work, totals);
     inexact_ = inexact_ || (work.inexact && totals.threads != 0);
   }
 
-  void accessedAlike(const Access& access, uint64_t times) override {
+  void accessedAlike(const exec::Access& access, uint64_t times) override {
     SiteCounts& tally = tallyAt(access.site);
     Counts& counts = tally.counts;
     countAccess(counts, access, times);
-    if (access.kind == Access::Kind::atomic) return;
-    const bool isLoad = access.kind == Access::Kind::load;
+    if (access.kind == exec::Access::Kind::atomic) return;
+    const bool isLoad = access.kind == exec::Access::Kind::load;
     if (access.space == isa::Space::global) {
       const AccessCost cost = costs_.of(access);
       (isLoad ? counts.globalLoadSectors : counts.globalStoreSectors) += times * cost.transfers;
@@ -104,7 +104,7 @@ class Tally::Worker final : public Observer {
 
  private:
   /// Only what ran has an entry: a kernel may be able to call far more code than it does.
-  SiteCounts& tallyAt(Site site) {
+  SiteCounts& tallyAt(exec::Site site) {
     uint32_t& first = firstEntry_[site.instruction];
     for (uint32_t index = first; index != ptx::none; index = entries_[index].next) {
       if (entries_[index].tally.site.blame == site.blame) return entries_[index].tally;
@@ -113,7 +113,7 @@ class Tally::Worker final : public Observer {
     return entries_.back().tally;
   }
 
-  std::span<const InstructionInfo> instructions_;
+  std::span<const exec::InstructionInfo> instructions_;
   std::vector<uint32_t> firstEntry_;
   std::vector<Entry> entries_;
   AccessCosts costs_;
@@ -124,13 +124,13 @@ class Tally::Worker final : public Observer {
 Tally::Tally() = default;
 Tally::~Tally() = default;
 
-void Tally::beginLaunch(const LaunchView& launch) {
+void Tally::beginLaunch(const exec::LaunchView& launch) {
   instructions_ = launch.instructions;
   workers_.clear();
   profile_ = {};
 }
 
-Observer& Tally::addObserver() { return *workers_.emplace_back(std::make_unique<Worker>(instructions_)); }
+exec::Observer& Tally::addObserver() { return *workers_.emplace_back(std::make_unique<Worker>(instructions_)); }
 
 void Tally::endLaunch(FindingSet& /*findings*/) {
   std::map<std::pair<uint32_t, uint32_t>, SiteCounts> merged;
@@ -157,4 +157,4 @@ void Tally::endLaunch(FindingSet& /*findings*/) {
   markMergeableLoads(profile_.sites, instructions_);
 }
 
-}  // namespace wc
+}  // namespace wc::counts

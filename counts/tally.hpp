@@ -10,11 +10,11 @@
 #include "counts/counts.hpp"
 #include "emulator/exec/observer.hpp"
 
-namespace wc {
+namespace wc::counts {
 
 /// One instruction, as reached from one line of the user's source.
 struct SiteCounts {
-  Site site;
+  exec::Site site;
   SourceLine source;
   std::string opcode;  ///< "ld.shared.f32"
   uint32_t ptxLine = 0;
@@ -43,18 +43,18 @@ struct Profile {
 };
 
 /// Adds the elements, bytes and requests of an access, `times` over. An atomic is neither a load nor a store.
-void countAccess(Counts& counts, const Access& access, uint64_t times);
+void countAccess(Counts& counts, const exec::Access& access, uint64_t times);
 /// Adds the executions of an instruction that does `work`.
-void countExecutions(Counts& counts, const isa::Work& work, const Executions& executions);
+void countExecutions(Counts& counts, const isa::Work& work, const exec::Executions& executions);
 
-class Tally final : public Analysis {
+class Tally final : public exec::Analysis {
  public:
   Tally();
   ~Tally() override;
 
-  Interests interests() const override { return {.totals = true}; }
-  void beginLaunch(const LaunchView& launch) override;
-  Observer& addObserver() override;
+  exec::Interests interests() const override { return {.totals = true}; }
+  void beginLaunch(const exec::LaunchView& launch) override;
+  exec::Observer& addObserver() override;
   void endLaunch(FindingSet& findings) override;
 
   /// Of the last launch.
@@ -63,9 +63,9 @@ class Tally final : public Analysis {
  private:
   class Worker;
 
-  std::span<const InstructionInfo> instructions_;
+  std::span<const exec::InstructionInfo> instructions_;
   std::vector<std::unique_ptr<Worker>> workers_;
   Profile profile_;
 };
 
-}  // namespace wc
+}  // namespace wc::counts

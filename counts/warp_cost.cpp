@@ -10,7 +10,7 @@
 #include "emulator/exec/lane_mask.hpp"
 #include "emulator/exec/simd/vectorize.hpp"
 
-namespace wc {
+namespace wc::counts {
 namespace {
 
 using Lanes4 = uint32_t __attribute__((vector_size(16)));
@@ -32,7 +32,7 @@ class CostRules {
 
     BankCost cost;
     for (uint32_t first = 0; first < lanesPerWarp; first += groupLanes) {
-      const uint32_t group = access.lanes & wholeWarp >> (lanesPerWarp - groupLanes) << first;
+      const uint32_t group = access.lanes & exec::wholeWarp >> (lanesPerWarp - groupLanes) << first;
       if (group == 0) continue;
       const Keys units = unitsOf(access, shift, group);
       const uint32_t wavefronts = longestQueue(units, firstOfEach(units), wideBanks);
@@ -63,7 +63,7 @@ class CostRules {
   [[gnu::always_inline]] static Keys unitsOf(const WarpAccess& access, uint32_t shift, uint32_t lanes) {
     const uint32_t skew = access.base % sectorBytes, remainder = (1U << shift) - 1;
     const uint32_t filler = access.offsets[std::countr_zero(lanes)];
-    const Keys bits = keysFrom(bitOfLane.data());
+    const Keys bits = keysFrom(exec::bitOfLane.data());
     Keys units = keysFrom(access.offsets);
 #pragma GCC unroll 8
     for (uint32_t part = 0; part < vectors; ++part) {
@@ -76,7 +76,7 @@ class CostRules {
 
   /// The lanes whose key no lower lane has.
   [[gnu::always_inline]] static uint32_t firstOfEach(const Keys& keys) {
-    const Keys bits = keysFrom(bitOfLane.data());
+    const Keys bits = keysFrom(exec::bitOfLane.data());
     // Each vector meets the row at every shift to its left. Zeros pad the row, so keys, all below 2^31, are made odd.
     std::array<uint32_t, width + lanesPerWarp> row{};
 #pragma GCC unroll 8
@@ -117,7 +117,7 @@ class CostRules {
 
   /// Whether every active lane has the address of lane `i ^ distance`, where that one is active too.
   static bool pairsUp(const WarpAccess& access, uint32_t distance) {
-    for (const uint32_t lane : SetBits(access.lanes)) {
+    for (const uint32_t lane : exec::SetBits(access.lanes)) {
       const uint32_t partner = lane ^ distance;
       if ((access.lanes >> partner & 1) != 0 && access.offsets[lane] != access.offsets[partner]) return false;
     }
@@ -152,4 +152,4 @@ uint32_t sectorsOf(const WarpAccess& access) { return portableSectorsOf(access);
 BankCost bankCostOf(const WarpAccess& access) { return portableBankCostOf(access); }
 #endif
 
-}  // namespace wc
+}  // namespace wc::counts

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-namespace wc {
+namespace wc::counts {
 
 inline constexpr uint32_t sectorBytes = 32;
 inline constexpr uint32_t bankCount = 32;
@@ -31,4 +31,4 @@ BankCost bankCostOf(const WarpAccess& access);
 uint32_t portableSectorsOf(const WarpAccess& access);
 BankCost portableBankCostOf(const WarpAccess& access);
 
-}  // namespace wc
+}  // namespace wc::counts

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace wc {
+namespace wc::counts {
 namespace {
 
 constexpr uint32_t widestLoadBytes = 16;
@@ -59,7 +59,7 @@ bool formOneLoad(const PendingLoad& lower, const PendingLoad& upper) {
 
 }  // namespace
 
-void markMergeableLoads(std::span<SiteCounts> sites, std::span<const InstructionInfo> instructions) {
+void markMergeableLoads(std::span<SiteCounts> sites, std::span<const exec::InstructionInfo> instructions) {
   std::vector<PendingLoad> pending;
   for (SiteCounts& site : sites) {
     const ptx::Instruction& syntax = *instructions[site.site.instruction].syntax;
@@ -82,4 +82,4 @@ void markMergeableLoads(std::span<SiteCounts> sites, std::span<const Instruction
   }
 }
 
-}  // namespace wc
+}  // namespace wc::counts

@@ -6,10 +6,10 @@
 
 #include "counts/tally.hpp"
 
-namespace wc {
+namespace wc::counts {
 
 /// Sets `mergeable` on each load that has a neighbour that runs as often: the same base register, the next
 /// address, and together an aligned access of at most 16 bytes. `sites` are in the order of their instructions.
-void markMergeableLoads(std::span<SiteCounts> sites, std::span<const InstructionInfo> instructions);
+void markMergeableLoads(std::span<SiteCounts> sites, std::span<const exec::InstructionInfo> instructions);
 
-}  // namespace wc
+}  // namespace wc::counts

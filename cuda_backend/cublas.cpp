@@ -8,7 +8,7 @@
 #include "base/errors.hpp"
 #include "cuda_backend/locations.hpp"
 
-namespace wc {
+namespace wc::cuda {
 namespace {
 
 constexpr const char* cublasRemedy =
@@ -58,4 +58,4 @@ void Cublas::fail(const char* name, int status) const {
   throw GpuError(fmt::format("cuBLAS failed in {}: {}", name, describe(status)));
 }
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -5,7 +5,7 @@
 
 #include "cuda_backend/driver.hpp"
 
-namespace wc {
+namespace wc::cuda {
 
 class Cublas final : public NativeLibrary {
  public:
@@ -26,4 +26,4 @@ class Cublas final : public NativeLibrary {
   Cleanup owner_;
 };
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -9,7 +9,7 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 
-namespace wc {
+namespace wc::cuda {
 namespace {
 
 LibrarySearch driverSearch() {
@@ -115,4 +115,4 @@ GpuAllocation::GpuAllocation(const Driver& driver, std::span<const std::byte> co
   if (!contents.empty()) driver.copyToDevice(address_, contents.data(), contents.size());
 }
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -11,7 +11,7 @@
 #include "cuda_backend/measurement.hpp"
 #include "cuda_backend/native_library.hpp"
 
-namespace wc {
+namespace wc::cuda {
 
 class Driver final : public NativeLibrary {
  public:
@@ -60,4 +60,4 @@ class GpuAllocation {
   Cleanup owner_;
 };
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -13,7 +13,7 @@ struct CUmod_st;
 struct CUstream_st;
 struct cublasContext;
 
-namespace wc::cu {
+namespace wc::cuda::cu {
 
 using Address = unsigned long long;
 using Context = CUctx_st*;
@@ -36,7 +36,7 @@ inline constexpr int jitErrorLog = 5, jitErrorLogBytes = 6, jitOptimizationLevel
 // cuBLAS.
 inline constexpr int notTransposed = 0, defaultMath = 0;
 
-}  // namespace wc::cu
+}  // namespace wc::cuda::cu
 
 // CALL(our name, exported name, parameters...)
 // clang-format off

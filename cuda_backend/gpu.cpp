@@ -22,7 +22,7 @@
 #include "cuda_backend/profiler.hpp"
 #include "cuda_backend/timer.hpp"
 
-namespace wc {
+namespace wc::cuda {
 namespace {
 
 /// All Gpu objects share one device and take turns on it, or each would show in the other's times and counters.
@@ -190,4 +190,4 @@ Measurement Gpu::measureSgemm(uint32_t n, std::span<const float> a, std::span<co
   return measurement;
 }
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -11,7 +11,7 @@
 #include "cuda_backend/measurement.hpp"
 #include "emulator/launch/launch.hpp"
 
-namespace wc {
+namespace wc::cuda {
 
 /// How the driver turns PTX into machine code.
 enum class Build : uint8_t {
@@ -57,4 +57,4 @@ class Gpu {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace wc
+}  // namespace wc::cuda

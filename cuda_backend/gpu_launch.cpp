@@ -9,7 +9,7 @@
 
 #include "base/errors.hpp"
 
-namespace wc {
+namespace wc::cuda {
 
 GpuLaunch::GpuLaunch(const Driver& driver, const GpuModule& module, Launch& launch)
     : driver_(driver),
@@ -152,4 +152,4 @@ void GpuLaunch::keepResults() {
   }
 }
 
-}  // namespace wc
+}  // namespace wc::cuda

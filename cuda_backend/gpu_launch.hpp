@@ -9,7 +9,7 @@
 #include "cuda_backend/driver.hpp"
 #include "cuda_backend/gpu_module.hpp"
 
-namespace wc {
+namespace wc::cuda {
 
 class GpuLaunch {
  public:
@@ -51,4 +51,4 @@ class GpuLaunch {
   std::vector<void*> parameters_;
 };
 
-}  // namespace wc
+}  // namespace wc::cuda

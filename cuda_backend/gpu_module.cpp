@@ -7,7 +7,7 @@
 
 #include "base/errors.hpp"
 
-namespace wc {
+namespace wc::cuda {
 
 GpuModule::GpuModule(const Driver& driver, const Ptx& ptx, Build build)
     : driver_(driver), ptx_(ptx), build_(build), outline_(PtxOutline::of(ptx.text)) {
@@ -71,4 +71,4 @@ cu::Function GpuModule::kernel(const std::string& name) const {
   return function;
 }
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -8,7 +8,7 @@
 #include "cuda_backend/gpu.hpp"
 #include "cuda_backend/ptx_outline.hpp"
 
-namespace wc {
+namespace wc::cuda {
 
 class GpuModule {
  public:
@@ -41,4 +41,4 @@ class GpuModule {
   std::map<std::string, Variable> variables_;
 };
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -10,7 +10,7 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 
-namespace wc {
+namespace wc::cuda {
 namespace {
 
 using Folders = std::vector<std::string>;
@@ -102,4 +102,4 @@ std::string resolvedPath(const std::string& path) {
   return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : path;
 }
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace wc {
+namespace wc::cuda {
 
 /// WARPCOUNT_CUDA_HOME: the only toolkit to use, if the user named one.
 std::optional<std::string> chosenToolkit();
@@ -17,4 +17,4 @@ std::vector<std::string> toolkitLibraryFolders();
 /// The absolute path with its links resolved, or the path itself if nothing is there.
 std::string resolvedPath(const std::string& path);
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -2,7 +2,7 @@
 
 #include "base/sha256.hpp"
 
-namespace wc {
+namespace wc::cuda {
 
 std::string digestOfBuffers(const Launch& launch) {
   Sha256 digest;
@@ -16,4 +16,4 @@ std::string digestOfBuffers(const Launch& launch) {
   return digest.hex();
 }
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -8,7 +8,7 @@
 
 #include "emulator/launch/launch.hpp"
 
-namespace wc {
+namespace wc::cuda {
 
 struct GpuInfo {
   std::string name;           ///< "NVIDIA H200"
@@ -52,4 +52,4 @@ struct Measurement {
 /// A SHA-256 of all the launch's buffers and symbols. Two machines that leave the same bits give the same digest.
 std::string digestOfBuffers(const Launch& launch);
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -7,7 +7,7 @@
 
 #include "cuda_backend/shared_library.hpp"
 
-namespace wc {
+namespace wc::cuda {
 
 class NativeLibrary {
  public:
@@ -80,4 +80,4 @@ class Cleanup {
   std::function<void()> action_;
 };
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -10,7 +10,7 @@
 #include "base/errors.hpp"
 #include "cuda_backend/locations.hpp"
 
-namespace wc {
+namespace wc::cuda {
 namespace {
 
 bool survivesNvcc(std::string_view text) { return text.find_first_of("$`\"'\\,\n") == std::string_view::npos; }
@@ -121,4 +121,4 @@ NvccCommand::Built NvccCommand::run() {
   throw InputError(fmt::format("nvcc could not compile {}:\n{}", fmt::join(inputs_, ", "), said));
 }
 
-}  // namespace wc
+}  // namespace wc::cuda

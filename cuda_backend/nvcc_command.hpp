@@ -12,7 +12,7 @@
 #include "base/process.hpp"
 #include "cuda_backend/toolkit.hpp"
 
-namespace wc {
+namespace wc::cuda {
 
 class NvccCommand {
  public:
@@ -39,4 +39,4 @@ class NvccCommand {
   std::vector<std::string> inputs_;
 };
 
-}  // namespace wc
+}  // namespace wc::cuda

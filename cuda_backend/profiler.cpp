@@ -21,7 +21,7 @@
 // Calls a function under its declared type, and gives back its parameters with the results filled in.
 #define WARPCOUNT_CUPTI(function, name, ...) invoke<decltype(function)>(#function, WARPCOUNT_SIZED(name, __VA_ARGS__))
 
-namespace wc {
+namespace wc::cuda {
 namespace {
 
 struct HardwareCounter {
@@ -185,11 +185,11 @@ class Profiler::Cupti {
   Cleanup hostOwner_;
 };
 
-}  // namespace wc
+}  // namespace wc::cuda
 
 #else
 
-namespace wc {
+namespace wc::cuda {
 
 class Profiler::Cupti {
  public:
@@ -200,11 +200,11 @@ class Profiler::Cupti {
   Counters count(const std::function<void()>& /*runOnce*/) { return {}; }
 };
 
-}  // namespace wc
+}  // namespace wc::cuda
 
 #endif
 
-namespace wc {
+namespace wc::cuda {
 
 Profiler::Profiler(const Driver& driver) : cupti_(std::make_unique<Cupti>(driver)) {}
 
@@ -212,4 +212,4 @@ Profiler::~Profiler() = default;
 
 Counters Profiler::count(const std::function<void()>& runOnce) { return cupti_->count(runOnce); }
 
-}  // namespace wc
+}  // namespace wc::cuda

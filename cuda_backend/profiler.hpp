@@ -9,7 +9,7 @@
 #include "cuda_backend/driver.hpp"
 #include "cuda_backend/measurement.hpp"
 
-namespace wc {
+namespace wc::cuda {
 
 class Profiler {
  public:
@@ -25,4 +25,4 @@ class Profiler {
   std::unique_ptr<Cupti> cupti_;
 };
 
-}  // namespace wc
+}  // namespace wc::cuda

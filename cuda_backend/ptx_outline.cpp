@@ -5,7 +5,7 @@
 #include <charconv>
 #include <span>
 
-namespace wc {
+namespace wc::cuda {
 namespace {
 
 bool isPtxWordLetter(char letter) {
@@ -104,4 +104,4 @@ PtxOutline PtxOutline::of(std::string_view text) {
   return outline;
 }
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace wc {
+namespace wc::cuda {
 
 /// The text's words, strings and punctuation, without comments, line information or debugging sections.
 std::vector<std::string_view> ptxCodeWords(std::string_view text);
@@ -26,4 +26,4 @@ struct PtxOutline {
   static PtxOutline of(std::string_view text);
 };
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -12,7 +12,7 @@
 #include "base/sha256.hpp"
 #include "cuda_backend/ptx_outline.hpp"
 
-namespace wc {
+namespace wc::cuda {
 namespace {
 
 using RecordingJson = nlohmann::ordered_json;
@@ -158,4 +158,4 @@ void Recordings::add(const RecordingKey& key, Measurement measurement) {
   measurements_.emplace(key, std::move(measurement));
 }
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -11,7 +11,7 @@
 #include "cuda_backend/measurement.hpp"
 #include "emulator/launch/launch.hpp"
 
-namespace wc {
+namespace wc::cuda {
 
 struct RecordingKey {
   std::string work;    ///< Readable: the kernel, its geometry, its scalars and its buffers' types and shapes.
@@ -52,4 +52,4 @@ class Recordings {
   std::map<RecordingKey, Measurement> measurements_;
 };
 
-}  // namespace wc
+}  // namespace wc::cuda

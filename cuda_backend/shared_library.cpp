@@ -10,7 +10,7 @@
 #include "base/files.hpp"
 #include "cuda_backend/locations.hpp"
 
-namespace wc {
+namespace wc::cuda {
 namespace {
 
 std::vector<std::string> libraryCandidates(const LibrarySearch& search) {
@@ -58,4 +58,4 @@ std::string SharedLibrary::path() const {
   return dlinfo(handle_, RTLD_DI_LINKMAP, &entry) == 0 ? resolvedPath(entry->l_name) : search_.fileNames.at(0);
 }
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace wc {
+namespace wc::cuda {
 
 struct LibrarySearch {
   std::string title;                    ///< "cuBLAS"
@@ -32,4 +32,4 @@ class SharedLibrary {
   void* handle_ = nullptr;
 };
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-namespace wc {
+namespace wc::cuda {
 namespace {
 
 constexpr uint32_t timedBatchesWhenSlow = 3, mostLaunchesPerBatch = 10, mostWarmUpBatches = 20;
@@ -97,4 +97,4 @@ Timing timeOnGpu(const Driver& driver, const std::function<void()>& queueOnce, c
           .launchesPerBatch = launches};
 }
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -14,7 +14,7 @@
 #include "cuda_backend/nvcc_command.hpp"
 #include "cuda_backend/ptx_outline.hpp"
 
-namespace wc {
+namespace wc::cuda {
 namespace {
 
 /// The 12 in "... 12 bytes smem", for the unit " bytes smem". ptxas leaves out a figure that is 0.
@@ -80,4 +80,4 @@ std::optional<KernelResources> kernelResources(const Ptx& ptx, const std::string
                          .barriers = figureBefore(report, " barriers")};
 }
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -12,7 +12,7 @@
 
 #include "emulator/launch/launch.hpp"
 
-namespace wc {
+namespace wc::cuda {
 
 struct CompileOptions {
   std::vector<std::string> includeDirectories;  ///< -I
@@ -49,4 +49,4 @@ struct KernelResources {
 /// if it cannot build this PTX for that architecture.
 std::optional<KernelResources> kernelResources(const Ptx& ptx, const std::string& kernel, uint32_t architecture);
 
-}  // namespace wc
+}  // namespace wc::cuda

@@ -6,7 +6,7 @@
 
 #include "base/files.hpp"
 
-namespace wc {
+namespace wc::engine {
 namespace {
 
 bool isCudaSource(const std::string& path) {
@@ -18,11 +18,11 @@ bool isCudaSource(const std::string& path) {
 
 }  // namespace
 
-LoadedFile loadFile(const std::string& path, const CompileOptions& options) {
+LoadedFile loadFile(const std::string& path, const cuda::CompileOptions& options) {
   // Read even source, so that a mistyped path is reported as that, whether or not nvcc is there.
-  Compiled compiled{{path, readFile(path)}};
-  if (isCudaSource(path)) compiled = compileToPtx(path, options);
+  cuda::Compiled compiled{{path, readFile(path)}};
+  if (isCudaSource(path)) compiled = cuda::compileToPtx(path, options);
   return {std::make_shared<const ptx::Module>(ptx::parse(std::move(compiled.ptx))), std::move(compiled.warnings)};
 }
 
-}  // namespace wc
+}  // namespace wc::engine

@@ -7,7 +7,7 @@
 #include "cuda_backend/toolkit.hpp"
 #include "emulator/ptx/module.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 struct LoadedFile {
   std::shared_ptr<const ptx::Module> module;
@@ -15,6 +15,6 @@ struct LoadedFile {
 };
 
 /// Throws InputError for a file that is unreadable or wrong, and MissingError for source without nvcc.
-LoadedFile loadFile(const std::string& path, const CompileOptions& options = {});
+LoadedFile loadFile(const std::string& path, const cuda::CompileOptions& options = {});
 
-}  // namespace wc
+}  // namespace wc::engine

@@ -6,23 +6,23 @@
 #include "counts/tally.hpp"
 #include "emulator/checks/checks.hpp"
 
-namespace wc {
+namespace wc::engine {
 namespace {
 
-using Emulator = std::function<Emulation(std::span<Analysis* const>)>;
+using Emulator = std::function<exec::Emulation(std::span<exec::Analysis* const>)>;
 
 /// Every analysis that comes with the emulator is registered here.
 LaunchResult watchLaunch(std::string entry, const Geometry& geometry, const RunOptions& options,
                          const Emulator& emulator) {
-  std::vector<Analysis*> analyses = options.analyses;
-  Tally tally;
+  std::vector<exec::Analysis*> analyses = options.analyses;
+  counts::Tally tally;
   if (options.counts) analyses.push_back(&tally);
-  Checks checks;
+  checks::Checks checks;
   if (options.checks) analyses.push_back(&checks);
 
-  Emulation emulation = emulator(analyses);
+  exec::Emulation emulation = emulator(analyses);
 
-  Profile& profile = tally.profile();
+  counts::Profile& profile = tally.profile();
   LaunchResult result;
   result.kernel = sourceNameOf(entry);
   result.entry = std::move(entry);
@@ -46,19 +46,21 @@ LaunchResult watchLaunch(std::string entry, const Geometry& geometry, const RunO
 }  // namespace
 
 LaunchResult runLaunch(std::shared_ptr<const ptx::Module> module, Launch& launch, const RunOptions& options) {
-  return watchLaunch(launch.kernel, launch.geometry, options, [&](std::span<Analysis* const> analyses) {
-    return emulate(std::move(module), launch, options.emulation, analyses);
+  return watchLaunch(launch.kernel, launch.geometry, options, [&](std::span<exec::Analysis* const> analyses) {
+    return exec::emulate(std::move(module), launch, options.emulation, analyses);
   });
 }
 
-LaunchResult runLaunch(Device& device, LoadedModule& module, const DeviceLaunch& launch, const RunOptions& options) {
-  return watchLaunch(std::string(launch.kernel), launch.geometry, options, [&](std::span<Analysis* const> analyses) {
-    return device.launch(module, launch, options.emulation, analyses);
-  });
+LaunchResult runLaunch(exec::Device& device, exec::LoadedModule& module, const exec::DeviceLaunch& launch,
+                       const RunOptions& options) {
+  return watchLaunch(std::string(launch.kernel), launch.geometry, options,
+                     [&](std::span<exec::Analysis* const> analyses) {
+                       return device.launch(module, launch, options.emulation, analyses);
+                     });
 }
 
-DeviceResult runLaunch(Gpu& gpu, const Ptx& ptx, Launch& launch, const MeasureOptions& options) {
+DeviceResult runLaunch(cuda::Gpu& gpu, const Ptx& ptx, Launch& launch, const cuda::MeasureOptions& options) {
   return {gpu.measure(ptx, launch, options)};
 }
 
-}  // namespace wc
+}  // namespace wc::engine

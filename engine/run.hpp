@@ -8,13 +8,13 @@
 #include "emulator/exec/device.hpp"
 #include "engine/results/result.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 struct RunOptions {
-  EmulationOptions emulation;
+  exec::EmulationOptions emulation;
   bool counts = true;
-  bool checks = true;               ///< For races and unwritten reads. Bounds are always checked.
-  std::vector<Analysis*> analyses;  ///< The caller's own, which watch beside those.
+  bool checks = true;                     ///< For races and unwritten reads. Bounds are always checked.
+  std::vector<exec::Analysis*> analyses;  ///< The caller's own, which watch beside those.
 };
 
 /// Emulates a launch on a fresh device, in place on its buffers and symbols.
@@ -22,10 +22,10 @@ struct RunOptions {
 LaunchResult runLaunch(std::shared_ptr<const ptx::Module> module, Launch& launch, const RunOptions& options = {});
 
 /// Likewise on a device that outlives the launch and already holds the arguments.
-LaunchResult runLaunch(Device& device, LoadedModule& module, const DeviceLaunch& launch,
+LaunchResult runLaunch(exec::Device& device, exec::LoadedModule& module, const exec::DeviceLaunch& launch,
                        const RunOptions& options = {});
 
 /// Runs the launch on a real GPU instead, also in place. Throws as Gpu does.
-DeviceResult runLaunch(Gpu& gpu, const Ptx& ptx, Launch& launch, const MeasureOptions& options = {});
+DeviceResult runLaunch(cuda::Gpu& gpu, const Ptx& ptx, Launch& launch, const cuda::MeasureOptions& options = {});
 
-}  // namespace wc
+}  // namespace wc::engine

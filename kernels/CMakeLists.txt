@@ -1,5 +1,5 @@
 warpcount_add_library(kernels FOLDERS . USES warpcount_launch COLD)
-warpcount_embed(warpcount_kernels FUNCTION kernelFiles BASE ${PROJECT_SOURCE_DIR} GLOB kernels/cuda/* kernels/ptx/*.ptx)
+warpcount_embed(warpcount_kernels FUNCTION kernels::kernelFiles BASE ${PROJECT_SOURCE_DIR} GLOB kernels/cuda/* kernels/ptx/*.ptx)
 target_link_libraries(warpcount_kernels PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 
 # Eigen is slow to compile, and slow to run unless optimized.

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
-namespace wc {
+namespace wc::kernels {
 
 struct Agreement {
   uint64_t checked = 0;  ///< Elements compared, which may be a sample of the output.
@@ -31,4 +31,4 @@ inline double roundingBound(uint64_t roundings) {
   return total / (1 - total);
 }
 
-}  // namespace wc
+}  // namespace wc::kernels

@@ -6,7 +6,7 @@
 #include "kernels/random.hpp"
 #include "kernels/sources.hpp"
 
-namespace wc {
+namespace wc::kernels {
 namespace {
 
 /// One pass of (1 2 1) along an axis of `length` points that lie `stride` apart. The ends repeat outward.
@@ -59,4 +59,4 @@ Launch blurLaunch(BlurKernel kernel, uint32_t width, uint32_t height, uint32_t s
   return launch;
 }
 
-}  // namespace wc
+}  // namespace wc::kernels

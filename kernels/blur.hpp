@@ -7,7 +7,7 @@
 #include "emulator/launch/launch.hpp"
 #include "kernels/agreement.hpp"
 
-namespace wc {
+namespace wc::kernels {
 
 inline constexpr uint32_t blurPixelsPerThread = 16;
 
@@ -24,4 +24,4 @@ Launch blurOutline(BlurKernel kernel, uint32_t width, uint32_t height);
 /// From random pixels in "in" to "out".
 Launch blurLaunch(BlurKernel kernel, uint32_t width, uint32_t height, uint32_t seed = 1);
 
-}  // namespace wc
+}  // namespace wc::kernels

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace wc {
+namespace wc::kernels {
 
 Buffer zeroedInput(std::string name, ElementType type, std::vector<uint64_t> shape) {
   Buffer input = Buffer::unwritten(std::move(name), type, std::move(shape));
@@ -23,4 +23,4 @@ Launch allocated(Launch outline) {
   return outline;
 }
 
-}  // namespace wc
+}  // namespace wc::kernels

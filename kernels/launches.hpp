@@ -10,7 +10,7 @@
 
 #include "emulator/launch/launch.hpp"
 
-namespace wc {
+namespace wc::kernels {
 
 /// Never 0, since no grid may be empty.
 inline uint32_t blocksFor(uint32_t items, uint32_t perBlock) { return std::max(1U, (items + perBlock - 1) / perBlock); }
@@ -21,4 +21,4 @@ Buffer outputOutline(std::string name, ElementType type, std::vector<uint64_t> s
 /// The outline with all its buffers allocated and zeroed.
 Launch allocated(Launch outline);
 
-}  // namespace wc
+}  // namespace wc::kernels

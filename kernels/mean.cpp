@@ -8,7 +8,7 @@
 #include "kernels/random.hpp"
 #include "kernels/sources.hpp"
 
-namespace wc {
+namespace wc::kernels {
 namespace {
 
 void drawTensor(const MeanLayout& layout, std::span<float> values, uint32_t seed) {
@@ -65,4 +65,4 @@ Launch MeanKernel::launch(const MeanLayout& layout, uint32_t seed) const {
   return result;
 }
 
-}  // namespace wc
+}  // namespace wc::kernels

@@ -7,7 +7,7 @@
 #include "emulator/launch/launch.hpp"
 #include "kernels/agreement.hpp"
 
-namespace wc {
+namespace wc::kernels {
 
 /// Extents, and strides in elements. The kernels take it as it is, and index with `int`.
 struct MeanLayout {
@@ -49,4 +49,4 @@ struct MeanKernel {
   Launch launch(const MeanLayout& layout, uint32_t seed = 1) const;
 };
 
-}  // namespace wc
+}  // namespace wc::kernels

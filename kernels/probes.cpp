@@ -9,7 +9,7 @@
 #include "kernels/launches.hpp"
 #include "kernels/sources.hpp"
 
-namespace wc {
+namespace wc::kernels {
 namespace {
 
 constexpr Geometry oneWarp{{}, {lanesPerWarp}};
@@ -93,4 +93,4 @@ Probe transposeProbe(Transpose method, uint32_t n) {
   return probe;
 }
 
-}  // namespace wc
+}  // namespace wc::kernels

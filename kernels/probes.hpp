@@ -8,7 +8,7 @@
 #include "emulator/launch/launch.hpp"
 #include "kernels/agreement.hpp"
 
-namespace wc {
+namespace wc::kernels {
 
 struct Probe {
   Launch launch;  ///< From "in" to "out".
@@ -34,4 +34,4 @@ enum class Transpose : uint8_t { plain, staged, quads };
 /// For n a multiple of 32, up to 4096.
 Probe transposeProbe(Transpose method, uint32_t n);
 
-}  // namespace wc
+}  // namespace wc::kernels

@@ -9,7 +9,7 @@
 #include "kernels/random.hpp"
 #include "kernels/sources.hpp"
 
-namespace wc {
+namespace wc::kernels {
 namespace {
 
 Buffer randomMatrix(std::string name, uint32_t n, Mulberry32& generator) {
@@ -58,4 +58,4 @@ ProductKernel registerTilesKernel() { return {"register_tiles", "registerTiles",
 ProductKernel vectorLoadsKernel() { return {"vector_loads", "vectorLoads", {256}, 128, 128}; }
 ProductKernel warpTilesKernel() { return {"warp_tiles", "warpTiles", {128}, 128, 128}; }
 
-}  // namespace wc
+}  // namespace wc::kernels

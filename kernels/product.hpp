@@ -7,7 +7,7 @@
 
 #include "emulator/launch/launch.hpp"
 
-namespace wc {
+namespace wc::kernels {
 
 /// The kernels index with `int`, also a little past the matrix.
 inline constexpr uint32_t largestProductSize = 32768;
@@ -45,4 +45,4 @@ ProductKernel registerTilesKernel();
 ProductKernel vectorLoadsKernel();
 ProductKernel warpTilesKernel();
 
-}  // namespace wc
+}  // namespace wc::kernels

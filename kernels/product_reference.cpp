@@ -7,7 +7,7 @@
 
 #include "base/errors.hpp"
 
-namespace wc {
+namespace wc::kernels {
 namespace {
 
 template <class T>
@@ -61,4 +61,4 @@ std::vector<float> ProductReference::rounded() const {
   return c;
 }
 
-}  // namespace wc
+}  // namespace wc::kernels

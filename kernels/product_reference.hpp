@@ -11,7 +11,7 @@
 #include "kernels/agreement.hpp"
 #include "kernels/product.hpp"
 
-namespace wc {
+namespace wc::kernels {
 
 class ProductReference {
  public:
@@ -33,4 +33,4 @@ class ProductReference {
   std::vector<double> exact_, magnitude_;  ///< Of `rows_`: A x B, and |A| x |B|.
 };
 
-}  // namespace wc
+}  // namespace wc::kernels

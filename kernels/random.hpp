@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-namespace wc {
+namespace wc::kernels {
 
 /// Tommy Ettinger's mulberry32 generator.
 class Mulberry32 {
@@ -29,4 +29,4 @@ class Mulberry32 {
   uint32_t state_;
 };
 
-}  // namespace wc
+}  // namespace wc::kernels

@@ -4,7 +4,7 @@
 
 #include "base/errors.hpp"
 
-namespace wc {
+namespace wc::kernels {
 namespace {
 
 const EmbeddedFile& ptxFile(std::string_view stem) {
@@ -29,4 +29,4 @@ KernelSource builtInSource(std::string_view stem) {
           std::string(text.substr(text.find(marker) + marker.size(), hashDigits))};
 }
 
-}  // namespace wc
+}  // namespace wc::kernels

@@ -7,7 +7,7 @@
 #include "base/embedded.hpp"
 #include "emulator/launch/launch.hpp"
 
-namespace wc {
+namespace wc::kernels {
 
 /// Everything in kernels/cuda/ and kernels/ptx/, by its path in the repository, which is how line information names it.
 EmbeddedFiles kernelFiles();
@@ -23,4 +23,4 @@ Ptx builtInPtx(std::string_view stem);
 /// The file that `builtInPtx(stem)` was generated from.
 KernelSource builtInSource(std::string_view stem);
 
-}  // namespace wc
+}  // namespace wc::kernels

@@ -7,7 +7,7 @@
 #include "kernels/launches.hpp"
 #include "kernels/sources.hpp"
 
-namespace wc {
+namespace wc::kernels {
 namespace {
 
 /// Only for zero and for values that are normal, and exact, in FP16.
@@ -45,4 +45,4 @@ Launch tensorProductLaunch(const ProductInputs& coarse) {
           {asHalves(coarse.a), asHalves(coarse.b), Buffer::unwritten("c", ElementType::f32, {n, n}), Scalar::of(n)}};
 }
 
-}  // namespace wc
+}  // namespace wc::kernels

@@ -9,7 +9,7 @@
 #include "emulator/launch/launch.hpp"
 #include "kernels/product.hpp"
 
-namespace wc {
+namespace wc::kernels {
 
 /// ProductInputs::random, rounded to multiples of 1/8.
 ProductInputs coarseProductInputs(uint32_t n, uint32_t seed = 1);
@@ -18,4 +18,4 @@ Ptx tensorProductPtx();
 /// For coarse inputs whose n is a multiple of 16. They become the FP16 buffers "a" and "b"; the result is left in "c".
 Launch tensorProductLaunch(const ProductInputs& coarse);
 
-}  // namespace wc
+}  // namespace wc::kernels

@@ -19,7 +19,7 @@ struct Place {
   Place element(size_t index) const { return {fmt::format("{}[{}]", path, index), keys}; }
 };
 
-std::string shown(const Json* value) {
+std::string shown(const report::Json* value) {
   if (value == nullptr) return "absent";
   if (value->is_array()) return fmt::format("a list of {}", value->size());
   return value->is_object() ? "an object" : value->dump();
@@ -29,7 +29,7 @@ class Comparison {
  public:
   explicit Comparison(const std::vector<std::string>& ignored) : ignored_(ignored) {}
 
-  void compare(const Json* stored, const Json* fresh, const Place& place) {
+  void compare(const report::Json* stored, const report::Json* fresh, const Place& place) {
     if (isIgnored(place)) return;
     if (stored == nullptr || fresh == nullptr) return report(stored, fresh, place);
     if (stored->is_object() && fresh->is_object()) return compareMembers(*stored, *fresh, place);
@@ -51,7 +51,7 @@ class Comparison {
     });
   }
 
-  void compareMembers(const Json& stored, const Json& fresh, const Place& place) {
+  void compareMembers(const report::Json& stored, const report::Json& fresh, const Place& place) {
     for (const auto& item : fresh.items()) {
       compare(stored.contains(item.key()) ? &stored[item.key()] : nullptr, &item.value(), place.member(item.key()));
     }
@@ -60,7 +60,7 @@ class Comparison {
     }
   }
 
-  void report(const Json* stored, const Json* fresh, const Place& place) {
+  void report(const report::Json* stored, const report::Json* fresh, const Place& place) {
     lines.push_back(fmt::format("{} is {} in the file and {} in this run", place.path, shown(stored), shown(fresh)));
   }
 
@@ -69,7 +69,8 @@ class Comparison {
 
 }  // namespace
 
-std::vector<std::string> differences(const Json& stored, const Json& fresh, const std::vector<std::string>& ignored) {
+std::vector<std::string> differences(const report::Json& stored, const report::Json& fresh,
+                                     const std::vector<std::string>& ignored) {
   Comparison comparison(ignored);
   comparison.compare(&stored, &fresh, {});
   return comparison.lines;

@@ -10,6 +10,7 @@ namespace wc::lessons {
 
 /// One line for each difference, such as "counts.rows[3].fma is 7 in the file and 8 in this run".
 /// Whatever lies at or under a path that matches one of `ignored` is passed over (see Lesson::timedPaths).
-std::vector<std::string> differences(const Json& stored, const Json& fresh, const std::vector<std::string>& ignored);
+std::vector<std::string> differences(const report::Json& stored, const report::Json& fresh,
+                                     const std::vector<std::string>& ignored);
 
 }  // namespace wc::lessons

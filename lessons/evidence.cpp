@@ -15,15 +15,15 @@ namespace {
 
 struct Formula {
   std::string_view key;
-  uint64_t ClosedForm::*member;
+  uint64_t counts::ClosedForm::*member;
 };
 
-constexpr auto formulas = std::to_array<Formula>({{"globalLoads", &ClosedForm::globalLoads},
-                                                  {"globalStores", &ClosedForm::globalStores},
-                                                  {"sharedLoads", &ClosedForm::sharedLoads},
-                                                  {"sharedStores", &ClosedForm::sharedStores},
-                                                  {"barriers", &ClosedForm::barriers},
-                                                  {"fma", &ClosedForm::fma}});
+constexpr auto formulas = std::to_array<Formula>({{"globalLoads", &counts::ClosedForm::globalLoads},
+                                                  {"globalStores", &counts::ClosedForm::globalStores},
+                                                  {"sharedLoads", &counts::ClosedForm::sharedLoads},
+                                                  {"sharedStores", &counts::ClosedForm::sharedStores},
+                                                  {"barriers", &counts::ClosedForm::barriers},
+                                                  {"fma", &counts::ClosedForm::fma}});
 
 /// One kind of memory instruction, by the counters of its requests and of their cost.
 struct Traffic {
@@ -46,7 +46,7 @@ struct Change {
   }
 };
 
-Change changeOf(const Measurement& measurement, const std::string& key) {
+Change changeOf(const cuda::Measurement& measurement, const std::string& key) {
   const auto plain = measurement.counters.find(key), optimized = measurement.countersOptimized.find(key);
   if (plain == measurement.counters.end() || optimized == measurement.countersOptimized.end()) return {};
   return {plain->second, optimized->second};
@@ -57,14 +57,14 @@ Change changeOf(const Measurement& measurement, const std::string& key) {
 std::optional<bool> Evidence::matchesClosedForm() const {
   if (!emulated || !closedForm) return std::nullopt;
   return std::all_of(formulas.begin(), formulas.end(), [this](const Formula& formula) {
-    return (*emulated).*metricNamed(formula.key).member == (*closedForm).*formula.member;
+    return (*emulated).*counts::metricNamed(formula.key).member == (*closedForm).*formula.member;
   });
 }
 
 std::optional<bool> Evidence::matchesCounters() const {
   if (!emulated || measurement == nullptr || measurement->counters.empty()) return std::nullopt;
   return std::all_of(measurement->counters.begin(), measurement->counters.end(), [this](const auto& counter) {
-    return (*emulated).*metricNamed(counter.first).member == counter.second;
+    return (*emulated).*counts::metricNamed(counter.first).member == counter.second;
   });
 }
 
@@ -82,7 +82,7 @@ std::string Evidence::whyBuildsDiffer() const {
     const char* cause = requests.optimized < requests.plain ? "merges neighbouring {} into wider ones"
                                                             : "moves or splits {} as it schedules them";
     reasons.push_back(fmt::format("The normal build {}: {}, and {}.", fmt::format(fmt::runtime(cause), traffic.name),
-                                  requests.text("requests"), cost.text(metricNamed(traffic.cost).unit)));
+                                  requests.text("requests"), cost.text(counts::metricNamed(traffic.cost).unit)));
   }
   if (const Change fma = changeOf(*measurement, "fma"); fma.any()) {
     const char* cause = fma.optimized > fma.plain ? "fuses multiplies with adds, or runs a short branch in all lanes"
@@ -92,10 +92,10 @@ std::string Evidence::whyBuildsDiffer() const {
   return fmt::format("{}", fmt::join(reasons, " "));
 }
 
-Json Evidence::countsJson() const {
-  Json counts = Json::object();
+report::Json Evidence::countsJson() const {
+  report::Json counts = report::Json::object();
   const auto addEmulated = [&](std::string_view key) {
-    if (emulated) counts[std::string(key)]["emulated"] = (*emulated).*metricNamed(key).member;
+    if (emulated) counts[std::string(key)]["emulated"] = (*emulated).*counts::metricNamed(key).member;
   };
   for (const Formula& formula : formulas) {
     addEmulated(formula.key);

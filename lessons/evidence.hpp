@@ -12,9 +12,9 @@
 namespace wc::lessons {
 
 struct Evidence {
-  std::optional<Counts> emulated;
-  std::optional<ClosedForm> closedForm;
-  const Measurement* measurement = nullptr;
+  std::optional<counts::Counts> emulated;
+  std::optional<counts::ClosedForm> closedForm;
+  const cuda::Measurement* measurement = nullptr;
 
   /// Each is empty if one of its two witnesses is.
   std::optional<bool> matchesClosedForm() const;
@@ -25,7 +25,7 @@ struct Evidence {
   std::string whyBuildsDiffer() const;
 
   /// The `counts` of a row: under each key that a witness can speak to, what each of them says.
-  Json countsJson() const;
+  report::Json countsJson() const;
 };
 
 }  // namespace wc::lessons

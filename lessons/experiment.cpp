@@ -11,12 +11,12 @@
 namespace wc::lessons {
 namespace {
 
-Observation fromGpu(Workshop& workshop, const Experiment& experiment, const RecordingKey& key,
+Observation fromGpu(Workshop& workshop, const Experiment& experiment, const cuda::RecordingKey& key,
                     const std::function<Launch()>& makeLaunch) {
   workshop.step(experiment.name);
-  const Measurement* measurement = workshop.gpu().obtain(key, [&](Gpu& gpu) {
+  const cuda::Measurement* measurement = workshop.gpu().obtain(key, [&](cuda::Gpu& gpu) {
     Launch launch = makeLaunch();
-    Measurement fresh = runLaunch(gpu, experiment.ptx, launch, experiment.onGpu).measurement;
+    cuda::Measurement fresh = engine::runLaunch(gpu, experiment.ptx, launch, experiment.onGpu).measurement;
     fresh.checks["mismatches"] = static_cast<double>(experiment.check(launch).mismatches);
     return fresh;
   });
@@ -34,12 +34,12 @@ std::optional<bool> Observation::passedOnGpu() const {
 
 std::optional<bool> Observation::matchesMemoryCounters() const {
   if (evidence.measurement == nullptr) return std::nullopt;
-  Measurement memory = *evidence.measurement;
+  cuda::Measurement memory = *evidence.measurement;
   memory.counters.erase("fma");
   return Evidence{evidence.emulated, std::nullopt, &memory}.matchesCounters();
 }
 
-Json Observation::checkRow() const {
+report::Json Observation::checkRow() const {
   return {{"name", name},
           {"ok", agreement.ok()},
           {"checked", agreement.checked},
@@ -48,35 +48,37 @@ Json Observation::checkRow() const {
           {"matchesClosedForm", flag(evidence.matchesClosedForm())}};
 }
 
-Json Observation::countsRow() const {
-  const auto extents = [](const Dim3& size) { return Json::array({size.x, size.y, size.z}); };
-  Json row = checkRow();
+report::Json Observation::countsRow() const {
+  const auto extents = [](const Dim3& size) { return report::Json::array({size.x, size.y, size.z}); };
+  report::Json row = checkRow();
   row["kernel"] = emulation.kernel;
   row["grid"] = extents(emulation.geometry.grid);
   row["block"] = extents(emulation.geometry.block);
-  row["counts"] = toJson(counts());
+  row["counts"] = report::toJson(counts());
   return row;
 }
 
-Json Observation::deviceRow() const {
-  Json row = {{"name", name},
-              {"medianMs", figure(evidence.medianMs())},
-              {"ok", flag(passedOnGpu())},
-              {"sameBitsAsEmulator", flag(sameBits)},
-              {"matchesMemoryCounters", flag(matchesMemoryCounters())},
-              {"counts", evidence.countsJson()}};
+report::Json Observation::deviceRow() const {
+  report::Json row = {{"name", name},
+                      {"medianMs", figure(evidence.medianMs())},
+                      {"ok", flag(passedOnGpu())},
+                      {"sameBitsAsEmulator", flag(sameBits)},
+                      {"matchesMemoryCounters", flag(matchesMemoryCounters())},
+                      {"counts", evidence.countsJson()}};
   if (const std::string why = evidence.whyBuildsDiffer(); !why.empty()) row["whyBuildsDiffer"] = why;
   return row;
 }
 
-Observation observe(Workshop& workshop, const Experiment& experiment, Launch launch, const RunOptions& options) {
-  Observation seen = fromGpu(workshop, experiment, RecordingKey::of(experiment.ptx, launch), [&] { return launch; });
+Observation observe(Workshop& workshop, const Experiment& experiment, Launch launch,
+                    const engine::RunOptions& options) {
+  Observation seen =
+      fromGpu(workshop, experiment, cuda::RecordingKey::of(experiment.ptx, launch), [&] { return launch; });
   workshop.step(experiment.name, 1);
   seen.emulation = workshop.emulate(experiment.ptx, launch, options);
   seen.agreement = experiment.check(launch);
   seen.evidence.emulated = seen.counts();
-  if (const Measurement* measured = seen.evidence.measurement) {
-    seen.sameBits = digestOfBuffers(launch) == measured->outputDigest;
+  if (const cuda::Measurement* measured = seen.evidence.measurement) {
+    seen.sameBits = cuda::digestOfBuffers(launch) == measured->outputDigest;
   }
   workshop.expect(seen.agreement.ok(), fmt::format("'{}' is wrong in the emulator", experiment.name));
   workshop.expect(seen.evidence.matchesClosedForm() != false,
@@ -87,17 +89,17 @@ Observation observe(Workshop& workshop, const Experiment& experiment, Launch lau
 Observation observeOnGpu(Workshop& workshop, const Experiment& experiment, const Launch& outline,
                          const std::function<Launch()>& makeLaunch) {
   const std::string recipe = fmt::format("random, seed {}", workshop.settings().seed);
-  return fromGpu(workshop, experiment, RecordingKey::of(experiment.ptx, outline, recipe), makeLaunch);
+  return fromGpu(workshop, experiment, cuda::RecordingKey::of(experiment.ptx, outline, recipe), makeLaunch);
 }
 
-Json rowsOf(const Observations& observations, Json (Observation::*row)() const) {
-  Json rows = Json::array();
+report::Json rowsOf(const Observations& observations, report::Json (Observation::*row)() const) {
+  report::Json rows = report::Json::array();
   for (const Observation& observation : observations) rows.push_back((observation.*row)());
   return rows;
 }
 
-Json openingOf(std::string_view kernelFile, std::string_view subject) {
-  const KernelSource source = builtInSource(kernelFile);
+report::Json openingOf(std::string_view kernelFile, std::string_view subject) {
+  const kernels::KernelSource source = kernels::builtInSource(kernelFile);
   return {{"about", fmt::format("{} `warpcount lesson` writes this file, so edits to it are lost. Counts come from "
                                 "running the kernels' PTX in the emulator. Times and hardware counters are under "
                                 "`device`, and come from the GPU that it names.",
@@ -106,8 +108,8 @@ Json openingOf(std::string_view kernelFile, std::string_view subject) {
           {"sourceFile", source.path}};
 }
 
-Json deviceBlock(const GpuSource& gpu, const Observations& counted, const Observations& checked,
-                 const std::string& conclusion) {
+report::Json deviceBlock(const GpuSource& gpu, const Observations& counted, const Observations& checked,
+                         const std::string& conclusion) {
   Score right, sameBits, counters;
   for (const Observations* group : {&counted, &checked}) {
     for (const Observation& observation : *group) {
@@ -130,7 +132,7 @@ Json deviceBlock(const GpuSource& gpu, const Observations& counted, const Observ
   }
   if (!conclusion.empty()) verdict += " " + conclusion;
 
-  Json block = gpu.heading();
+  report::Json block = gpu.heading();
   block["about"] =
       "The same PTX on a GPU. `measured` is a hardware counter of the ptxas -O0 build; `measuredOptimized` and every "
       "time are of the normal build. `checks` covers every launch that both machines ran. A launch of a few "

@@ -14,10 +14,10 @@
 namespace wc::lessons {
 
 /// Whole numbers stay whole. Others keep 4 decimals, or 3 significant digits below 1e-4. Null if not finite.
-Json figure(double value);
+report::Json figure(double value);
 /// Null for what is absent.
-Json figure(std::optional<double> value);
-Json flag(std::optional<bool> value);
+report::Json figure(std::optional<double> value);
+report::Json flag(std::optional<bool> value);
 
 /// Three significant digits, but never fewer than the whole part: "0.0439", "1.58", "8,131".
 std::string roughly(double value);
@@ -27,6 +27,6 @@ std::string percent(double fraction);
 std::string listed(const std::vector<std::string>& items);
 
 /// The text of a lesson's file. Each row of a table takes one line, so that a change shows as a short diff.
-std::string lessonText(const Json& lesson);
+std::string lessonText(const report::Json& lesson);
 
 }  // namespace wc::lessons

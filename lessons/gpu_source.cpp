@@ -10,12 +10,10 @@
 #include "base/files.hpp"
 #include "base/sha256.hpp"
 
-namespace wc {
+namespace wc::lessons {
 
 /// data/recordings/, by file name.
 EmbeddedFiles lessonRecordings();
-
-namespace lessons {
 
 GpuSource::GpuSource(std::string_view lesson, const Settings& settings) : required_(settings.gpu == GpuUse::require) {
   const std::string name = fmt::format("{}.json", lesson);
@@ -35,8 +33,9 @@ GpuSource::GpuSource(std::string_view lesson, const Settings& settings) : requir
   }
 }
 
-const Measurement* GpuSource::obtain(const RecordingKey& key, const std::function<Measurement(Gpu&)>& measure) {
-  if (const Measurement* known = shown_.find(key)) return known;
+const cuda::Measurement* GpuSource::obtain(const cuda::RecordingKey& key,
+                                           const std::function<cuda::Measurement(cuda::Gpu&)>& measure) {
+  if (const cuda::Measurement* known = shown_.find(key)) return known;
   if (gpu_) {
     try {
       shown_.add(key, measure(*gpu_));
@@ -49,14 +48,14 @@ const Measurement* GpuSource::obtain(const RecordingKey& key, const std::functio
       gpu_.reset();
     }
   }
-  const Measurement* recording = recorded_.find(key);
+  const cuda::Measurement* recording = recorded_.find(key);
   if (recording == nullptr || (gpu() != nullptr && recording->gpu != *gpu())) return nullptr;
   shown_.add(key, *recording);
   return shown_.find(key);
 }
 
-const Measurement* GpuSource::obtainIfInstalled(const RecordingKey& key,
-                                                const std::function<Measurement(Gpu&)>& measure) {
+const cuda::Measurement* GpuSource::obtainIfInstalled(const cuda::RecordingKey& key,
+                                                      const std::function<cuda::Measurement(cuda::Gpu&)>& measure) {
   if (!gpu_) return obtain(key, measure);
   try {
     shown_.add(key, measure(*gpu_));
@@ -66,7 +65,9 @@ const Measurement* GpuSource::obtainIfInstalled(const RecordingKey& key,
   return shown_.find(key);
 }
 
-const GpuInfo* GpuSource::gpu() const { return shown_.all().empty() ? nullptr : &shown_.all().begin()->second.gpu; }
+const cuda::GpuInfo* GpuSource::gpu() const {
+  return shown_.all().empty() ? nullptr : &shown_.all().begin()->second.gpu;
+}
 
 std::string GpuSource::latestDate() const {
   std::string date;
@@ -74,7 +75,7 @@ std::string GpuSource::latestDate() const {
   return date;
 }
 
-Json GpuSource::heading() const {
+report::Json GpuSource::heading() const {
   if (gpu() == nullptr) {
     return {{"source", "none"}, {"gpu", nullptr}, {"driver", nullptr}, {"date", nullptr}, {"fingerprint", nullptr}};
   }
@@ -102,5 +103,4 @@ void GpuSource::note(const std::string& line) {
   if (!line.empty() && std::find(notes_.begin(), notes_.end(), line) == notes_.end()) notes_.push_back(line);
 }
 
-}  // namespace lessons
-}  // namespace wc
+}  // namespace wc::lessons

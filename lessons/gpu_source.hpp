@@ -21,15 +21,17 @@ class GpuSource {
   GpuSource(std::string_view lesson, const Settings& settings);
 
   /// What `measure` gives if there is a GPU, else the recording under `key`, else null. Valid as long as this object.
-  const Measurement* obtain(const RecordingKey& key, const std::function<Measurement(Gpu&)>& measure);
+  const cuda::Measurement* obtain(const cuda::RecordingKey& key,
+                                  const std::function<cuda::Measurement(cuda::Gpu&)>& measure);
   /// The same for work that needs a library such as cuBLAS, whose absence is only noted.
-  const Measurement* obtainIfInstalled(const RecordingKey& key, const std::function<Measurement(Gpu&)>& measure);
+  const cuda::Measurement* obtainIfInstalled(const cuda::RecordingKey& key,
+                                             const std::function<cuda::Measurement(cuda::Gpu&)>& measure);
 
   bool measuring() const { return gpu_.has_value(); }
   /// The GPU of all that was obtained so far; null if nothing was.
-  const GpuInfo* gpu() const;
+  const cuda::GpuInfo* gpu() const;
   /// The keys that open every `device` block. Call it after the last measurement.
-  Json heading() const;
+  report::Json heading() const;
   /// One sentence that says where the figures are from, or that there are none. It reads the same for a run and
   /// for its recording, so that a file may hold it.
   std::string provenance() const;
@@ -45,8 +47,8 @@ class GpuSource {
 
   bool required_;
   std::string path_;
-  std::optional<Gpu> gpu_;
-  Recordings recorded_, shown_;
+  std::optional<cuda::Gpu> gpu_;
+  cuda::Recordings recorded_, shown_;
   std::vector<std::string> notes_;
 };
 

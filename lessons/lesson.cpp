@@ -37,50 +37,50 @@ Settings settle(const Lesson& lesson, const Request& request, const Settings& de
   return settings;
 }
 
-Json compose(const Lesson& lesson, Workshop& workshop) {
+report::Json compose(const Lesson& lesson, Workshop& workshop) {
   const Settings& settings = workshop.settings();
-  Json file = {{"schema", lessonSchema},
-               {"lesson", lesson.name},
-               {"settings", {{"sizes", settings.sizes}, {"seed", settings.seed}}}};
+  report::Json file = {{"schema", lessonSchema},
+                       {"lesson", lesson.name},
+                       {"settings", {{"sizes", settings.sizes}, {"seed", settings.seed}}}};
   file.update(lesson.compose(workshop));
   file["seconds"] = figure(workshop.seconds());
   return file;
 }
 
-Json readLesson(const Lesson& lesson, const std::string& path) {
+report::Json readLesson(const Lesson& lesson, const std::string& path) {
   constexpr int deepest = 32;
-  const auto limitDepth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+  const auto limitDepth = [&](int depth, report::Json::parse_event_t /*event*/, report::Json& /*value*/) {
     if (depth > deepest) throw InputError(fmt::format("{} is nested too deeply to be a lesson", path));
     return true;
   };
-  Json file;
+  report::Json file;
   try {
-    file = Json::parse(readFile(path), limitDepth);
-  } catch (const Json::exception& error) {
+    file = report::Json::parse(readFile(path), limitDepth);
+  } catch (const report::Json::exception& error) {
     const std::string_view reason = error.what();
     throw InputError(fmt::format("{} is not JSON: {}", path, reason.substr(reason.find(' ') + 1)));
   }
-  if (!file.is_object() || file.value("lesson", Json()) != Json(lesson.name)) {
+  if (!file.is_object() || file.value("lesson", report::Json()) != report::Json(lesson.name)) {
     throw InputError(fmt::format("{} does not hold the {} lesson", path, lesson.name));
   }
-  if (const Json schema = file.value("schema", Json()); schema != lessonSchema) {
+  if (const report::Json schema = file.value("schema", report::Json()); schema != lessonSchema) {
     throw InputError(fmt::format("{} has schema {}; this program writes {}", path, schema.dump(), lessonSchema));
   }
   return file;
 }
 
-Settings settingsIn(const Json& file, const std::string& path) {
+Settings settingsIn(const report::Json& file, const std::string& path) {
   try {
     return {file.at("settings").at("sizes").get<std::vector<uint32_t>>(),
             file.at("settings").at("seed").get<uint32_t>()};
-  } catch (const Json::exception&) {
+  } catch (const report::Json::exception&) {
     throw InputError(fmt::format("{} has no valid settings.sizes and settings.seed", path));
   }
 }
 
-Json fingerprintIn(const Json& file) {
-  const Json::json_pointer place("/device/fingerprint");
-  return file.contains(place) ? file[place] : Json();
+report::Json fingerprintIn(const report::Json& file) {
+  const report::Json::json_pointer place("/device/fingerprint");
+  return file.contains(place) ? file[place] : report::Json();
 }
 
 }  // namespace
@@ -115,12 +115,12 @@ Outcome writeLesson(const Lesson& lesson, const Request& request) {
 }
 
 Outcome checkLesson(const Lesson& lesson, const Request& request) {
-  const Json stored = readLesson(lesson, request.path);
+  const report::Json stored = readLesson(lesson, request.path);
   Settings settings = settle(lesson, request, settingsIn(stored, request.path));
   // No two measurements agree, but a recording can be held against the file that was made from it.
   if (settings.gpu == GpuUse::automatic) settings.gpu = GpuUse::off;
   Workshop workshop(lesson.name, std::move(settings));
-  const Json fresh = compose(lesson, workshop);
+  const report::Json fresh = compose(lesson, workshop);
 
   std::vector<std::string> ignored = lesson.timedPaths;
   ignored.insert(ignored.end(), {"seconds", "device.source"});

@@ -21,7 +21,7 @@ inline constexpr int lessonSchema = 1;
 struct Lesson {
   std::string_view name;
   /// Every key but `schema`, `lesson`, `settings` and `seconds`.
-  Json (*compose)(Workshop& workshop) = nullptr;
+  report::Json (*compose)(Workshop& workshop) = nullptr;
   std::vector<uint32_t> defaultSizes;
   uint32_t largestSize = 0;
   /// Patterns for fnmatch over paths without their indices, such as "speed.runs.ms*". The first are wall times, which

@@ -20,7 +20,7 @@ void Workshop::report(double fractionOfStep) const {
   if (settings_.progress) settings_.progress(activity_, (finishedWork_ + fractionOfStep * stepWork_) / plannedWork_);
 }
 
-LaunchResult Workshop::emulate(const Ptx& ptx, Launch& launch, RunOptions options) {
+engine::LaunchResult Workshop::emulate(const Ptx& ptx, Launch& launch, engine::RunOptions options) {
   std::shared_ptr<const ptx::Module>& module = modules_[ptx.name];
   if (module == nullptr) module = std::make_shared<const ptx::Module>(ptx::parse(ptx));
 
@@ -29,7 +29,7 @@ LaunchResult Workshop::emulate(const Ptx& ptx, Launch& launch, RunOptions option
   options.emulation.progress = [this](uint64_t done, uint64_t count) {
     report(static_cast<double>(done) / static_cast<double>(count));
   };
-  LaunchResult result = runLaunch(module, launch, options);
+  engine::LaunchResult result = engine::runLaunch(module, launch, options);
   if (hasError(result.findings)) {
     throw Error(fmt::format("the lesson's kernel {} faulted: {}", result.kernel, result.findings.front().message));
   }

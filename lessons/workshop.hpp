@@ -38,7 +38,7 @@ class Workshop {
 
   /// Emulates a built-in kernel, without the checks, and on the settings' threads unless the options name a number.
   /// Throws Error if the kernel faults.
-  LaunchResult emulate(const Ptx& ptx, Launch& launch, RunOptions options = {});
+  engine::LaunchResult emulate(const Ptx& ptx, Launch& launch, engine::RunOptions options = {});
 
   /// Notes that something which the lesson teaches did not hold. The file is still written, and shows it.
   void expect(bool holds, const std::string& otherwise);

@@ -1,2 +1,2 @@
 warpcount_add_library(report FOLDERS . COLD USES warpcount_engine)
-warpcount_embed(warpcount_report FUNCTION pageAssets BASE page GLOB *.html *.css *.js)
+warpcount_embed(warpcount_report FUNCTION report::pageAssets BASE page GLOB *.html *.css *.js)

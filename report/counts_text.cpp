@@ -23,7 +23,7 @@ std::string columnsText(const std::vector<Row>& pairs) {
   }
 }
 
-std::string counterCell(const Counters& counters, std::string_view key) {
+std::string counterCell(const cuda::Counters& counters, std::string_view key) {
   const auto counter = counters.find(std::string(key));
   return counter == counters.end() ? "" : grouped(counter->second);
 }
@@ -32,10 +32,10 @@ bool isBlankCount(const std::string& cell) { return cell.empty() || cell == "0";
 
 }  // namespace
 
-std::string countsText(const LaunchResult& result) {
-  const Measurement* measured = result.device ? &result.device->measurement : nullptr;
+std::string countsText(const engine::LaunchResult& result) {
+  const cuda::Measurement* measured = result.device ? &result.device->measurement : nullptr;
   std::vector<Row> emulated, compared;
-  for (const Metric& metric : metrics()) {
+  for (const counts::Metric& metric : counts::metrics()) {
     Row row = {std::string(metric.key), grouped(result.counts.*metric.member)};
     if (measured != nullptr && measured->counters.contains(row[0])) {
       row.push_back(counterCell(measured->counters, metric.key));

@@ -8,6 +8,6 @@
 namespace wc::report {
 
 /// The counts that are not zero, and then those for which a GPU has counters, beside these.
-std::string countsText(const LaunchResult& result);
+std::string countsText(const engine::LaunchResult& result);
 
 }  // namespace wc::report

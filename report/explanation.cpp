@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 
-namespace wc {
+namespace wc::report {
 namespace {
 
 /// Up to this, sectors are only what a shifted start costs: two rows of 16 floats touch 6 in place of 4.
@@ -26,7 +26,7 @@ uint64_t wasteOf(const LineAccess& access) { return access.transfers - access.ne
 
 void addAccess(std::vector<LineAccess>& accesses, const LineAccess& added) {
   const auto alike = std::find_if(accesses.begin(), accesses.end(), [&](const LineAccess& known) {
-    const AccessSample &a = known.sample, &b = added.sample;
+    const counts::AccessSample &a = known.sample, &b = added.sample;
     return known.isShared == added.isShared && a.isLoad == b.isLoad && a.buffer == b.buffer &&
            a.transfers == b.transfers && a.bytes == b.bytes;
   });
@@ -37,13 +37,13 @@ void addAccess(std::vector<LineAccess>& accesses, const LineAccess& added) {
   alike->sample.offer(added.sample);
 }
 
-void addAccessesOf(const SiteCounts& site, std::vector<LineAccess>& accesses) {
+void addAccessesOf(const counts::SiteCounts& site, std::vector<LineAccess>& accesses) {
   // Which lane moves which part of a wmma fragment is not documented, so ours says nothing of a GPU's.
   if (site.opcode.starts_with("wmma")) return;
-  const Counts& counts = site.counts;
+  const counts::Counts& counts = site.counts;
   if (const uint64_t requests = counts.globalLoadRequests + counts.globalStoreRequests; requests != 0) {
     const uint64_t sectors = counts.globalLoadSectors + counts.globalStoreSectors;
-    const uint64_t packed = (counts.globalBytes / requests + sectorBytes - 1) / sectorBytes * requests;
+    const uint64_t packed = (counts.globalBytes / requests + counts::sectorBytes - 1) / counts::sectorBytes * requests;
     addAccess(accesses, {false, requests, sectors, std::min(sectors, packed), site.globalSample});
   }
   if (const uint64_t requests = counts.sharedLoadRequests + counts.sharedStoreRequests; requests != 0) {
@@ -52,36 +52,36 @@ void addAccessesOf(const SiteCounts& site, std::vector<LineAccess>& accesses) {
   }
 }
 
-bool isContiguous(const AccessSample& sample) {
-  const auto stride = strideOf(sample);
+bool isContiguous(const counts::AccessSample& sample) {
+  const auto stride = counts::strideOf(sample);
   return stride && !stride->jump && std::abs(stride->step) == sample.bytes;
 }
 
-std::string sectorCure(const AccessSample& sample) {
-  const auto stride = strideOf(sample);
+std::string sectorCure(const counts::AccessSample& sample) {
+  const auto stride = counts::strideOf(sample);
   if (!stride) return "Order the data or the indices so that a warp's elements lie together.";
   const int64_t step = std::abs(stride->step);
   if (stride->jump && step <= sample.bytes) return "Make the block wider in x, or give each thread a wider element.";
-  if (step > sample.bytes && step < sectorBytes) {
+  if (step > sample.bytes && step < counts::sectorBytes) {
     return "Give neighbouring lanes neighbouring elements: use an array for each field, or one vector access.";
   }
   return "Let threadIdx.x run along the contiguous axis, or go through a tile in shared memory.";
 }
 
-std::string bankCure(const AccessSample& sample) {
-  const auto stride = strideOf(sample);
+std::string bankCure(const counts::AccessSample& sample) {
+  const auto stride = counts::strideOf(sample);
   if (!stride) return "Spread the indices over the banks, which repeat every 128 bytes.";
   const int64_t pitch = std::max(std::abs(stride->step), std::abs(stride->jump.value_or(0)));
-  if (pitch < bankCount * bankBytes / 2)
+  if (pitch < counts::bankCount * counts::bankBytes / 2)
     return "Give neighbouring lanes neighbouring elements, or make the stride odd.";
   if (stride->jump) return "Choose a row length, or a swizzle, that puts the runs in different banks.";
   return fmt::format("Pad each row by {} bytes, so that a column runs through all the banks.",
-                     std::max<uint32_t>(bankBytes, sample.bytes));
+                     std::max<uint32_t>(counts::bankBytes, sample.bytes));
 }
 
 std::optional<Advice> adviceOn(const LineAccess& access) {
   const double excess = perUnit(access.transfers, access.needed);
-  const AccessSample& sample = access.sample;
+  const counts::AccessSample& sample = access.sample;
   // The sample is the dearest access to any one allocation, so only requests that span several can cost more.
   const bool spansAllocations = !access.isShared && access.transfers > sample.transfers * access.requests;
   const std::string figures =
@@ -104,15 +104,15 @@ std::optional<Advice> adviceOn(const LineAccess& access) {
   if (isContiguous(sample)) return std::nullopt;
   return Advice{Advice::Kind::uncoalesced,
                 fmt::format("Uncoalesced {} '{}', {}.", sample.isLoad ? "loads from" : "stores to",
-                            sourceNameOf(sample.buffer), figures),
+                            engine::sourceNameOf(sample.buffer), figures),
                 sectorCure(sample)};
 }
 
 /// A guard at the data's edge splits a few warps once; this is for lines that split most warps and idle their lanes.
-std::optional<Advice> adviceOnBranches(const Counts& line, const LaunchResult& result) {
+std::optional<Advice> adviceOnBranches(const counts::Counts& line, const engine::LaunchResult& result) {
   const uint64_t threads = result.geometry.block.volume();
   const uint64_t warpsPerBlock = (threads + lanesPerWarp - 1) / lanesPerWarp;
-  const Counts& total = result.counts;
+  const counts::Counts& total = result.counts;
   const bool splitsMostWarps = line.divergentBranches > std::max<uint64_t>(1, total.workgroups * warpsPerBlock / 2);
   const bool isMajorSource = 4 * line.divergentBranches >= total.divergentBranches;
   const bool lanesIdle = activeLanesOf(total) < healthyLaneShare * perUnit(threads, warpsPerBlock);
@@ -123,7 +123,7 @@ std::optional<Advice> adviceOnBranches(const Counts& line, const LaunchResult& r
                 "Arrange the work so that the 32 threads of a warp take the same path."};
 }
 
-void advise(LineExplanation& line, const LaunchResult& result) {
+void advise(LineExplanation& line, const engine::LaunchResult& result) {
   const auto take = [&](const std::optional<Advice>& advice) {
     const auto isRepeat = [&](const Advice& given) { return given.kind == advice->kind; };
     if (advice && std::none_of(line.advice.begin(), line.advice.end(), isRepeat)) line.advice.push_back(*advice);
@@ -139,11 +139,11 @@ std::string_view nameOf(Advice::Kind kind) {
   return names.at(static_cast<size_t>(kind));
 }
 
-std::vector<LineExplanation> explainLines(const LaunchResult& result) {
+std::vector<LineExplanation> explainLines(const engine::LaunchResult& result) {
   std::vector<LineExplanation> lines;
   lines.reserve(result.lines.size());
-  for (const LineCounts& line : result.lines) lines.push_back({line.source, line.counts});
-  for (const SiteCounts& site : result.sites) {
+  for (const counts::LineCounts& line : result.lines) lines.push_back({line.source, line.counts});
+  for (const counts::SiteCounts& site : result.sites) {
     const auto line = std::partition_point(lines.begin(), lines.end(),
                                            [&](const LineExplanation& each) { return each.source < site.source; });
     if (line == lines.end()) continue;
@@ -158,15 +158,17 @@ std::vector<LineExplanation> explainLines(const LaunchResult& result) {
   return lines;
 }
 
-uint64_t costOf(const Counts& counts) {
+uint64_t costOf(const counts::Counts& counts) {
   return counts.warpInstructions + counts.globalLoadSectors + counts.globalStoreSectors + counts.sharedLoadWavefronts +
          counts.sharedStoreWavefronts;
 }
 
-double activeLanesOf(const Counts& counts) { return perUnit(counts.threadInstructions, counts.warpInstructions); }
+double activeLanesOf(const counts::Counts& counts) {
+  return perUnit(counts.threadInstructions, counts.warpInstructions);
+}
 
-std::string layoutText(const AccessSample& sample) {
-  const auto stride = strideOf(sample);
+std::string layoutText(const counts::AccessSample& sample) {
+  const auto stride = counts::strideOf(sample);
   if (!stride) return "the lanes are scattered";
   if (stride->runLanes == 1) return "one lane is active";
   const auto distance = [](int64_t bytes) { return counted(std::abs(bytes), "byte"); };
@@ -183,4 +185,4 @@ std::string layoutText(const AccessSample& sample) {
                      stride->jump ? fmt::format(", in runs of {}", stride->runLanes) : "");
 }
 
-}  // namespace wc
+}  // namespace wc::report

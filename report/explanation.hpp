@@ -9,7 +9,7 @@
 
 #include "engine/results/result.hpp"
 
-namespace wc {
+namespace wc::report {
 
 /// A line's loads, or its stores, that go to one buffer and cost alike: as a rule one expression, however unrolled.
 struct LineAccess {
@@ -17,7 +17,7 @@ struct LineAccess {
   uint64_t requests = 0;
   uint64_t transfers = 0;  ///< Sectors or wavefronts.
   uint64_t needed = 0;     ///< What they would be if lanes touched neighbouring elements.
-  AccessSample sample;
+  counts::AccessSample sample;
 };
 
 struct Advice {
@@ -32,22 +32,22 @@ std::string_view nameOf(Advice::Kind kind);
 
 struct LineExplanation {
   SourceLine source;
-  Counts counts;
+  counts::Counts counts;
   std::vector<LineAccess> accesses;  ///< The most wasteful first.
   std::vector<Advice> advice;        ///< At most one of each kind.
   bool mergeable = false;            ///< It has shared loads that ptxas can merge into wider ones.
 };
 
 /// One for each of `result.lines`, in their order.
-std::vector<LineExplanation> explainLines(const LaunchResult& result);
+std::vector<LineExplanation> explainLines(const engine::LaunchResult& result);
 
 /// What lines are ranked by: warp instructions, sectors and wavefronts, added up. It is no time.
-uint64_t costOf(const Counts& counts);
+uint64_t costOf(const counts::Counts& counts);
 
 /// The mean number of lanes that take part in an instruction.
-double activeLanesOf(const Counts& counts);
+double activeLanesOf(const counts::Counts& counts);
 
 /// "neighbouring lanes are 4,096 bytes apart"
-std::string layoutText(const AccessSample& sample);
+std::string layoutText(const counts::AccessSample& sample);
 
-}  // namespace wc
+}  // namespace wc::report

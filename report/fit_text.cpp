@@ -8,7 +8,7 @@
 namespace wc::report {
 namespace {
 
-std::string residencyText(const Occupancy& occupancy) {
+std::string residencyText(const counts::Occupancy& occupancy) {
   if (occupancy.blocksPerSm == 0) {
     return fmt::format("the kernel cannot launch, for want of {}", nameOf(occupancy.limitedBy));
   }
@@ -18,27 +18,27 @@ std::string residencyText(const Occupancy& occupancy) {
                      nameOf(occupancy.limitedBy));
 }
 
-std::string supplyText(Resource resource, const BlockNeeds& needs, const GpuModel& gpu) {
+std::string supplyText(counts::Resource resource, const counts::BlockNeeds& needs, const counts::GpuModel& gpu) {
   const auto both = [](uint64_t asked, uint64_t supply) {
     return fmt::format("{} a block, {} an SM", grouped(asked), grouped(supply));
   };
   switch (resource) {
-    case Resource::warps: return both((needs.threads + lanesPerWarp - 1) / lanesPerWarp, gpu.warpsPerSm);
-    case Resource::threads:
+    case counts::Resource::warps: return both((needs.threads + lanesPerWarp - 1) / lanesPerWarp, gpu.warpsPerSm);
+    case counts::Resource::threads:
       return fmt::format("{}, at most {} a block", both(needs.threads, gpu.threadsPerSm), grouped(gpu.threadsPerBlock));
-    case Resource::blocks: return both(1, gpu.blocksPerSm);
-    case Resource::registers:
+    case counts::Resource::blocks: return both(1, gpu.blocksPerSm);
+    case counts::Resource::registers:
       return fmt::format("{} a thread, {} an SM, at most {} a thread", grouped(needs.registers.value_or(0)),
                          grouped(gpu.registersPerSm), gpu.registersPerThread);
-    case Resource::sharedMemory:
+    case counts::Resource::sharedMemory:
       return fmt::format("{} and {} reserved a block, {} an SM", counted(needs.sharedBytes, "byte"),
                          grouped(gpu.reservedSharedBytes), grouped(gpu.sharedBytesPerSm));
-    case Resource::barriers: return both(needs.barriers, gpu.barriersPerSm);
+    case counts::Resource::barriers: return both(needs.barriers, gpu.barriersPerSm);
   }
   return {};
 }
 
-std::string registersText(const GpuFit& fit) {
+std::string registersText(const engine::GpuFit& fit) {
   const auto& registers = fit.occupancy.needs.registers;
   if (!registers) return "Registers are unknown without a ptxas that builds this PTX for it";
   const std::string spills =
@@ -46,13 +46,13 @@ std::string registersText(const GpuFit& fit) {
   return fmt::format("{} a thread{}", counted(*registers, "register"), spills);
 }
 
-std::string positionText(const Roofline& roofline, std::string_view bytesCounted) {
+std::string positionText(const counts::Roofline& roofline, std::string_view bytesCounted) {
   return fmt::format("{} flops a byte counting {} ({}-bound)", rounded(roofline.intensity()), bytesCounted,
                      roofline.computeBound() ? "compute" : "memory");
 }
 
-std::string rooflineText(const GpuFit& fit, const Counts& counts) {
-  const Roofline uncached = fit.uncached(counts);
+std::string rooflineText(const engine::GpuFit& fit, const counts::Counts& counts) {
+  const counts::Roofline uncached = fit.uncached(counts);
   if (uncached.traffic.bytes == 0) return "no global load or store, so bandwidth is no limit";
   if (uncached.flops == 0) {
     return fmt::format("no flops for {} of global sectors, so bandwidth is the only roof",
@@ -66,10 +66,10 @@ std::string rooflineText(const GpuFit& fit, const Counts& counts) {
 
 }  // namespace
 
-std::string occupancyText(const Occupancy& occupancy, const GpuModel& gpu) {
+std::string occupancyText(const counts::Occupancy& occupancy, const counts::GpuModel& gpu) {
   std::vector<Row> rows = {{"", "blocks"}};
   rows.reserve(occupancy.limits.size() + 1);
-  for (const BlockLimit& limit : occupancy.limits) {
+  for (const counts::BlockLimit& limit : occupancy.limits) {
     rows.push_back({std::string(nameOf(limit.resource)), grouped(limit.blocks),
                     limit.blocks == occupancy.blocksPerSm ? "binds" : "",
                     supplyText(limit.resource, occupancy.needs, gpu)});
@@ -77,9 +77,9 @@ std::string occupancyText(const Occupancy& occupancy, const GpuModel& gpu) {
   return fmt::format("Occupancy on {}: {}.\n\n{}", gpu.name, residencyText(occupancy), tableText(rows, "lrll"));
 }
 
-std::string fitText(const LaunchResult& result) {
+std::string fitText(const engine::LaunchResult& result) {
   if (!result.fit) return {};
-  const GpuFit& fit = *result.fit;
+  const engine::GpuFit& fit = *result.fit;
   return wrapped(
              fmt::format("Occupancy on {}: {}. {}.", fit.gpu.name, residencyText(fit.occupancy), registersText(fit)),
              "", "  ") +

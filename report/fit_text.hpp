@@ -8,9 +8,9 @@
 namespace wc::report {
 
 /// What the `occupancy` command prints: the verdict, and how many blocks each resource would allow.
-std::string occupancyText(const Occupancy& occupancy, const GpuModel& gpu);
+std::string occupancyText(const counts::Occupancy& occupancy, const counts::GpuModel& gpu);
 
 /// A few lines on both for a kernel's report. Empty if the result has no fit.
-std::string fitText(const LaunchResult& result);
+std::string fitText(const engine::LaunchResult& result);
 
 }  // namespace wc::report

@@ -18,7 +18,7 @@ constexpr size_t mostLines = 5, mostAdvice = 3;
 struct LineColumn {
   std::string_view title;
   /// Empty where the line does nothing of the kind.
-  std::string (*cell)(const Counts&);
+  std::string (*cell)(const counts::Counts&);
 };
 
 std::string perRequest(uint64_t transfers, uint64_t requests) {
@@ -27,26 +27,26 @@ std::string perRequest(uint64_t transfers, uint64_t requests) {
 
 constexpr auto lineColumns = std::to_array<LineColumn>({
     {"sectors",
-     [](const Counts& c) {
+     [](const counts::Counts& c) {
        return perRequest(c.globalLoadSectors + c.globalStoreSectors, c.globalLoadRequests + c.globalStoreRequests);
      }},
     {"wavefronts",
-     [](const Counts& c) {
+     [](const counts::Counts& c) {
        return perRequest(c.sharedLoadWavefronts + c.sharedStoreWavefronts,
                          c.sharedLoadRequests + c.sharedStoreRequests);
      }},
     {"divergent",
-     [](const Counts& c) {
+     [](const counts::Counts& c) {
        return c.divergentBranches == 0 ? "" : fmt::format("{}/{}", grouped(c.divergentBranches), grouped(c.branches));
      }},
-    {"lanes", [](const Counts& c) { return rounded(activeLanesOf(c)); }},
+    {"lanes", [](const counts::Counts& c) { return rounded(activeLanesOf(c)); }},
 });
 
 std::string shortPlaceText(const SourceLine& place) {
   return fmt::format("{}:{}", place.file.substr(place.file.rfind('/') + 1), place.line);
 }
 
-std::string costTable(std::span<const LineExplanation> lines, const Counts& total, SourceText& sources) {
+std::string costTable(std::span<const LineExplanation> lines, const counts::Counts& total, SourceText& sources) {
   std::vector<Row> rows = {{"", "cost"}};
   rows.reserve(lines.size() + 1);
   for (const LineExplanation& line : lines) {
@@ -97,7 +97,7 @@ std::string adviceText(const std::vector<LineExplanation>& lines) {
 
 }  // namespace
 
-std::string linesText(const LaunchResult& result, SourceText& sources) {
+std::string linesText(const engine::LaunchResult& result, SourceText& sources) {
   std::vector<LineExplanation> lines = explainLines(result);
   if (lines.empty()) return {};
   std::stable_sort(lines.begin(), lines.end(), [](const LineExplanation& a, const LineExplanation& b) {

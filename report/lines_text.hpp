@@ -9,6 +9,6 @@
 namespace wc::report {
 
 /// The few costliest lines with their source, those with advice first, and then that advice.
-std::string linesText(const LaunchResult& result, SourceText& sources);
+std::string linesText(const engine::LaunchResult& result, SourceText& sources);
 
 }  // namespace wc::report

@@ -11,11 +11,10 @@
 #include "report/program_text.hpp"
 #include "report/result_json.hpp"
 
-namespace wc {
+namespace wc::report {
 
 EmbeddedFiles pageAssets();
 
-namespace report {
 namespace {
 
 /// Without a '<' the text can neither end its element nor open a comment in it.
@@ -41,9 +40,9 @@ std::string fillTemplate(std::string_view name, const Json& data) {
   return page;
 }
 
-std::map<std::string, std::set<uint32_t>> linesNamedBy(const LaunchResult& result) {
+std::map<std::string, std::set<uint32_t>> linesNamedBy(const engine::LaunchResult& result) {
   std::map<std::string, std::set<uint32_t>> named;
-  for (const LineCounts& line : result.lines) named[line.source.file].insert(line.source.line);
+  for (const counts::LineCounts& line : result.lines) named[line.source.file].insert(line.source.line);
   for (const Finding& finding : result.findings) {
     for (const FindingSite& site : finding.sites) named[site.source.file].insert(site.source.line);
   }
@@ -73,10 +72,10 @@ Json excerptOf(const std::vector<std::string>& text, const std::set<uint32_t>& n
   return excerpt;
 }
 
-Json kernelsData(std::span<const LaunchResult> kernels, SourceText& sources) {
+Json kernelsData(std::span<const engine::LaunchResult> kernels, SourceText& sources) {
   Json data = {{"metrics", Json::object()}, {"kernels", Json::array()}};
-  for (const Metric& metric : metrics()) data["metrics"][std::string(metric.key)] = metric.description;
-  for (const LaunchResult& result : kernels) {
+  for (const counts::Metric& metric : counts::metrics()) data["metrics"][std::string(metric.key)] = metric.description;
+  for (const engine::LaunchResult& result : kernels) {
     Json files = Json::array();
     for (const auto& [file, named] : linesNamedBy(result)) {
       files.push_back({{"file", file}, {"shown", pathText(file)}, {"lines", excerptOf(sources.linesOf(file), named)}});
@@ -88,11 +87,11 @@ Json kernelsData(std::span<const LaunchResult> kernels, SourceText& sources) {
 
 }  // namespace
 
-std::string kernelPage(const LaunchResult& result, SourceText& sources) {
+std::string kernelPage(const engine::LaunchResult& result, SourceText& sources) {
   return fillTemplate("kernels.html", kernelsData({&result, 1}, sources));
 }
 
-std::string programPage(const ProgramResult& result, SourceText& sources) {
+std::string programPage(const engine::ProgramResult& result, SourceText& sources) {
   Json data = kernelsData(result.kernels, sources);
   data["program"] = {{"findings", Json::array()}, {"remarks", closingText(result) + result.cannotRun}};
   for (const Finding& finding : result.findings) data["program"]["findings"].push_back(toJson(finding));
@@ -105,5 +104,4 @@ std::string lessonsPage(std::span<const LessonFile> lessons) {
   return fillTemplate("lessons.html", data);
 }
 
-}  // namespace report
-}  // namespace wc
+}  // namespace wc::report

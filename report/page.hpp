@@ -11,8 +11,8 @@
 namespace wc::report {
 
 /// These quote the lines that ran and those around them, and nothing else of the user's files.
-std::string kernelPage(const LaunchResult& result, SourceText& sources);
-std::string programPage(const ProgramResult& result, SourceText& sources);
+std::string kernelPage(const engine::LaunchResult& result, SourceText& sources);
+std::string programPage(const engine::ProgramResult& result, SourceText& sources);
 
 struct LessonFile {
   std::string name;

@@ -12,7 +12,7 @@
 namespace wc::report {
 namespace {
 
-std::string launchesText(const ProgramResult& result) {
+std::string launchesText(const engine::ProgramResult& result) {
   if (result.launches == 0) return result.interruptedKernel.empty() ? "warpcount: no kernel ran\n" : "";
   const std::string ran = fmt::format("{} {}", grouped(result.launches), result.launches == 1 ? "launch" : "launches");
   const std::string kernels = counted(result.kernels.size(), "kernel");
@@ -23,7 +23,7 @@ std::string launchesText(const ProgramResult& result) {
 }
 
 /// Libraries instantiate kernels with pages of template arguments. The JSON keeps them.
-std::string briefNameOf(const LaunchResult& kernel) {
+std::string briefNameOf(const engine::LaunchResult& kernel) {
   constexpr size_t longest = 80;
   const size_t arguments = kernel.kernel.find('<');
   const bool fits = kernel.kernel.size() <= longest || arguments == std::string::npos;
@@ -32,7 +32,7 @@ std::string briefNameOf(const LaunchResult& kernel) {
 
 }  // namespace
 
-std::string closingText(const ProgramResult& result) {
+std::string closingText(const engine::ProgramResult& result) {
   std::string text;
   if (result.timedEvents) text += "The program's event times are emulation times, and say nothing of a GPU's.\n";
   if (!result.missingCalls.empty()) {
@@ -49,9 +49,9 @@ std::string closingText(const ProgramResult& result) {
   return text;
 }
 
-std::string programText(const ProgramResult& result, SourceText& sources) {
+std::string programText(const engine::ProgramResult& result, SourceText& sources) {
   std::string text = launchesText(result), verdicts;
-  for (const LaunchResult& kernel : result.kernels) {
+  for (const engine::LaunchResult& kernel : result.kernels) {
     const std::string heading = headingText(kernel).replace(0, kernel.kernel.size(), briefNameOf(kernel));
     text = joinSections({text, heading, explanationText(kernel, sources)});
     // Findings come last, where a long report leaves them in view.

@@ -8,9 +8,9 @@
 
 namespace wc::report {
 
-std::string programText(const ProgramResult& result, SourceText& sources);
+std::string programText(const engine::ProgramResult& result, SourceText& sources);
 
 /// Its last sentences: what the program lacked, and how it ended if not well.
-std::string closingText(const ProgramResult& result);
+std::string closingText(const engine::ProgramResult& result);
 
 }  // namespace wc::report

@@ -4,12 +4,12 @@
 
 #include "report/explanation.hpp"
 
-namespace wc {
+namespace wc::report {
 namespace {
 
 Json triple(const Dim3& point) { return {point.x, point.y, point.z}; }
 
-Json launchJson(const LaunchResult& result) {
+Json launchJson(const engine::LaunchResult& result) {
   Json launch = {{"entry", result.entry},
                  {"grid", triple(result.geometry.grid)},
                  {"block", triple(result.geometry.block)},
@@ -21,10 +21,10 @@ Json launchJson(const LaunchResult& result) {
   return launch;
 }
 
-Json comparisonsJson(const std::vector<Comparison>& comparisons) {
+Json comparisonsJson(const std::vector<engine::Comparison>& comparisons) {
   Json list = Json::array();
-  for (const Comparison& comparison : comparisons) {
-    Json json = {{"buffer", sourceNameOf(comparison.buffer)},
+  for (const engine::Comparison& comparison : comparisons) {
+    Json json = {{"buffer", engine::sourceNameOf(comparison.buffer)},
                  {"reference", comparison.reference},
                  {"ok", comparison.ok()},
                  {"rule", comparison.tolerance ? "tolerance" : "bits"},
@@ -57,7 +57,7 @@ Json accessJson(const LineAccess& access) {
                  {"bytes", access.sample.bytes},
                  {"layout", layoutText(access.sample)},
                  {"addresses", std::move(addresses)}}}};
-  if (!access.isShared) json["buffer"] = sourceNameOf(access.sample.buffer);
+  if (!access.isShared) json["buffer"] = engine::sourceNameOf(access.sample.buffer);
   return json;
 }
 
@@ -76,7 +76,7 @@ Json lineJson(const LineExplanation& line) {
 }
 
 /// An intensity without bytes is null.
-Json positionJson(const Roofline& roofline) {
+Json positionJson(const counts::Roofline& roofline) {
   return {{"bytes", roofline.traffic.bytes},
           {"bytesCounted", roofline.traffic.description},
           {"intensity", roofline.intensity()},
@@ -84,11 +84,11 @@ Json positionJson(const Roofline& roofline) {
           {"roofGflops", roofline.roofGflops()}};
 }
 
-void addFit(const GpuFit& fit, const Counts& counts, Json& json) {
+void addFit(const engine::GpuFit& fit, const counts::Counts& counts, Json& json) {
   json["occupancy"] = toJson(fit.occupancy, fit.gpu);
   if (fit.occupancy.needs.registers) json["occupancy"]["spilledBytes"] = fit.spilledBytes;
 
-  const Roofline roofline = fit.uncached(counts);
+  const counts::Roofline roofline = fit.uncached(counts);
   json["roofline"] = {{"gpu", fit.gpu.name},
                       {"flops", roofline.flops},
                       {"peak", roofline.onTensorCores ? "tensor" : "fp32"},
@@ -100,11 +100,11 @@ void addFit(const GpuFit& fit, const Counts& counts, Json& json) {
 }
 
 /// Keys that stand only where the user's kernel or options gave cause.
-void addOptionalKeys(const LaunchResult& result, Json& json) {
+void addOptionalKeys(const engine::LaunchResult& result, Json& json) {
   if (!result.printed.empty()) json["printed"] = result.printed;
   if (!result.warnings.empty()) json["warnings"] = result.warnings;
   if (!result.expectations.empty()) json["expectations"] = comparisonsJson(result.expectations);
-  for (const Requirement& requirement : result.requirements) {
+  for (const engine::Requirement& requirement : result.requirements) {
     json["requirements"].push_back({{"condition", requirement.text()},
                                     {"ok", requirement.isMetBy(result.counts)},
                                     {"actual", requirement.actual(result.counts)}});
@@ -113,9 +113,9 @@ void addOptionalKeys(const LaunchResult& result, Json& json) {
 
 }  // namespace
 
-Json toJson(const Counts& counts) {
+Json toJson(const counts::Counts& counts) {
   Json json = Json::object();
-  for (const Metric& metric : metrics()) json[std::string(metric.key)] = counts.*metric.member;
+  for (const counts::Metric& metric : counts::metrics()) json[std::string(metric.key)] = counts.*metric.member;
   return json;
 }
 
@@ -134,10 +134,11 @@ Json toJson(const Finding& finding) {
           {"sites", std::move(sites)}};
 }
 
-Json toJson(const Occupancy& occupancy, const GpuModel& gpu) {
+Json toJson(const counts::Occupancy& occupancy, const counts::GpuModel& gpu) {
   Json limits = Json::object();
-  for (const BlockLimit& limit : occupancy.limits) limits[std::string(keyOf(limit.resource))] = limit.blocks;
-  const BlockNeeds& needs = occupancy.needs;
+  for (const counts::BlockLimit& limit : occupancy.limits)
+    limits[std::string(counts::keyOf(limit.resource))] = limit.blocks;
+  const counts::BlockNeeds& needs = occupancy.needs;
   return {{"gpu", gpu.name},
           {"threads", needs.threads},
           {"registers", needs.registers ? Json(*needs.registers) : Json()},
@@ -146,12 +147,12 @@ Json toJson(const Occupancy& occupancy, const GpuModel& gpu) {
           {"warpsPerSm", occupancy.warpsPerSm},
           {"mostWarpsPerSm", occupancy.mostWarpsPerSm},
           {"fraction", occupancy.fraction()},
-          {"limitedBy", keyOf(occupancy.limitedBy)},
+          {"limitedBy", counts::keyOf(occupancy.limitedBy)},
           {"limits", std::move(limits)}};
 }
 
-Json toJson(const DeviceResult& device) {
-  const Measurement& measurement = device.measurement;
+Json toJson(const engine::DeviceResult& device) {
+  const cuda::Measurement& measurement = device.measurement;
   Json json = {{"source", device.recorded ? "recorded" : "measured"},
                {"gpu", measurement.gpu.name},
                {"driver", measurement.gpu.driver},
@@ -168,7 +169,7 @@ Json toJson(const DeviceResult& device) {
   return json;
 }
 
-Json toJson(const LaunchResult& result) {
+Json toJson(const engine::LaunchResult& result) {
   Json lines = Json::array();
   for (const LineExplanation& line : explainLines(result)) lines.push_back(lineJson(line));
   Json findings = Json::array();
@@ -185,7 +186,7 @@ Json toJson(const LaunchResult& result) {
   if (result.fit) addFit(*result.fit, result.counts, json);
   addOptionalKeys(result, json);
   json["device"] = result.device ? toJson(*result.device) : Json{{"source", "none"}};
-  for (const Metric& metric : metrics()) {
+  for (const counts::Metric& metric : counts::metrics()) {
     const std::string key(metric.key);
     if (result.device && json["device"]["counts"].contains(key)) {
       json["device"]["counts"][key]["emulated"] = result.counts.*metric.member;
@@ -196,12 +197,12 @@ Json toJson(const LaunchResult& result) {
 
 std::string textOf(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
-std::string jsonTextOf(const LaunchResult& result) { return textOf(toJson(result)); }
+std::string jsonTextOf(const engine::LaunchResult& result) { return textOf(toJson(result)); }
 
-std::string jsonTextOf(const Occupancy& occupancy, const GpuModel& gpu) {
+std::string jsonTextOf(const counts::Occupancy& occupancy, const counts::GpuModel& gpu) {
   Json json = {{"schema", resultSchema}};
   json.update(toJson(occupancy, gpu));
   return textOf(json);
 }
 
-}  // namespace wc
+}  // namespace wc::report

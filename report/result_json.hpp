@@ -7,24 +7,24 @@
 
 #include "engine/results/result.hpp"
 
-namespace wc {
+namespace wc::report {
 
 /// Keeps keys in the order that they were written.
 using Json = nlohmann::ordered_json;
 
 inline constexpr int resultSchema = 1;
 
-Json toJson(const Counts& counts);
+Json toJson(const counts::Counts& counts);
 Json toJson(const Finding& finding);
-Json toJson(const Occupancy& occupancy, const GpuModel& gpu);
-Json toJson(const DeviceResult& device);
-Json toJson(const LaunchResult& result);
+Json toJson(const counts::Occupancy& occupancy, const counts::GpuModel& gpu);
+Json toJson(const engine::DeviceResult& device);
+Json toJson(const engine::LaunchResult& result);
 
 /// Indented, with a final newline. Bytes that are not UTF-8, as a path may hold, become U+FFFD.
 std::string textOf(const Json& json);
 /// The same for a result, without the cost of including all of nlohmann/json.
-std::string jsonTextOf(const LaunchResult& result);
+std::string jsonTextOf(const engine::LaunchResult& result);
 /// What the `occupancy` command writes.
-std::string jsonTextOf(const Occupancy& occupancy, const GpuModel& gpu);
+std::string jsonTextOf(const counts::Occupancy& occupancy, const counts::GpuModel& gpu);
 
-}  // namespace wc
+}  // namespace wc::report

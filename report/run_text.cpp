@@ -25,7 +25,7 @@ std::string secondsText(double seconds) {
   return seconds >= 0.9995e-3 ? fmt::format("{:.3g} ms", seconds * 1e3) : fmt::format("{:.3g} us", seconds * 1e6);
 }
 
-std::string deviceHeading(const Measurement& measurement) {
+std::string deviceHeading(const cuda::Measurement& measurement) {
   std::string text = fmt::format("{}, driver {}", measurement.gpu.name, measurement.gpu.driver);
   if (const auto& timing = measurement.timing) {
     text += fmt::format(": {} a launch (median of {} batches, from {} to {})", secondsText(timing->medianMs / 1e3),
@@ -34,42 +34,42 @@ std::string deviceHeading(const Measurement& measurement) {
   return text + '\n';
 }
 
-std::string ruleText(const Comparison& comparison) {
+std::string ruleText(const engine::Comparison& comparison) {
   if (!comparison.tolerance) return "bit for bit";
   const auto [rtol, atol] = *comparison.tolerance;
   return rtol == 0 && atol == 0 ? "exactly" : fmt::format("within rtol {:g} and atol {:g}", rtol, atol);
 }
 
-Row comparisonRow(const Comparison& comparison) {
+Row comparisonRow(const engine::Comparison& comparison) {
   const std::string error =
       comparison.largestError > 0 ? fmt::format("; the largest difference is {:.3g}", comparison.largestError) : "";
   if (!comparison.firstMismatch) {
     return {"ok",
             fmt::format("{} matches {} {}{}", comparison.buffer, comparison.reference, ruleText(comparison), error)};
   }
-  const Difference& first = *comparison.firstMismatch;
+  const engine::Difference& first = *comparison.firstMismatch;
   return {"FAILED",
           fmt::format("{} does not match {} {}: {} of {} differ, first {} = {} against {}{}", comparison.buffer,
                       comparison.reference, ruleText(comparison), grouped(comparison.mismatches),
                       counted(comparison.elements, "element"), first.element, first.actual, first.reference, error)};
 }
 
-std::string outputsText(const LaunchResult& result) {
+std::string outputsText(const engine::LaunchResult& result) {
   if (!result.device || result.device->outputs.empty()) return {};
   std::vector<Row> rows;
   rows.reserve(result.device->outputs.size());
-  for (const Comparison& output : result.device->outputs) rows.push_back(comparisonRow(output));
+  for (const engine::Comparison& output : result.device->outputs) rows.push_back(comparisonRow(output));
   const char* rule = result.inexact
                          ? "within a tolerance, since the kernel ran .approx, tensor-core or float-atomic instructions"
                          : "bit for bit";
   return fmt::format("Emulated outputs against the GPU's -O0 build, {}:\n{}", rule, tableText(rows, "ll"));
 }
 
-std::string demandsText(const LaunchResult& result) {
+std::string demandsText(const engine::LaunchResult& result) {
   std::vector<Row> rows;
   rows.reserve(result.expectations.size() + result.requirements.size());
-  for (const Comparison& expectation : result.expectations) rows.push_back(comparisonRow(expectation));
-  for (const Requirement& requirement : result.requirements) {
+  for (const engine::Comparison& expectation : result.expectations) rows.push_back(comparisonRow(expectation));
+  for (const engine::Requirement& requirement : result.requirements) {
     rows.push_back({requirement.isMetBy(result.counts) ? "ok" : "FAILED",
                     fmt::format("{}: the count is {}", requirement.text(), requirement.actual(result.counts))});
   }
@@ -78,18 +78,18 @@ std::string demandsText(const LaunchResult& result) {
 
 }  // namespace
 
-std::string headingText(const LaunchResult& result) {
+std::string headingText(const engine::LaunchResult& result) {
   const Geometry& geometry = result.geometry;
   std::string text =
       fmt::format("{}: grid {}, block {}", result.kernel, extentsText(geometry.grid), extentsText(geometry.block));
   if (const uint64_t shared = uint64_t{result.staticSharedBytes} + geometry.dynamicSharedBytes; shared > 0) {
     text += fmt::format(", {} of shared memory", counted(shared, "byte"));
   }
-  if (result.schedule.kind != Schedule::Kind::lockstep) text += ", schedule " + nameOf(result.schedule);
+  if (result.schedule.kind != exec::Schedule::Kind::lockstep) text += ", schedule " + nameOf(result.schedule);
   if (result.launches > 1) text += fmt::format(", {} launches", grouped(result.launches));
   text += fmt::format("; emulated in {}\n", secondsText(result.emulationSeconds));
 
-  if (wasStopped(result.findings)) {
+  if (engine::wasStopped(result.findings)) {
     text += "The kernel was stopped, so the counts are partial.\n";
   } else if (result.launches == 1 && result.counts.workgroups < geometry.grid.volume()) {
     text += fmt::format("The result is partial: {} of {} workgroups ran.\n", grouped(result.counts.workgroups),
@@ -98,26 +98,26 @@ std::string headingText(const LaunchResult& result) {
   return result.device ? text + deviceHeading(result.device->measurement) : text;
 }
 
-std::string explanationText(const LaunchResult& result, SourceText& sources) {
+std::string explanationText(const engine::LaunchResult& result, SourceText& sources) {
   return joinSections({countsText(result), linesText(result, sources), fitText(result)});
 }
 
 std::string buffersText(const Launch& launch) {
   constexpr size_t mostValues = 8, mostCharacters = 64;
   std::vector<Row> rows;
-  for (const Buffer* buffer : buffersOf(launch)) {
+  for (const Buffer* buffer : engine::buffersOf(launch)) {
     std::string values;
     size_t shown = 0;
     for (; shown < std::min(mostValues, buffer->elementCount()) && values.size() < mostCharacters; ++shown) {
-      values += formatElement(buffer->type, elementOf(*buffer, shown)) + ' ';
+      values += engine::formatElement(buffer->type, engine::elementOf(*buffer, shown)) + ' ';
     }
-    rows.push_back(
-        {sourceNameOf(buffer->name), layoutOf(*buffer), values + (shown < buffer->elementCount() ? "..." : "")});
+    rows.push_back({engine::sourceNameOf(buffer->name), engine::layoutOf(*buffer),
+                    values + (shown < buffer->elementCount() ? "..." : "")});
   }
   return tableText(rows, "lll");
 }
 
-std::string verdictsText(const LaunchResult& result, SourceText& sources) {
+std::string verdictsText(const engine::LaunchResult& result, SourceText& sources) {
   return joinSections({findingsText(result.findings, sources), outputsText(result), demandsText(result)});
 }
 

@@ -11,16 +11,16 @@
 namespace wc::report {
 
 /// The kernel, how it was launched, and how much of it ran.
-std::string headingText(const LaunchResult& result);
+std::string headingText(const engine::LaunchResult& result);
 
 /// The totals, the costliest lines with any advice, occupancy and the roofline.
-std::string explanationText(const LaunchResult& result, SourceText& sources);
+std::string explanationText(const engine::LaunchResult& result, SourceText& sources);
 
 /// The first values of each buffer.
 std::string buffersText(const Launch& launch);
 
 /// Findings, the outputs against a GPU's, expectations and requirements: all that decides the exit status.
-std::string verdictsText(const LaunchResult& result, SourceText& sources);
+std::string verdictsText(const engine::LaunchResult& result, SourceText& sources);
 
 /// The sections that are not empty, with blank lines between them.
 std::string joinSections(std::initializer_list<std::string> sections);

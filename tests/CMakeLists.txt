@@ -3,6 +3,8 @@ find_package(Catch2 REQUIRED)
 # Tests are never installed, and the library compiles far faster than its header-only form.
 set(WARPCOUNT_SHARED_FMT ON)
 
+add_compile_options(-include ${CMAKE_CURRENT_SOURCE_DIR}/support/layers.hpp)
+
 set(WARPCOUNT_TEST_PTX_FROM "" CACHE PATH "Another build folder, whose compiled test kernels serve where there is no nvcc")
 set(test_ptx_root ${PROJECT_BINARY_DIR})
 if(WARPCOUNT_TEST_PTX_FROM AND NOT WARPCOUNT_NVCC)

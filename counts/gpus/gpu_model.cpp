@@ -13,7 +13,7 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 
-namespace wc {
+namespace wc::counts {
 
 EmbeddedFiles gpuModelFiles();
 
@@ -189,4 +189,4 @@ GpuModel loadGpuModel(std::string_view nameOrPath) {
 
 GpuModel parseGpuModel(std::string_view json, std::string_view origin) { return ModelReader(json, origin).read(); }
 
-}  // namespace wc
+}  // namespace wc::counts

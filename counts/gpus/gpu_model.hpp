@@ -9,7 +9,7 @@
 
 #include "emulator/launch/limits.hpp"
 
-namespace wc {
+namespace wc::counts {
 
 inline constexpr std::string_view defaultGpuName = "h100";
 
@@ -50,4 +50,4 @@ GpuModel loadGpuModel(std::string_view nameOrPath = defaultGpuName);
 /// Throws InputError, which starts with `origin` and names the key at fault.
 GpuModel parseGpuModel(std::string_view json, std::string_view origin);
 
-}  // namespace wc
+}  // namespace wc::counts

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace wc {
+namespace wc::counts {
 namespace {
 
 struct ResourceNames {
@@ -69,4 +69,4 @@ Occupancy occupancyOf(const BlockNeeds& needs, const GpuModel& gpu) {
   return occupancy;
 }
 
-}  // namespace wc
+}  // namespace wc::counts

@@ -9,7 +9,7 @@
 
 #include "counts/gpus/gpu_model.hpp"
 
-namespace wc {
+namespace wc::counts {
 
 struct BlockNeeds {
   uint32_t threads = 1;               ///< At least 1.
@@ -46,4 +46,4 @@ struct Occupancy {
 
 Occupancy occupancyOf(const BlockNeeds& needs, const GpuModel& gpu);
 
-}  // namespace wc
+}  // namespace wc::counts

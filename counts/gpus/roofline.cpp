@@ -5,7 +5,7 @@
 
 #include "counts/warp_cost.hpp"
 
-namespace wc {
+namespace wc::counts {
 
 Traffic sectorTraffic(const Counts& counts) {
   return {(counts.globalLoadSectors + counts.globalStoreSectors) * sectorBytes,
@@ -30,4 +30,4 @@ Roofline rooflineOf(const Counts& counts, const Traffic& traffic, const GpuModel
           static_cast<double>(gpu.memoryGBPerSecond)};
 }
 
-}  // namespace wc
+}  // namespace wc::counts

@@ -8,7 +8,7 @@
 #include "counts/counts.hpp"
 #include "counts/gpus/gpu_model.hpp"
 
-namespace wc {
+namespace wc::counts {
 
 struct Traffic {
   uint64_t bytes = 0;
@@ -38,4 +38,4 @@ struct Roofline {
 /// Under the tensor cores' roof if the kernel used them, else under that of float32.
 Roofline rooflineOf(const Counts& counts, const Traffic& traffic, const GpuModel& gpu);
 
-}  // namespace wc
+}  // namespace wc::counts

@@ -7,7 +7,7 @@
 
 #include "emulator/exec/observer.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 enum class Strength : uint8_t {
   plain,
@@ -20,25 +20,25 @@ enum class Strength : uint8_t {
 
 struct Accessor {
   uint32_t instruction = 0;  ///< Whose line to report.
-  Access::Kind kind = Access::Kind::load;
+  exec::Access::Kind kind = exec::Access::Kind::load;
   Strength strength = Strength::plain;
   uint8_t bytes = 0;
   uint8_t elements : 7 = 1;
   bool comparesAndSwaps : 1 = false;
 
   /// A volatile store `afterFence` raises a flag on purpose.
-  static Accessor of(const Access& access, bool afterFence) {
+  static Accessor of(const exec::Access& access, bool afterFence) {
     Strength strength = Strength::plain;
     if (access.order == isa::Order::isVolatile) {
-      strength = afterFence && access.kind == Access::Kind::store ? Strength::deviceScope : Strength::isVolatile;
+      strength = afterFence && access.kind == exec::Access::Kind::store ? Strength::deviceScope : Strength::isVolatile;
     } else if (access.order != isa::Order::weak) {
       strength = access.scope == isa::Scope::workgroup ? Strength::workgroupScope : Strength::deviceScope;
     }
     return {access.site.blame, access.kind, strength, access.bytes, access.elements};
   }
 
-  bool writes() const { return kind != Access::Kind::load; }
-  bool isStore() const { return kind == Access::Kind::store; }
+  bool writes() const { return kind != exec::Access::Kind::load; }
+  bool isStore() const { return kind == exec::Access::Kind::store; }
   bool writesStrongly() const { return writes() && strength != Strength::plain; }
   uint64_t bits() const { return std::bit_cast<uint64_t>(*this); }
   bool operator==(const Accessor&) const = default;
@@ -75,9 +75,9 @@ constexpr uint64_t foldIn(uint64_t hash, uint64_t word) {
   return (mixed ^ mixed >> 29) * 0xBF58476D1CE4E5B9 + (mixed >> 32) + 1;
 }
 
-inline uint64_t foldIn(uint64_t hash, const LaneMask& lanes) {
-  for (const uint32_t warp : SetBits(lanes.warps())) hash = foldIn(hash, uint64_t{warp} << 32 | lanes.warp(warp));
+inline uint64_t foldIn(uint64_t hash, const exec::LaneMask& lanes) {
+  for (const uint32_t warp : exec::SetBits(lanes.warps())) hash = foldIn(hash, uint64_t{warp} << 32 | lanes.warp(warp));
   return hash;
 }
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-namespace wc {
+namespace wc::checks {
 
-const Allocation& Allocations::of(const Region& region) {
+const Allocation& Allocations::of(const exec::Region& region) {
   const std::lock_guard lock(mutex_);
   const auto [entry, isNew] = byId_.try_emplace(region.id);
   if (isNew) {
@@ -16,4 +16,4 @@ const Allocation& Allocations::of(const Region& region) {
   return entry->second;
 }
 
-}  // namespace wc
+}  // namespace wc::checks

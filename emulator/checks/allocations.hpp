@@ -9,10 +9,10 @@
 
 #include "emulator/exec/observer.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 struct Allocation {
-  Region region;
+  exec::Region region;
   bool isStoreTarget = false;
   bool wasWritten = false;  ///< Wholly, before the launch.
 
@@ -25,17 +25,17 @@ struct Allocation {
 /// Any worker may use it.
 class Allocations {
  public:
-  explicit Allocations(const LaunchView& launch) : launch_(launch) {}
+  explicit Allocations(const exec::LaunchView& launch) : launch_(launch) {}
 
-  const Allocation& of(const Region& region);
+  const Allocation& of(const exec::Region& region);
   /// The size of the store targets among them, on which the checks' memory limits rest.
   uint64_t targetBytes() const { return targetBytes_.load(std::memory_order_relaxed); }
 
  private:
-  const LaunchView& launch_;
+  const exec::LaunchView& launch_;
   std::mutex mutex_;
   std::map<uint64_t, Allocation> byId_;
   std::atomic<uint64_t> targetBytes_ = 0;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -4,7 +4,7 @@
 
 #include "emulator/checks/inspector.hpp"
 
-namespace wc {
+namespace wc::checks {
 namespace {
 
 /// A warning about two lines adds nothing to an error about the same two.
@@ -23,7 +23,7 @@ Checks::Checks() = default;
 
 Checks::~Checks() = default;
 
-Interests Checks::interests() const {
+exec::Interests Checks::interests() const {
   return {.globalAccesses = true,
           .sharedAccesses = true,
           .localAccesses = true,
@@ -31,12 +31,12 @@ Interests Checks::interests() const {
           .marksWritten = true};
 }
 
-void Checks::beginLaunch(const LaunchView& launch) {
+void Checks::beginLaunch(const exec::LaunchView& launch) {
   inspectors_.clear();
   inspection_ = std::make_unique<Inspection>(launch);
 }
 
-Observer& Checks::addObserver() {
+exec::Observer& Checks::addObserver() {
   ++inspection_->workers;
   return *inspectors_.emplace_back(std::make_unique<Inspector>(*inspection_));
 }
@@ -62,4 +62,4 @@ void Checks::endLaunch(FindingSet& findings) {
   inspection_.reset();
 }
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -10,19 +10,19 @@
 
 #include "emulator/exec/observer.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 class Inspector;
 struct Inspection;
 
-class Checks final : public Analysis {
+class Checks final : public exec::Analysis {
  public:
   Checks();
   ~Checks() override;
 
-  Interests interests() const override;
-  void beginLaunch(const LaunchView& launch) override;
-  Observer& addObserver() override;
+  exec::Interests interests() const override;
+  void beginLaunch(const exec::LaunchView& launch) override;
+  exec::Observer& addObserver() override;
   void endLaunch(FindingSet& findings) override;
 
   /// False if the last launch outgrew the checks' memory, so that a race may have gone unseen.
@@ -37,4 +37,4 @@ class Checks final : public Analysis {
   size_t shadowBytes_ = 0;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace wc {
+namespace wc::checks {
 
 struct Clock::Node {
   std::array<std::shared_ptr<const Node>, 2> halves;
@@ -72,4 +72,4 @@ Clock Clock::raised(const ThreadSet& threads, uint32_t time) const {
 
 Clock Clock::joined(const Clock& other) const { return Clock(joinNodes(root_, other.root_)); }
 
-}  // namespace wc
+}  // namespace wc::checks

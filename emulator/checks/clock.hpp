@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <memory>
 
-namespace wc {
+namespace wc::checks {
 
 /// A thread's number is its workgroup's times 1024, plus its lane.
 inline constexpr uint32_t laneBits = 10;
@@ -46,4 +46,4 @@ class Clock {
   std::shared_ptr<const Node> root_;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

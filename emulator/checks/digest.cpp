@@ -3,12 +3,12 @@
 #include <array>
 #include <cstring>
 
-namespace wc {
+namespace wc::checks {
 namespace {
 
-constexpr std::array<uint32_t, maxLanes> digestKeys = [] {
-  std::array<uint32_t, maxLanes> keys{};
-  for (uint32_t lane = 0; lane < maxLanes; ++lane) keys[lane] = foldIn(lane, ~uint64_t{0}) >> 32 | 1;
+constexpr std::array<uint32_t, exec::maxLanes> digestKeys = [] {
+  std::array<uint32_t, exec::maxLanes> keys{};
+  for (uint32_t lane = 0; lane < exec::maxLanes; ++lane) keys[lane] = foldIn(lane, ~uint64_t{0}) >> 32 | 1;
   return keys;
 }();
 
@@ -44,4 +44,4 @@ uint32_t digestOf(const LaneValues& values, Accessor store) {
   return digest >> 32;
 }
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -7,7 +7,7 @@
 
 #include "emulator/checks/accessor.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 /// Element e of lane i is at `first + e * elementStride + i * laneStride`.
 struct LaneValues {
@@ -18,4 +18,4 @@ struct LaneValues {
 
 uint32_t digestOf(const LaneValues& values, Accessor store);
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -6,7 +6,7 @@
 
 #include "emulator/checks/clock.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 class Flags {
  public:
@@ -40,4 +40,4 @@ class Flags {
   Clock overflow_;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

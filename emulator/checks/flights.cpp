@@ -4,12 +4,12 @@
 
 #include "emulator/checks/accessor.hpp"
 
-namespace wc {
+namespace wc::checks {
 namespace {
 
 /// Calls `change` on the parts in the air with `leastCommits` or more, split so that only `lanes` change.
 template <class Change>
-void changeParts(Flight& flight, const LaneMask& lanes, uint64_t leastCommits, Change&& change) {
+void changeParts(Flight& flight, const exec::LaneMask& lanes, uint64_t leastCommits, Change&& change) {
   for (size_t index = 0, count = flight.parts.size(); index < count; ++index) {
     Flight::Part rest = flight.parts[index];
     if (rest.landedAt != Flight::notYet || rest.commits < leastCommits) continue;
@@ -39,19 +39,19 @@ uint64_t Flight::hash() const {
   return folded;
 }
 
-std::shared_ptr<const Flight> Flights::issue(const LaneMask& lanes) {
+std::shared_ptr<const Flight> Flights::issue(const exec::LaneMask& lanes) {
   return inAir_.emplace_back(std::make_shared<Flight>(Flight{{{lanes}}}));
 }
 
-void Flights::commit(const LaneMask& lanes) {
+void Flights::commit(const exec::LaneMask& lanes) {
   for (const auto& flight : inAir_) changeParts(*flight, lanes, 0, [](Flight::Part& part) { ++part.commits; });
 }
 
-void Flights::wait(const LaneMask& lanes, uint32_t pendingGroups, uint32_t time) {
+void Flights::wait(const exec::LaneMask& lanes, uint32_t pendingGroups, uint32_t time) {
   for (const auto& flight : inAir_) {
     changeParts(*flight, lanes, uint64_t{pendingGroups} + 1, [&](Flight::Part& part) { part.landedAt = time; });
   }
   std::erase_if(inAir_, [](const auto& flight) { return !flight->isInAir(); });
 }
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -8,7 +8,7 @@
 
 #include "emulator/exec/lane_mask.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 /// One side of one cp.async, for all the lanes that issued it.
 struct Flight {
@@ -16,7 +16,7 @@ struct Flight {
 
   /// Lanes part company only where they commit or wait apart.
   struct Part {
-    LaneMask lanes;
+    exec::LaneMask lanes;
     uint32_t commits = 0;  ///< Since its issue.
     uint32_t landedAt = notYet;
   };
@@ -33,13 +33,13 @@ class Flights {
   void clear() { inAir_.clear(); }
   bool empty() const { return inAir_.empty(); }
 
-  std::shared_ptr<const Flight> issue(const LaneMask& lanes);
-  void commit(const LaneMask& lanes);
+  std::shared_ptr<const Flight> issue(const exec::LaneMask& lanes);
+  void commit(const exec::LaneMask& lanes);
   /// Lands all but the newest `pendingGroups` committed groups of these lanes.
-  void wait(const LaneMask& lanes, uint32_t pendingGroups, uint32_t time);
+  void wait(const exec::LaneMask& lanes, uint32_t pendingGroups, uint32_t time);
 
  private:
   std::vector<std::shared_ptr<Flight>> inAir_;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -4,7 +4,7 @@
 
 #include "emulator/checks/instruction_kinds.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 Inspector::Watch::Watch(Inspection& inspection)
     : ordering(inspection.launch, inspection.launch.releases ? &inspection.flags : nullptr), local(inspection.launch) {}
@@ -44,20 +44,21 @@ void Inspector::finishWorkgroup() {
   spare_ = std::move(current_);
 }
 
-inline const Allocation& Inspector::allocationOf(const Region& region) {
+inline const Allocation& Inspector::allocationOf(const exec::Region& region) {
   const Allocation*& recent = recentAllocations_[region.id % recentAllocations_.size()];
   if (recent == nullptr || recent->region.id != region.id) recent = &inspection_.allocations.of(region);
   return *recent;
 }
 
-void Inspector::accessed(const Access& access) {
+void Inspector::accessed(const exec::Access& access) {
   if (access.space == isa::Space::shared) return log(access, current_->shared, nullptr);
   if (access.space == isa::Space::local) return current_->local.check(access, current_->statement.workgroup, reports_);
   const Allocation& allocation = allocationOf(*access.region);
-  if (access.kind != Access::Kind::load || allocation.needsLoadsChecked()) log(access, current_->global, &allocation);
+  if (access.kind != exec::Access::Kind::load || allocation.needsLoadsChecked())
+    log(access, current_->global, &allocation);
 }
 
-void Inspector::log(const Access& access, PhaseLog& to, const Allocation* allocation) {
+void Inspector::log(const exec::Access& access, PhaseLog& to, const Allocation* allocation) {
   Watch& watch = *current_;
   LoggedAccess& entry = to.add(access, watch.ordering, shapes_);
   entry.allocation = allocation;
@@ -71,23 +72,23 @@ void Inspector::log(const Access& access, PhaseLog& to, const Allocation* alloca
   if (to.isLong()) judgeSoFar(to);
 }
 
-void Inspector::synchronized(const Synchronization& event) {
+void Inspector::synchronized(const exec::Synchronization& event) {
   Ordering& ordering = current_->ordering;
   Flights& flights = current_->flights;
   switch (event.kind) {
-    case Synchronization::Kind::barrier: return meet(event);
-    case Synchronization::Kind::arrival: return ordering.arrive(event);
-    case Synchronization::Kind::warpBarrier: return ordering.meetInWarps(event);
-    case Synchronization::Kind::fence: return ordering.fence(event);
-    case Synchronization::Kind::asyncCommit: ordering.tick(event); return flights.commit(*event.lanes);
-    case Synchronization::Kind::asyncWait:
+    case exec::Synchronization::Kind::barrier: return meet(event);
+    case exec::Synchronization::Kind::arrival: return ordering.arrive(event);
+    case exec::Synchronization::Kind::warpBarrier: return ordering.meetInWarps(event);
+    case exec::Synchronization::Kind::fence: return ordering.fence(event);
+    case exec::Synchronization::Kind::asyncCommit: ordering.tick(event); return flights.commit(*event.lanes);
+    case exec::Synchronization::Kind::asyncWait:
       return flights.wait(*event.lanes, event.pendingGroups, ordering.tick(event) - 1);
   }
 }
 
 /// A barrier waits until every thread has arrived or exited, so it orders the accesses of both.
-void Inspector::meet(const Synchronization& barrier) {
-  const LaunchView& launch = inspection_.launch;
+void Inspector::meet(const exec::Synchronization& barrier) {
+  const exec::LaunchView& launch = inspection_.launch;
   const bool ordersAll = barrier.wholeWorkgroup && (!countsThreads(launch, barrier.site) ||
                                                     barrier.waiters->count() == launch.geometry.block.volume());
   if (!ordersAll) return current_->ordering.meetAtBarrier(barrier);
@@ -120,4 +121,4 @@ void Inspector::judgeSoFar(PhaseLog& phaseLog) {
   isComplete_ &= phaseLog.condense(std::clamp(share, leastBytes, mostBytes));
 }
 
-}  // namespace wc
+}  // namespace wc::checks

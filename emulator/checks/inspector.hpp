@@ -12,14 +12,14 @@
 #include "emulator/checks/local_check.hpp"
 #include "emulator/checks/phase_judge.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 /// What the workers of one launch share.
 struct Inspection {
-  explicit Inspection(const LaunchView& view)
+  explicit Inspection(const exec::LaunchView& view)
       : launch(view), allocations(launch), ledger(launch, allocations), queue(launch, ledger) {}
 
-  const LaunchView launch;
+  const exec::LaunchView launch;
   Allocations allocations;
   Ledger ledger;
   LedgerQueue queue;
@@ -27,15 +27,15 @@ struct Inspection {
   uint32_t workers = 0;
 };
 
-class Inspector final : public Observer {
+class Inspector final : public exec::Observer {
  public:
   explicit Inspector(Inspection& inspection) : inspection_(inspection), judge_(inspection.launch, reports_) {}
 
   void enterWorkgroup(uint64_t workgroup, bool resumed) override;
   void finishWorkgroup() override;
-  void accessed(const Access& access) override;
-  void enteredFunction(const FunctionEntry& entry) override { current_->local.enter(entry); }
-  void synchronized(const Synchronization& event) override;
+  void accessed(const exec::Access& access) override;
+  void enteredFunction(const exec::FunctionEntry& entry) override { current_->local.enter(entry); }
+  void synchronized(const exec::Synchronization& event) override;
 
   const Reports& reports() const { return reports_; }
   /// False once a log was too long to keep whole.
@@ -54,9 +54,9 @@ class Inspector final : public Observer {
     Statement statement;
   };
 
-  const Allocation& allocationOf(const Region& region);
-  void log(const Access& access, PhaseLog& to, const Allocation* allocation);
-  void meet(const Synchronization& barrier);
+  const Allocation& allocationOf(const exec::Region& region);
+  void log(const exec::Access& access, PhaseLog& to, const Allocation* allocation);
+  void meet(const exec::Synchronization& barrier);
   void judge(const PhaseLog& phaseLog);
   void judgeSoFar(PhaseLog& phaseLog);
   void suspend();
@@ -71,4 +71,4 @@ class Inspector final : public Observer {
   bool isComplete_ = true;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -6,7 +6,7 @@
 
 #include "emulator/exec/bit_ranges.hpp"
 
-namespace wc {
+namespace wc::checks {
 namespace {
 
 uint64_t threadNumber(uint32_t workgroup, uint32_t lane) { return uint64_t{workgroup} << laneBits | lane; }
@@ -47,7 +47,7 @@ void Ledger::enter(const Statement& statement) {
     if (page == nullptr) return;
     for (const std::unique_ptr<Layer>& layer : *page) {
       if (canRaceAcrossWorkgroups(layer->accessor, visit.accessor) &&
-          hasAnyBit(layer->bits.data(), visit.piece.lowest(), visit.piece.extent(visit.accessor.bytes))) {
+          exec::hasAnyBit(layer->bits.data(), visit.piece.lowest(), visit.piece.extent(visit.accessor.bytes))) {
         confront(*layer, visit);
       }
     }
@@ -92,7 +92,7 @@ Incident Ledger::incidentAt(Hazard hazard, const Visit& visit, uint32_t index, u
 }
 
 inline void Ledger::checkWritten(const Visit& visit) {
-  const Region& region = visit.item.allocation->region;
+  const exec::Region& region = visit.item.allocation->region;
   const uint64_t start = visit.pageAddress - region.address;
   const Piece piece = visit.piece;
   const uint32_t bytes = visit.accessor.bytes;
@@ -125,7 +125,7 @@ void Ledger::confront(const Layer& layer, const Visit& visit) {
       launch_.signals && layer.accessor.writesStrongly() && visit.accessor.strength == Strength::plain;
   bool rivalsFound = false;
   for (uint32_t index = 0; index < piece.count; ++index) {
-    if (!hasAnyBit(layer.bits.data(), piece.offsetOf(index), bytes)) continue;
+    if (!exec::hasAnyBit(layer.bits.data(), piece.offsetOf(index), bytes)) continue;
     if (mayHaveObserved && observations_.has(visit.pageAddress + piece.offsetOf(index))) continue;
     if (known != nullptr) {
       ++known->count;
@@ -206,8 +206,8 @@ inline void Ledger::record(Page& page, const Visit& visit) {
   const Piece piece = visit.piece;
   const uint32_t bytes = visit.accessor.bytes;
   uint64_t news = 0;
-  piece.forEachRange(bytes,
-                     [&](uint32_t offset, uint32_t count) { news += setBits((*layer)->bits.data(), offset, count); });
+  piece.forEachRange(
+      bytes, [&](uint32_t offset, uint32_t count) { news += exec::setBits((*layer)->bits.data(), offset, count); });
   // One witness for each byte is enough, unless it may turn out to be the accuser's own workgroup, or ordered.
   if (news != 0 || launch_.releases || !unfinished_.empty()) addClaim(**layer, visit, news != 0);
 }
@@ -222,7 +222,7 @@ inline void Ledger::addClaim(Layer& layer, const Visit& visit, bool isNews) {
     return outlook != nullptr && old.piece.count == 1 &&
            outlook->tieTo(claim.piece.lane, threadNumber(old.workgroup, old.piece.lane), old.time) != Tie::none;
   };
-  uint32_t depth = isNews ? 0 : visit.accessor.kind == Access::Kind::atomic ? 4 : 128;
+  uint32_t depth = isNews ? 0 : visit.accessor.kind == exec::Access::Kind::atomic ? 4 : 128;
   for (uint32_t index = layer.newestClaim; index != noClaim && depth-- != 0; index = claim.older) {
     claim.older = claimAt(index).older;
     if (!isSuperseded(claimAt(index))) continue;
@@ -245,4 +245,4 @@ inline bool Ledger::spend(size_t bytes, bool isNews) {
   return fits;
 }
 
-}  // namespace wc
+}  // namespace wc::checks

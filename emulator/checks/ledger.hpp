@@ -16,11 +16,11 @@
 #include "emulator/checks/reports.hpp"
 #include "emulator/checks/statement.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 class Ledger {
  public:
-  Ledger(const LaunchView& launch, const Allocations& allocations) : launch_(launch), allocations_(allocations) {}
+  Ledger(const exec::LaunchView& launch, const Allocations& allocations) : launch_(launch), allocations_(allocations) {}
 
   void enter(const Statement& statement);
 
@@ -70,7 +70,7 @@ class Ledger {
   void addClaim(Layer& layer, const Visit& visit, bool isNews);
   bool spend(size_t bytes, bool isNews = true);
 
-  const LaunchView& launch_;
+  const exec::LaunchView& launch_;
   const Allocations& allocations_;
   Reports reports_;
   std::unordered_map<uint64_t, Page> pages_;
@@ -91,4 +91,4 @@ class Ledger {
   std::vector<Rival> rivals_;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

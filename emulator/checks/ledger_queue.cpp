@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wc {
+namespace wc::checks {
 
 void LedgerQueue::submit(Statement& statement) {
   constexpr size_t mostWaitingBytes = 12 << 20;
@@ -32,4 +32,4 @@ void LedgerQueue::enterWaiting(size_t mostBytesLeft) {
   }
 }
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -8,11 +8,11 @@
 
 #include "emulator/checks/ledger.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 class LedgerQueue {
  public:
-  LedgerQueue(const LaunchView& launch, Ledger& ledger)
+  LedgerQueue(const exec::LaunchView& launch, Ledger& ledger)
       : ledger_(ledger), takesTurns_(launch.signals), next_(launch.firstWorkgroup) {}
 
   /// Leaves the statement empty. Any worker may call it.
@@ -32,4 +32,4 @@ class LedgerQueue {
   size_t waitingBytes_ = 0;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -5,7 +5,7 @@
 
 #include "emulator/exec/program/source_lines.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 inline uint16_t* LocalCheck::rowOf(uint32_t address) {
   const size_t start = size_t{address / unitBytes} * lanes_;
@@ -13,30 +13,30 @@ inline uint16_t* LocalCheck::rowOf(uint32_t address) {
   return &written_[start];
 }
 
-void LocalCheck::mark(const LaneMask& lanes, FunctionEntry::Range range, bool written) {
+void LocalCheck::mark(const exec::LaneMask& lanes, exec::FunctionEntry::Range range, bool written) {
   for (uint32_t address = range.offset, end = address + range.bytes, bytes = 0; address < end; address += bytes) {
     bytes = std::min(end - address, unitBytes - address % unitBytes);
     const uint32_t bits = ((1U << bytes) - 1) << address % unitBytes, newBits = written ? bits : 0;
     uint16_t* row = rowOf(address);
     const auto change = [&](uint32_t lane) { row[lane] = static_cast<uint16_t>((row[lane] & ~bits) | newBits); };
-    for (const uint32_t warp : SetBits(lanes.warps())) {
-      if (lanes.warp(warp) == wholeWarp) {
+    for (const uint32_t warp : exec::SetBits(lanes.warps())) {
+      if (lanes.warp(warp) == exec::wholeWarp) {
         for (uint32_t lane = 0; lane < lanesPerWarp; ++lane) change(warp * lanesPerWarp + lane);
       } else {
-        for (const uint32_t lane : SetBits(lanes.warp(warp))) change(warp * lanesPerWarp + lane);
+        for (const uint32_t lane : exec::SetBits(lanes.warp(warp))) change(warp * lanesPerWarp + lane);
       }
     }
   }
 }
 
-void LocalCheck::enter(const FunctionEntry& entry) {
+void LocalCheck::enter(const exec::FunctionEntry& entry) {
   mark(*entry.lanes, entry.frame, false);
-  for (const FunctionEntry::Range& argument : entry.arguments) mark(*entry.lanes, argument, true);
+  for (const exec::FunctionEntry::Range& argument : entry.arguments) mark(*entry.lanes, argument, true);
 }
 
-void LocalCheck::check(const Access& access, uint64_t workgroup, Reports& reports) {
+void LocalCheck::check(const exec::Access& access, uint64_t workgroup, Reports& reports) {
   const uint32_t accessBits = (1U << access.bytes) - 1;
-  const bool reads = access.kind != Access::Kind::store, writes = access.kind != Access::Kind::load;
+  const bool reads = access.kind != exec::Access::Kind::store, writes = access.kind != exec::Access::Kind::load;
   uint32_t readers = 0, firstReader = 0, firstByte = 0;
   access.lanes->forEach([&](uint32_t lane) {
     const auto address = static_cast<uint32_t>(access.base + access.offsets[lane]);
@@ -50,9 +50,9 @@ void LocalCheck::check(const Access& access, uint64_t workgroup, Reports& report
   });
   // Under -G the toolkit's templates copy padding and empty structs all the time, and a user can do nothing about it.
   const auto [instruction, blame] = access.site;
-  if (readers == 0 || instruction != blame || isToolkitHeader(launch_.instructions[blame].source.file)) return;
+  if (readers == 0 || instruction != blame || exec::isToolkitHeader(launch_.instructions[blame].source.file)) return;
   const Suspect reader{Accessor::of(access, false), workgroup, firstReader};
   reports.of({Hazard::unwritten, isa::Space::local, nullptr, firstByte, reader}).count += readers;
 }
 
-}  // namespace wc
+}  // namespace wc::checks

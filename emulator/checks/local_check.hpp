@@ -6,16 +6,16 @@
 
 #include "emulator/checks/reports.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 class LocalCheck {
  public:
-  explicit LocalCheck(const LaunchView& launch)
+  explicit LocalCheck(const exec::LaunchView& launch)
       : launch_(launch), lanes_(static_cast<uint32_t>(launch.geometry.block.volume())) {}
 
   void clear() { written_.clear(); }
-  void enter(const FunctionEntry& entry);
-  void check(const Access& access, uint64_t workgroup, Reports& reports);
+  void enter(const exec::FunctionEntry& entry);
+  void check(const exec::Access& access, uint64_t workgroup, Reports& reports);
 
  private:
   /// No access straddles two of these.
@@ -23,11 +23,11 @@ class LocalCheck {
 
   /// The lanes' words for the unit that holds this byte.
   uint16_t* rowOf(uint32_t address);
-  void mark(const LaneMask& lanes, FunctionEntry::Range range, bool written);
+  void mark(const exec::LaneMask& lanes, exec::FunctionEntry::Range range, bool written);
 
-  const LaunchView& launch_;
+  const exec::LaunchView& launch_;
   uint32_t lanes_;
   std::vector<uint16_t> written_;  ///< For each unit and lane, a bit for each byte.
 };
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -9,7 +9,7 @@
 
 #include "emulator/checks/shape.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 class Observations {
  public:
@@ -39,4 +39,4 @@ class Observations {
   std::unordered_set<uint64_t> addresses_;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

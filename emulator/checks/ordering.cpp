@@ -5,7 +5,7 @@
 
 #include "emulator/checks/accessor.hpp"
 
-namespace wc {
+namespace wc::checks {
 namespace {
 
 bool isAcquire(isa::Order order) { return order == isa::Order::acquire || order >= isa::Order::acquireRelease; }
@@ -13,9 +13,9 @@ bool isRelease(isa::Order order) { return order >= isa::Order::release; }
 
 /// Those of `lanes` that touch the same address as the lowest.
 uint32_t lanesAtFirstAddress(const uint32_t* offsets, uint32_t lanes) {
-  const uint32_t first = offsets[*SetBits(lanes)];
+  const uint32_t first = offsets[*exec::SetBits(lanes)];
   uint32_t alike = 0;
-  for (const uint32_t lane : SetBits(lanes)) alike |= static_cast<uint32_t>(offsets[lane] == first) << lane;
+  for (const uint32_t lane : exec::SetBits(lanes)) alike |= static_cast<uint32_t>(offsets[lane] == first) << lane;
   return alike;
 }
 
@@ -31,9 +31,9 @@ void addToCircles(Circles& circles, uint32_t lanes, const Knowledge& knowledge) 
 
 }  // namespace
 
-Ordering::Ordering(const LaunchView& launch, Flags* deviceFlags)
+Ordering::Ordering(const exec::LaunchView& launch, Flags* deviceFlags)
     : deviceFlags_(deviceFlags),
-      allLanes_(LaneMask::firstLanes(static_cast<uint32_t>(launch.geometry.block.volume()))),
+      allLanes_(exec::LaneMask::firstLanes(static_cast<uint32_t>(launch.geometry.block.volume()))),
       firstWorkgroup_(launch.firstWorkgroup),
       workgroup_{.isWorkgroup = true} {
   if (deviceFlags_ != nullptr) workgroup_.numberBits += std::bit_width(launch.workgroupCount - 1);
@@ -49,7 +49,7 @@ void Ordering::beginWorkgroup(uint64_t workgroup) {
   arrivals_.clear();
 }
 
-uint32_t Ordering::tick(const Synchronization& event) {
+uint32_t Ordering::tick(const exec::Synchronization& event) {
   const uint64_t what = uint64_t{event.site.instruction} << 32 | event.barrier << 8 | static_cast<uint8_t>(event.kind);
   signature_ = foldIn(foldIn(signature_, what), *event.lanes);
   return ++now_;
@@ -93,7 +93,8 @@ ThreadSet Ordering::lanesOf(uint32_t warp, uint32_t lanes) const {
 }
 
 Clock Ordering::withBarriers(const Clock& clock, uint32_t warp) const {
-  return clock.raised(workgroup_, phaseStart_).raised(lanesOf(warp, wholeWarp), outlook_ ? outlook_->warpMet[warp] : 0);
+  return clock.raised(workgroup_, phaseStart_)
+      .raised(lanesOf(warp, exec::wholeWarp), outlook_ ? outlook_->warpMet[warp] : 0);
 }
 
 Knowledge Ordering::pooled(uint32_t warp, uint32_t lanes) const {
@@ -125,17 +126,18 @@ void Ordering::meetAll() {
   // The new phase says all that there is to say about this workgroup, but not about others.
   Knowledge pool;
   if (deviceFlags_ != nullptr) {
-    for (const uint32_t warp : SetBits(allLanes_.warps())) pool.join(pooled(warp, wholeWarp));
+    for (const uint32_t warp : exec::SetBits(allLanes_.warps())) pool.join(pooled(warp, exec::wholeWarp));
   }
   outlook_.reset();
   if (pool == Knowledge{}) return;
   edit().common = pool.acquired;
-  edit().warps.assign(std::bit_width(allLanes_.warps()), std::make_shared<const Circles>(1, Circle{wholeWarp, pool}));
+  edit().warps.assign(std::bit_width(allLanes_.warps()),
+                      std::make_shared<const Circles>(1, Circle{exec::wholeWarp, pool}));
 }
 
-void Ordering::meetInWarps(const Synchronization& event) {
+void Ordering::meetInWarps(const exec::Synchronization& event) {
   tick(event);
-  for (const uint32_t warp : SetBits(event.lanes->warps())) {
+  for (const uint32_t warp : exec::SetBits(event.lanes->warps())) {
     const uint32_t lanes = event.lanes->warp(warp);
     const bool whole = lanes == allLanes_.warp(warp);
     if (whole) edit().warpMet[warp] = now_;
@@ -145,31 +147,31 @@ void Ordering::meetInWarps(const Synchronization& event) {
   }
 }
 
-void Ordering::arrive(const Synchronization& event) {
+void Ordering::arrive(const exec::Synchronization& event) {
   tick(event);
-  for (const uint32_t warp : SetBits(event.lanes->warps())) {
+  for (const uint32_t warp : exec::SetBits(event.lanes->warps())) {
     arrivals_[{event.barrier, warp}].join(brought(warp, event.lanes->warp(warp)));
   }
 }
 
-void Ordering::meetAtBarrier(const Synchronization& event) {
+void Ordering::meetAtBarrier(const exec::Synchronization& event) {
   tick(event);
   signature_ = foldIn(signature_, *event.waiters);
   Knowledge pool;
-  for (const uint32_t warp : SetBits(event.lanes->warps())) {
+  for (const uint32_t warp : exec::SetBits(event.lanes->warps())) {
     if (const auto arrival = arrivals_.extract({event.barrier, warp})) pool.join(arrival.mapped());
     if (event.waiters->warp(warp) != 0) pool.join(brought(warp, event.waiters->warp(warp)));
   }
-  for (const uint32_t warp : SetBits(event.waiters->warps())) {
+  for (const uint32_t warp : exec::SetBits(event.waiters->warps())) {
     update(warp, event.waiters->warp(warp), [&](Knowledge& knowledge, uint32_t) { knowledge = pool; });
   }
 }
 
-void Ordering::fence(const Synchronization& event) {
+void Ordering::fence(const exec::Synchronization& event) {
   tick(event);
   hasFenced_ = true;
   const bool reachesDevice = event.scope != isa::Scope::workgroup;
-  for (const uint32_t warp : SetBits(event.lanes->warps())) {
+  for (const uint32_t warp : exec::SetBits(event.lanes->warps())) {
     update(warp, event.lanes->warp(warp), [&](Knowledge& knowledge, uint32_t) {
       if (isAcquire(event.order)) {
         if (reachesDevice) knowledge.seenNearby = knowledge.seen;
@@ -182,27 +184,27 @@ void Ordering::fence(const Synchronization& event) {
   }
 }
 
-void Ordering::communicate(const Access& access, bool observes) {
-  const bool mayRelease = access.kind != Access::Kind::load && (hasFenced_ || isRelease(access.order));
+void Ordering::communicate(const exec::Access& access, bool observes) {
+  const bool mayRelease = access.kind != exec::Access::Kind::load && (hasFenced_ || isRelease(access.order));
   const bool noFlags = ownFlags_.empty() && (deviceFlags_ == nullptr || deviceFlags_->empty());
-  if (!mayRelease && (noFlags || (access.kind == Access::Kind::atomic && !observes))) return;
+  if (!mayRelease && (noFlags || (access.kind == exec::Access::Kind::atomic && !observes))) return;
 
   ++now_;
   signature_ = foldIn(foldIn(signature_, access.site.instruction), *access.lanes);
-  for (const uint32_t warp : SetBits(access.lanes->warps())) {
+  for (const uint32_t warp : exec::SetBits(access.lanes->warps())) {
     const uint32_t* offsets = access.offsets + warp * lanesPerWarp;
     for (uint32_t left = access.lanes->warp(warp), lanes = 0; left != 0; left &= ~lanes) {
       // Lanes that both give and take do so in turn, as they run.
-      const bool inTurn = mayRelease && (observes || access.kind == Access::Kind::store);
+      const bool inTurn = mayRelease && (observes || access.kind == exec::Access::Kind::store);
       lanes = inTurn ? left & -left : lanesAtFirstAddress(offsets, left);
-      const uint64_t address = isa::windowOf(access.space) + access.base + offsets[*SetBits(lanes)];
+      const uint64_t address = isa::windowOf(access.space) + access.base + offsets[*exec::SetBits(lanes)];
       signature_ = foldIn(signature_, address << 16 ^ lanes);
       communicateThrough(access, observes, address, warp, lanes);
     }
   }
 }
 
-void Ordering::communicateThrough(const Access& access, bool observes, uint64_t address, uint32_t warp,
+void Ordering::communicateThrough(const exec::Access& access, bool observes, uint64_t address, uint32_t warp,
                                   uint32_t lanes) {
   Flags* const farFlags = access.space == isa::Space::global ? deviceFlags_ : nullptr;
   const bool reachesDevice = farFlags != nullptr && access.scope != isa::Scope::workgroup;
@@ -217,7 +219,7 @@ void Ordering::communicateThrough(const Access& access, bool observes, uint64_t 
       });
     }
   }
-  if (access.kind == Access::Kind::load) return;
+  if (access.kind == exec::Access::Kind::load) return;
 
   Clock toWorkgroup, toDevice;
   for (const auto& [circle, knowledge] : circlesOf(warp)) {
@@ -234,9 +236,9 @@ void Ordering::communicateThrough(const Access& access, bool observes, uint64_t 
     const bool alike = releasesNow || knowledge.toDevice == knowledge.toWorkgroup;
     toDevice = toDevice.joined(alike ? own : released(knowledge.toDevice, circle & lanes));
   }
-  const bool isAtomic = access.kind == Access::Kind::atomic;
+  const bool isAtomic = access.kind == exec::Access::Kind::atomic;
   ownFlags_.write(address, toWorkgroup, isAtomic);
   if (farFlags != nullptr) farFlags->write(address, toDevice, isAtomic);
 }
 
-}  // namespace wc
+}  // namespace wc::checks

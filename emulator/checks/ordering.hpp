@@ -16,12 +16,12 @@
 #include "emulator/checks/outlook.hpp"
 #include "emulator/exec/observer.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 class Ordering {
  public:
   /// `deviceFlags` is null unless workgroups can order each other's accesses.
-  Ordering(const LaunchView& launch, Flags* deviceFlags);
+  Ordering(const exec::LaunchView& launch, Flags* deviceFlags);
 
   void beginWorkgroup(uint64_t workgroup);
 
@@ -34,15 +34,15 @@ class Ordering {
   uint64_t signature() const { return signature_; }
 
   /// Marks an event that orders something, and returns the time after it.
-  uint32_t tick(const Synchronization& event);
+  uint32_t tick(const exec::Synchronization& event);
 
   void meetAll();
-  void meetInWarps(const Synchronization& event);
-  void arrive(const Synchronization& event);
-  void meetAtBarrier(const Synchronization& event);
-  void fence(const Synchronization& event);
+  void meetInWarps(const exec::Synchronization& event);
+  void arrive(const exec::Synchronization& event);
+  void meetAtBarrier(const exec::Synchronization& event);
+  void fence(const exec::Synchronization& event);
   /// For a strong access. A reduction does not `observe` the value that it updates (manual, 8.11.1).
-  void communicate(const Access& access, bool observes);
+  void communicate(const exec::Access& access, bool observes);
 
  private:
   Outlook& edit();
@@ -58,10 +58,10 @@ class Ordering {
   Knowledge pooled(uint32_t warp, uint32_t lanes) const;
   /// What these lanes bring to a meeting.
   Knowledge brought(uint32_t warp, uint32_t lanes) const;
-  void communicateThrough(const Access& access, bool observes, uint64_t address, uint32_t warp, uint32_t lanes);
+  void communicateThrough(const exec::Access& access, bool observes, uint64_t address, uint32_t warp, uint32_t lanes);
 
   Flags* deviceFlags_;
-  LaneMask allLanes_;
+  exec::LaneMask allLanes_;
   uint64_t firstWorkgroup_;
   ThreadSet workgroup_;
 
@@ -73,4 +73,4 @@ class Ordering {
   std::map<std::pair<uint32_t, uint32_t>, Knowledge> arrivals_;  ///< By barrier and warp.
 };
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -1,6 +1,6 @@
 #include "emulator/checks/outlook.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 void Knowledge::see(const Clock& clock, bool nearby, bool acquires) {
   if (clock.empty()) return;
@@ -32,4 +32,4 @@ Tie Outlook::tieTo(uint32_t lane, uint64_t thread, uint32_t time) const {
   return Tie::none;
 }
 
-}  // namespace wc
+}  // namespace wc::checks

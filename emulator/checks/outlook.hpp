@@ -10,7 +10,7 @@
 #include "emulator/checks/clock.hpp"
 #include "emulator/exec/lane_mask.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 /// What the threads of a circle have learnt from others, and what they would pass on.
 struct Knowledge {
@@ -35,7 +35,7 @@ struct Knowledge {
 
 /// The lanes of one warp that know the same.
 struct Circle {
-  uint32_t lanes = wholeWarp;
+  uint32_t lanes = exec::wholeWarp;
   Knowledge knowledge;
 };
 using Circles = std::vector<Circle>;
@@ -47,11 +47,11 @@ struct Outlook {
   /// `thread` is numbered as in a Clock, and did something at `time`.
   Tie tieTo(uint32_t lane, uint64_t thread, uint32_t time) const;
 
-  uint64_t firstThread = 0;                  ///< Of this workgroup.
-  std::array<uint32_t, maxWarps> warpMet{};  ///< When all of a warp's lanes last met.
-  Clock common;                              ///< What all had acquired at the last barrier.
+  uint64_t firstThread = 0;                        ///< Of this workgroup.
+  std::array<uint32_t, exec::maxWarps> warpMet{};  ///< When all of a warp's lanes last met.
+  Clock common;                                    ///< What all had acquired at the last barrier.
   /// For each warp, or none while nobody has learnt or released anything. Null stands for one empty circle.
   std::vector<std::shared_ptr<const Circles>> warps;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -5,7 +5,7 @@
 
 #include "emulator/exec/bit_ranges.hpp"
 
-namespace wc {
+namespace wc::checks {
 namespace {
 
 /// Loads alone cannot race, nor atomics alone.
@@ -32,11 +32,12 @@ bool threadsKeepApart(std::span<const LoggedAccess> entries, std::span<const uin
 
 }  // namespace
 
-PhaseJudge::PhaseJudge(const LaunchView& launch, Reports& reports)
+PhaseJudge::PhaseJudge(const exec::LaunchView& launch, Reports& reports)
     : launch_(launch), reports_(reports), search_(reports) {
-  SharedHistory history{0, std::vector<uint64_t>(wordsForBits(launch.sharedBytes))};
-  for (const Region& variable : launch.sharedVariables) {
-    if (variable.written && variable.bytes != 0) setBits(history.written.data(), variable.storage, variable.bytes);
+  SharedHistory history{0, std::vector<uint64_t>(exec::wordsForBits(launch.sharedBytes))};
+  for (const exec::Region& variable : launch.sharedVariables) {
+    if (variable.written && variable.bytes != 0)
+      exec::setBits(history.written.data(), variable.storage, variable.bytes);
   }
   emptyHistory_ = std::make_shared<const SharedHistory>(std::move(history));
 }
@@ -102,12 +103,12 @@ void PhaseJudge::findUnwrittenReads(const Phase& phase, const SharedHistory& his
   SharedHistory after{foldIn(history.hash, phase.log.hash()), history.written};
   uint64_t* written = after.written.data();
   for (const LoggedAccess& entry : phase.log.entries().subspan(phase.log.judged())) {
-    if (hasAllBits(written, entry.base, entry.end() - entry.base)) continue;
+    if (exec::hasAllBits(written, entry.base, entry.end() - entry.base)) continue;
     if (entry.usesOldValue) chargeUnwritten(phase, entry, written, verdict.unwrittenReads);
     if (!entry.accessor.writes()) continue;
     entry.shape->forEachPiece(entry.base, [&](uint64_t page, Piece piece) {
       piece.forEachRange(entry.accessor.bytes, [&](uint32_t offset, uint32_t bytes) {
-        setBits(written, page * checkedPageBytes + offset, bytes);
+        exec::setBits(written, page * checkedPageBytes + offset, bytes);
       });
     });
   }
@@ -119,8 +120,8 @@ void PhaseJudge::chargeUnwritten(const Phase& phase, const LoggedAccess& load, c
   load.shape->forEachPiece(load.base, [&](uint64_t page, Piece piece) {
     for (uint32_t index = 0; index < piece.count; ++index) {
       uint64_t address = page * checkedPageBytes + piece.offsetOf(index);
-      if (hasAllBits(written, address, load.accessor.bytes)) continue;
-      while (hasAllBits(written, address, 1)) ++address;
+      if (exec::hasAllBits(written, address, load.accessor.bytes)) continue;
+      while (exec::hasAllBits(written, address, 1)) ++address;
       const Suspect reader{load.accessor, phase.workgroup, piece.lane + index};
       charges.add(reports_.of({Hazard::unwritten, isa::Space::shared, nullptr, address, reader}));
     }
@@ -136,4 +137,4 @@ void PhaseJudge::makeRoom(size_t bytes) {
   rememberedBytes_ = bytes;
 }
 
-}  // namespace wc
+}  // namespace wc::checks

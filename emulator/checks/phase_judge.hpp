@@ -10,7 +10,7 @@
 
 #include "emulator/checks/race_search.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 /// The bytes of shared memory that a workgroup has written. Workgroups with the same history share one.
 struct SharedHistory {
@@ -20,7 +20,7 @@ struct SharedHistory {
 
 class PhaseJudge {
  public:
-  PhaseJudge(const LaunchView& launch, Reports& reports);
+  PhaseJudge(const exec::LaunchView& launch, Reports& reports);
 
   const std::shared_ptr<const SharedHistory>& emptyHistory() const { return emptyHistory_; }
 
@@ -42,7 +42,7 @@ class PhaseJudge {
   void chargeUnwritten(const Phase& phase, const LoggedAccess& load, const uint64_t* written, Charges& charges);
   void makeRoom(size_t bytes);
 
-  const LaunchView& launch_;
+  const exec::LaunchView& launch_;
   Reports& reports_;
   RaceSearch search_;
   std::shared_ptr<const SharedHistory> emptyHistory_;
@@ -52,4 +52,4 @@ class PhaseJudge {
   std::vector<uint32_t> order_;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

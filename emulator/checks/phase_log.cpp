@@ -4,7 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
-namespace wc {
+namespace wc::checks {
 namespace {
 
 size_t valueBytesOf(const LoggedAccess& entry) {
@@ -18,14 +18,14 @@ size_t extraBytesOf(const LoggedAccess& entry) {
 
 }  // namespace
 
-const Shape& PhaseLog::makeShape(LoggedAccess& entry, const Access& access) {
+const Shape& PhaseLog::makeShape(LoggedAccess& entry, const exec::Access& access) {
   entry.ownShape = std::make_unique<const Shape>(access);
   bytes_ += entry.ownShape->memoryBytes();
   return *entry.ownShape;
 }
 
-void PhaseLog::keepValues(LoggedAccess& entry, const Access& access) {
-  const StoredValues stored = access.storedValues();
+void PhaseLog::keepValues(LoggedAccess& entry, const exec::Access& access) {
+  const exec::StoredValues stored = access.storedValues();
   const uint32_t first = entry.shape->runs.front().lane;
   const uint32_t lanes = entry.shape->runs.back().lane + entry.shape->runs.back().count - first;
   entry.values = {static_cast<uint32_t>(values_.size()), static_cast<uint16_t>(first), static_cast<uint16_t>(lanes),
@@ -100,4 +100,4 @@ bool PhaseLog::condense(size_t mostBytes) {
   return keptAll;
 }
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -14,7 +14,7 @@
 #include "emulator/checks/ordering.hpp"
 #include "emulator/checks/shape.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 struct LoggedAccess {
   /// What a store wrote: for each element a row of `lanes` values, `laneBytes` apart.
@@ -48,7 +48,7 @@ class PhaseLog {
  public:
   explicit PhaseLog(isa::Space space) : space_(space) {}
 
-  LoggedAccess& add(const Access& access, const Ordering& ordering, Shapes& shapes) {
+  LoggedAccess& add(const exec::Access& access, const Ordering& ordering, Shapes& shapes) {
     LoggedAccess& entry = entries_.emplace_back();
     entry.shape = access.footprint != 0 ? &shapes.of(access) : &makeShape(entry, access);
     entry.base = access.base + entry.shape->lowest;
@@ -56,7 +56,7 @@ class PhaseLog {
     entry.signature = ordering.signature() + static_cast<uint64_t>(access.asynchronous);
     entry.time = ordering.now();
     entry.outlook = ordering.outlook();
-    if (access.kind == Access::Kind::store) keepValues(entry, access);
+    if (access.kind == exec::Access::Kind::store) keepValues(entry, access);
     note(entry);
     return entry;
   }
@@ -90,8 +90,8 @@ class PhaseLog {
     bytes_ += sizeof entry;
   }
 
-  const Shape& makeShape(LoggedAccess& entry, const Access& access);
-  void keepValues(LoggedAccess& entry, const Access& access);
+  const Shape& makeShape(LoggedAccess& entry, const exec::Access& access);
+  void keepValues(LoggedAccess& entry, const exec::Access& access);
   /// Starts afresh with these entries, as judged ones.
   void restart(std::vector<LoggedAccess> kept);
 
@@ -103,4 +103,4 @@ class PhaseLog {
   bool hasWrite_ = false;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -5,12 +5,12 @@
 #include <optional>
 #include <utility>
 
-namespace wc {
+namespace wc::checks {
 
 Verdict RaceSearch::search(const Phase& phase, std::span<const uint32_t> entries) {
   phase_ = &phase;
   pieces_.clear();
-  laneSeenInWalk_.resize(maxLanes);
+  laneSeenInWalk_.resize(exec::maxLanes);
   uint32_t sizes = 0;
   for (const uint32_t index : entries) {
     const LoggedAccess& entry = phase.log.entries()[index];
@@ -151,4 +151,4 @@ void RaceSearch::charge(Hazard hazard, const Touch& earlier, const Touch& later,
   verdict_.charges.add(report);
 }
 
-}  // namespace wc
+}  // namespace wc::checks

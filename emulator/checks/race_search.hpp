@@ -9,7 +9,7 @@
 #include "emulator/checks/phase_log.hpp"
 #include "emulator/checks/reports.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 /// A log, and whose it is.
 struct Phase {
@@ -73,4 +73,4 @@ class RaceSearch {
   std::vector<const Report*> chargedForAccess_;  ///< So that a wide access counts once.
 };
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -2,7 +2,7 @@
 
 #include "emulator/checks/wording.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 void Charges::add(Report& report, uint64_t count) {
   for (auto item = items_.rbegin(); item != items_.rend(); ++item) {
@@ -35,7 +35,7 @@ Report* Reports::find(const Incident& incident) {
   return found != reports_.end() ? &found->second : nullptr;
 }
 
-void Reports::describe(const LaunchView& launch, std::vector<Finding>& findings) const {
+void Reports::describe(const exec::LaunchView& launch, std::vector<Finding>& findings) const {
   for (const auto& [key, report] : reports_) {
     // Only cooperative groups use the memory that the driver reserves, and they rely on more than the model promises.
     const Incident& first = report.first;
@@ -45,4 +45,4 @@ void Reports::describe(const LaunchView& launch, std::vector<Finding>& findings)
   }
 }
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -10,7 +10,7 @@
 
 #include "emulator/checks/accessor.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 /// One thread's part in a fault.
 struct Suspect {
@@ -23,8 +23,8 @@ struct Suspect {
 struct Incident {
   Hazard hazard = Hazard::race;
   isa::Space space = isa::Space::shared;
-  const Region* region = nullptr;  ///< For global memory.
-  uint64_t address = 0;            ///< Of the byte, as an Access counts.
+  const exec::Region* region = nullptr;  ///< For global memory.
+  uint64_t address = 0;                  ///< Of the byte, as an Access counts.
   Suspect later;
   std::optional<Suspect> earlier;  ///< For a race.
 };
@@ -53,7 +53,7 @@ class Reports {
   Report* find(const Incident& incident);
 
   /// Appends a finding for each report.
-  void describe(const LaunchView& launch, std::vector<Finding>& findings) const;
+  void describe(const exec::LaunchView& launch, std::vector<Finding>& findings) const;
 
  private:
   using Key = std::tuple<Hazard, isa::Space, uint64_t, uint64_t>;
@@ -62,4 +62,4 @@ class Reports {
   std::map<Key, Report> reports_;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

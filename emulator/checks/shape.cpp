@@ -5,16 +5,16 @@
 
 #include "emulator/checks/accessor.hpp"
 
-namespace wc {
+namespace wc::checks {
 namespace {
 
 /// The first lane from `lane` on that is in the set, or with `flip` the first that is not.
-uint32_t nextLane(const LaneMask& lanes, uint32_t lane, uint32_t flip) {
-  for (; lane < maxLanes; lane = (lane / lanesPerWarp + 1) * lanesPerWarp) {
+uint32_t nextLane(const exec::LaneMask& lanes, uint32_t lane, uint32_t flip) {
+  for (; lane < exec::maxLanes; lane = (lane / lanesPerWarp + 1) * lanesPerWarp) {
     const uint32_t word = (lanes.warp(lane / lanesPerWarp) ^ flip) >> lane % lanesPerWarp;
     if (word != 0) return lane + std::countr_zero(word);
   }
-  return maxLanes;
+  return exec::maxLanes;
 }
 
 uint32_t leastStepOf(const std::vector<Shape::Run>& runs) {
@@ -29,14 +29,14 @@ uint32_t leastStepOf(const std::vector<Shape::Run>& runs) {
 
 }  // namespace
 
-Shape::Shape(const Access& access) {
+Shape::Shape(const exec::Access& access) {
   // Random addresses make a run of every two lanes, so this loop is hot, and keeps to locals.
-  std::array<Run, maxLanes / 2> found;
+  std::array<Run, exec::maxLanes / 2> found;
   Run* next = found.data();
   uint32_t least = UINT32_MAX, greatest = 0;
   const uint32_t* offsets = access.offsets;
-  for (uint32_t lane = nextLane(*access.lanes, 0, 0); lane < maxLanes; lane = nextLane(*access.lanes, lane, 0)) {
-    for (const uint32_t end = nextLane(*access.lanes, lane, wholeWarp); lane < end;) {
+  for (uint32_t lane = nextLane(*access.lanes, 0, 0); lane < exec::maxLanes; lane = nextLane(*access.lanes, lane, 0)) {
+    for (const uint32_t end = nextLane(*access.lanes, lane, exec::wholeWarp); lane < end;) {
       const uint32_t first = lane++, stride = lane < end ? offsets[lane++] - offsets[first] : 0;
       while (lane < end && offsets[lane] - offsets[lane - 1] == stride) ++lane;
       *next++ = {offsets[first], static_cast<int32_t>(stride), static_cast<uint16_t>(first),
@@ -59,7 +59,7 @@ Shape::Shape(const Access& access) {
   leastStep = leastStepOf(runs);
 }
 
-const Shape& Shapes::find(const Access& access) {
+const Shape& Shapes::find(const exec::Access& access) {
   const auto [entry, isNew] = shapes_.try_emplace(access.footprint, access);
   if (isNew) bytes_ += entry->second.memoryBytes();
   return entry->second;
@@ -70,4 +70,4 @@ void Shapes::trim() {
   if (bytes_ > mostBytes) *this = {};
 }
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -10,7 +10,7 @@
 
 #include "emulator/exec/observer.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 inline constexpr uint32_t checkedPageBytes = 4096;
 
@@ -41,7 +41,7 @@ struct Shape {
     uint16_t lane, count;
   };
 
-  explicit Shape(const Access& access);
+  explicit Shape(const exec::Access& access);
 
   /// Calls `visit(page, piece)` in the order of the lanes, for an access whose lowest address is `base`.
   template <class Visit>
@@ -73,7 +73,7 @@ struct Shape {
 class Shapes {
  public:
   /// For an access that has a footprint.
-  const Shape& of(const Access& access) {
+  const Shape& of(const exec::Access& access) {
     Recent& recent = recent_[access.footprint % recent_.size()];
     if (recent.footprint != access.footprint) recent = {access.footprint, &find(access)};
     return *recent.shape;
@@ -88,11 +88,11 @@ class Shapes {
     const Shape* shape = nullptr;
   };
 
-  const Shape& find(const Access& access);
+  const Shape& find(const exec::Access& access);
 
   std::array<Recent, 256> recent_{};
   std::unordered_map<uint64_t, Shape> shapes_;
   size_t bytes_ = 0;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -1,6 +1,6 @@
 #include "emulator/checks/statement.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 void Statement::append(const PhaseLog& log, bool withOutlooks) {
   for (const LoggedAccess& entry : log.entries().subspan(log.judged())) {
@@ -19,4 +19,4 @@ void Statement::clear() {
   places.clear();
 }
 
-}  // namespace wc
+}  // namespace wc::checks

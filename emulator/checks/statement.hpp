@@ -7,7 +7,7 @@
 
 #include "emulator/checks/phase_log.hpp"
 
-namespace wc {
+namespace wc::checks {
 
 struct Statement {
   /// The part of an item in one page.
@@ -37,4 +37,4 @@ struct Statement {
   std::vector<Place> places;
 };
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -6,7 +6,7 @@
 
 #include "emulator/exec/program/source_lines.hpp"
 
-namespace wc {
+namespace wc::checks {
 namespace {
 
 /// With only as many coordinates as the launch uses.
@@ -18,7 +18,7 @@ std::string coordinatesText(Dim3 extent, uint64_t index) {
 
 class Wording {
  public:
-  Wording(const Incident& incident, const LaunchView& launch)
+  Wording(const Incident& incident, const exec::LaunchView& launch)
       : incident_(incident), launch_(launch), later_(incident.later), earlier_(incident.earlier.value_or(later_)) {}
 
   Finding finding() const {
@@ -39,17 +39,17 @@ class Wording {
   bool either(Strength strength) const {
     return earlier_.accessor.strength == strength || later_.accessor.strength == strength;
   }
-  bool either(Access::Kind kind) const { return earlier_.accessor.kind == kind || later_.accessor.kind == kind; }
+  bool either(exec::Access::Kind kind) const { return earlier_.accessor.kind == kind || later_.accessor.kind == kind; }
 
   /// A stale first guess costs a compare-and-swap loop only one more turn.
   bool startsRetryLoop() const {
-    return either(Access::Kind::load) && either(Strength::plain) &&
+    return either(exec::Access::Kind::load) && either(Strength::plain) &&
            (earlier_.accessor.comparesAndSwaps || later_.accessor.comparesAndSwaps);
   }
   /// Thrust's algorithms that work in place read elements which a neighbouring block rewrites unchanged.
   bool isToolkitsOwn() const {
-    return acrossWorkgroups() && isToolkitHeader(siteOf(earlier_).source.file) &&
-           isToolkitHeader(siteOf(later_).source.file);
+    return acrossWorkgroups() && exec::isToolkitHeader(siteOf(earlier_).source.file) &&
+           exec::isToolkitHeader(siteOf(later_).source.file);
   }
 
   FindingSite siteOf(const Suspect& suspect) const {
@@ -67,7 +67,7 @@ class Wording {
   }
 
   static std::string_view verb(const Suspect& suspect) {
-    if (suspect.accessor.kind == Access::Kind::atomic) return "atomically updates";
+    if (suspect.accessor.kind == exec::Access::Kind::atomic) return "atomically updates";
     if (suspect.isAsynchronous) return suspect.accessor.writes() ? "copies to" : "copies from";
     return suspect.accessor.writes() ? "writes" : "reads";
   }
@@ -75,7 +75,7 @@ class Wording {
   std::string place() const {
     if (incident_.space == isa::Space::local) return fmt::format("byte {} of its local memory", incident_.address);
     const bool isShared = incident_.space == isa::Space::shared;
-    const Region* region = isShared ? &sharedVariableAt(launch_, incident_.address) : incident_.region;
+    const exec::Region* region = isShared ? &sharedVariableAt(launch_, incident_.address) : incident_.region;
     const uint64_t offset = incident_.address - (isShared ? region->storage : region->address);
     // PTX declares most arrays as bytes, and then the narrower access tells best what an element is.
     const auto widthOf = [](const Suspect& suspect) { return suspect.accessor.bytes / suspect.accessor.elements; };
@@ -116,7 +116,7 @@ class Wording {
                           : inOneWarp() ? "put __syncthreads() between the two, or __syncwarp() if only the "
                                           "lanes of one warp share the data"
                                         : "put __syncthreads() between the two";
-    if (either(Access::Kind::atomic)) return barrier + "; or else make the plain access volatile or atomic";
+    if (either(exec::Access::Kind::atomic)) return barrier + "; or else make the plain access volatile or atomic";
     if (siteOf(earlier_).source == siteOf(later_).source) {
       return "if they update one element, use an atomic; otherwise check the index, or " + barrier;
     }
@@ -135,17 +135,19 @@ class Wording {
   }
 
   const Incident& incident_;
-  const LaunchView& launch_;
+  const exec::LaunchView& launch_;
   Suspect later_, earlier_;
 };
 
 }  // namespace
 
-const Region& sharedVariableAt(const LaunchView& launch, uint64_t offset) {
+const exec::Region& sharedVariableAt(const exec::LaunchView& launch, uint64_t offset) {
   return *std::find_if(launch.sharedVariables.begin(), launch.sharedVariables.end(),
-                       [&](const Region& variable) { return offset - variable.storage < variable.bytes; });
+                       [&](const exec::Region& variable) { return offset - variable.storage < variable.bytes; });
 }
 
-Finding findingFor(const Incident& incident, const LaunchView& launch) { return Wording(incident, launch).finding(); }
+Finding findingFor(const Incident& incident, const exec::LaunchView& launch) {
+  return Wording(incident, launch).finding();
+}
 
-}  // namespace wc
+}  // namespace wc::checks

@@ -3,10 +3,10 @@
 
 #include "emulator/checks/reports.hpp"
 
-namespace wc {
+namespace wc::checks {
 
-const Region& sharedVariableAt(const LaunchView& launch, uint64_t offset);
+const exec::Region& sharedVariableAt(const exec::LaunchView& launch, uint64_t offset);
 
-Finding findingFor(const Incident& incident, const LaunchView& launch);
+Finding findingFor(const Incident& incident, const exec::LaunchView& launch);
 
-}  // namespace wc
+}  // namespace wc::checks

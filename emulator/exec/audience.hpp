@@ -5,7 +5,7 @@
 
 #include "emulator/exec/observer.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 struct Audience {
   using Observers = std::vector<Observer*>;
@@ -37,4 +37,4 @@ struct Audience {
   bool totalsPerPhase = false;
 };
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-namespace wc {
+namespace wc::exec {
 
 constexpr uint64_t wordsForBits(uint64_t bits) { return (bits + 63) / 64; }
 
@@ -40,4 +40,4 @@ inline bool hasAnyBit(const uint64_t* words, uint64_t first, uint64_t count) {
   return found != 0;
 }
 
-}  // namespace wc
+}  // namespace wc::exec

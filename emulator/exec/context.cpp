@@ -3,7 +3,7 @@
 #include <bit>
 #include <utility>
 
-namespace wc {
+namespace wc::exec {
 
 Context::Context(const LaunchPlan& launch, Audience observers)
     : plan(launch),
@@ -58,7 +58,7 @@ void Context::setLanes(const LaneMask& mask) {
   lanesSerial = threadCount == plan.laneCount ? 1 : ++lastSerial;
 }
 
-LaneMask Context::lanesLikeFirst(Slot slot, const LaneMask& among) const {
+LaneMask Context::lanesLikeFirst(passes::Slot slot, const LaneMask& among) const {
   const Value& value = registers[slot];
   if (value.regular.isUniform()) return among;
   const uint64_t first = value.at(among.first());
@@ -90,4 +90,4 @@ void Context::fault(FindingKind kind, Site site, uint32_t lane, std::string mess
   throw Fault{{.kind = kind, .message = std::move(message), .sites = {siteOf(site, lane)}}};
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -11,7 +11,7 @@
 #include "emulator/exec/local_memory.hpp"
 #include "emulator/exec/registers/pattern_store.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 /// Thrown to end a workgroup that cannot go on.
 struct Fault {
@@ -42,16 +42,16 @@ struct Context {
   Context(const LaunchPlan& launch, Audience observers);
 
   /// The slot's row, up to date in the active warps.
-  const void* row(Slot slot) {
+  const void* row(passes::Slot slot) {
     Value& value = registers[slot];
     if ((lanes.warps() & ~value.warpsInRow) != 0) expand(value, lanes.warps());
     return value.row;
   }
-  const uint32_t* words(Slot slot) { return static_cast<const uint32_t*>(row(slot)); }
+  const uint32_t* words(passes::Slot slot) { return static_cast<const uint32_t*>(row(slot)); }
 
   /// Calls `fill(row)` for a row in which to put the active lanes' results. It may spoil the other lanes.
   template <class Fill>
-  void write(Slot slot, Fill&& fill) {
+  void write(passes::Slot slot, Fill&& fill) {
     Value& value = registers[slot];
     if (value.held) [[unlikely]] {
       fill(scratchRow.data());
@@ -62,7 +62,7 @@ struct Context {
     }
   }
 
-  void assign(Slot slot, Regular regular) {
+  void assign(passes::Slot slot, Regular regular) {
     Value& value = registers[slot];
     if (value.held) [[unlikely]] {
       merge(value, regular);
@@ -80,7 +80,7 @@ struct Context {
 
   void setLanes(const LaneMask& mask);
   /// The lanes of `among` in which the slot has the same value as in the first of them.
-  LaneMask lanesLikeFirst(Slot slot, const LaneMask& among) const;
+  LaneMask lanesLikeFirst(passes::Slot slot, const LaneMask& among) const;
 
   void notePoll(Site site, bool sameAddress);
 
@@ -121,4 +121,4 @@ struct Context {
   const std::byte* stagedCopy = nullptr;  ///< What a cp.async is about to store, 16 bytes for each lane.
 };
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -11,7 +11,7 @@
 #include "emulator/exec/worker_pool.hpp"
 #include "emulator/exec/workgroup/device_printf.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 std::vector<const Region*> regionsThatStoresReach(const LaunchPlan& plan) {
@@ -157,4 +157,4 @@ Emulation emulate(std::shared_ptr<const ptx::Module> module, Launch& launch, con
   return emulation;
 }
 
-}  // namespace wc
+}  // namespace wc::exec

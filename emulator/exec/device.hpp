@@ -14,7 +14,7 @@
 #include "emulator/exec/options.hpp"
 #include "emulator/ptx/module.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 class LoadedModule;
 class WorkerPool;
@@ -62,4 +62,4 @@ DeviceLaunch attachArguments(GlobalMemory& memory, Launch& launch);
 Emulation emulate(std::shared_ptr<const ptx::Module> module, Launch& launch, const EmulationOptions& options = {},
                   std::span<Analysis* const> analyses = {});
 
-}  // namespace wc
+}  // namespace wc::exec

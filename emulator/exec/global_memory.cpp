@@ -10,7 +10,7 @@
 #include "emulator/exec/program/layout.hpp"
 #include "emulator/exec/written_bytes.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 constexpr uint64_t allocationAlignment = 256;  // cudaMalloc's
@@ -99,4 +99,4 @@ const Region* GlobalMemory::nearest(uint64_t address) const {
   return nullptr;
 }
 
-}  // namespace wc
+}  // namespace wc::exec

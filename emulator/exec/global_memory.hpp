@@ -13,7 +13,7 @@
 
 #include "emulator/exec/region.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 class GlobalMemory {
  public:
@@ -60,4 +60,4 @@ class GlobalMemory {
   uint64_t nextId_ = 1;
 };
 
-}  // namespace wc
+}  // namespace wc::exec

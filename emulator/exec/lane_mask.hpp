@@ -7,7 +7,7 @@
 
 #include "emulator/launch/launch.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 inline constexpr uint32_t maxWarps = 32;
 inline constexpr uint32_t maxLanes = maxWarps * lanesPerWarp;
@@ -108,4 +108,4 @@ class LaneMask {
   uint32_t warps_ = 0;
 };
 
-}  // namespace wc
+}  // namespace wc::exec

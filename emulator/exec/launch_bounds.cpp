@@ -4,7 +4,7 @@
 
 #include "base/errors.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 void checkLaunchBounds(const ptx::Function& kernel, Dim3 block) {
   if (kernel.maxThreads && block.volume() > kernel.maxThreads->volume()) {
@@ -16,4 +16,4 @@ void checkLaunchBounds(const ptx::Function& kernel, Dim3 block) {
   }
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -3,9 +3,9 @@
 
 #include "emulator/ptx/module.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 /// Throws InputError, naming the bound.
 void checkLaunchBounds(const ptx::Function& kernel, Dim3 block);
 
-}  // namespace wc
+}  // namespace wc::exec

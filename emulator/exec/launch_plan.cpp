@@ -9,7 +9,7 @@
 #include "emulator/exec/program/layout.hpp"
 #include "emulator/exec/worker_pool.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 Bytes packParameters(const Program& program, const std::vector<Scalar>& arguments) {
@@ -113,4 +113,4 @@ const Region* LaunchPlan::regionNear(Target target) const {
   }
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -12,7 +12,7 @@
 #include "emulator/exec/program/program.hpp"
 #include "emulator/exec/simd/lane_loops.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 /// What a kernel's address means.
 struct Target {
@@ -52,4 +52,4 @@ struct LaunchPlan {
   mutable std::atomic<bool> stopping = false;
 };
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -10,7 +10,7 @@
 #include "emulator/exec/program/layout.hpp"
 #include "emulator/exec/program/program.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 LoadedModule::LoadedModule(std::shared_ptr<const ptx::Module> module, GlobalMemory& memory)
     : module_(std::move(module)) {
@@ -91,4 +91,4 @@ const Program& LoadedModule::program(std::string_view kernel, const isa::Lowerin
   return *program;
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -12,7 +12,7 @@
 #include "emulator/exec/global_memory.hpp"
 #include "emulator/isa/operation.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 struct Program;
 
@@ -52,4 +52,4 @@ class LoadedModule {
   std::map<std::pair<std::string, bool>, std::unique_ptr<const Program>> programs_;
 };
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -8,7 +8,7 @@
 
 #include "emulator/exec/lane_mask.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 class LocalMemory {
  public:
@@ -55,4 +55,4 @@ class LocalMemory {
   Bytes bytes_;
 };
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -12,7 +12,7 @@
 #include "emulator/isa/operation.hpp"
 #include "emulator/launch/finding.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 struct Context;
 
@@ -164,4 +164,4 @@ class Analysis {
   virtual void endLaunch(FindingSet& /*findings*/) {}
 };
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -12,7 +12,7 @@
 #include "emulator/launch/finding.hpp"
 #include "emulator/launch/limits.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 enum class SimdLevel : uint8_t { portable, avx2, avx512 };
 
@@ -33,6 +33,9 @@ struct Schedule {
   Kind kind = Kind::lockstep;
   uint64_t seed = 0;
 };
+
+/// As --schedule takes it: "lockstep", "random:7".
+std::string nameOf(const Schedule& schedule);
 
 struct WorkgroupRange {
   uint64_t first = 0, count = 0;
@@ -60,4 +63,4 @@ struct Emulation {
   uint32_t staticSharedBytes = 0;
 };
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-namespace wc {
+namespace wc::exec {
 
 class WrittenBytes;
 
@@ -29,4 +29,4 @@ struct Region {
   bool holds(uint64_t first, uint64_t count) const { return count <= bytes && first - address <= bytes - count; }
 };
 
-}  // namespace wc
+}  // namespace wc::exec

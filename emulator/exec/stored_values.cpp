@@ -1,17 +1,17 @@
 #include "emulator/exec/context.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 StoredValues Access::storedValues() const {
   if (asynchronous) return {{context->stagedCopy}, bytes, 16};
   const auto elementBytes = static_cast<uint8_t>(bytes / elements);
   StoredValues values{{}, elementBytes, static_cast<uint8_t>(elementBytes == 8 ? 8 : 4)};
   for (uint32_t index = 0; index < elements; ++index) {
-    const Slot slot = valueSlots[index];
+    const passes::Slot slot = valueSlots[index];
     values.rows[index] =
         static_cast<const std::byte*>(slot != isa::none ? context->row(slot) : context->scratchRow.data());
   }
   return values;
 }
 
-}  // namespace wc
+}  // namespace wc::exec

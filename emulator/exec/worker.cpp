@@ -6,7 +6,7 @@
 
 #include "emulator/exec/workgroup/device_printf.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 WorkgroupRange WorkgroupQueue::take() {
   // Neighbours share cache lines, so runs are long at first. They shrink so that all workers end together.
@@ -135,4 +135,4 @@ void Worker::emptyFullCaches() {
   context_.patterns.clear();
 }
 
-}  // namespace wc
+}  // namespace wc::exec

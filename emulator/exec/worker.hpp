@@ -15,7 +15,7 @@
 
 #include "emulator/exec/workgroup/workgroup.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 /// Hands out a launch's workgroups in ascending runs.
 class WorkgroupQueue {
@@ -73,4 +73,4 @@ class Worker {
   std::chrono::steady_clock::time_point lastProgress_ = std::chrono::steady_clock::now();
 };
 
-}  // namespace wc
+}  // namespace wc::exec

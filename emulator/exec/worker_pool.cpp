@@ -5,7 +5,7 @@
 
 #include <sched.h>
 
-namespace wc {
+namespace wc::exec {
 
 uint32_t availableCores() {
   cpu_set_t allowed;
@@ -61,4 +61,4 @@ void WorkerPool::attempt(uint32_t worker) {
   if (--busy_ == 0) roundEnded_.notify_one();
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-namespace wc {
+namespace wc::exec {
 
 /// The cores that this process may use.
 uint32_t availableCores();
@@ -35,4 +35,4 @@ class WorkerPool {
   std::exception_ptr failure_;
 };
 
-}  // namespace wc
+}  // namespace wc::exec

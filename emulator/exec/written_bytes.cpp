@@ -5,7 +5,7 @@
 #include "emulator/exec/bit_ranges.hpp"
 #include "emulator/exec/region.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 void WrittenBytes::add(uint64_t first, uint64_t count) {
   if (isComplete() || count == 0) return;
@@ -32,4 +32,4 @@ void Region::markWritten(uint64_t offset, uint64_t count) const {
 
 bool Region::isWritten(uint64_t offset, uint64_t count) const { return written || writtenSince->has(offset, count); }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <memory>
 
-namespace wc {
+namespace wc::exec {
 
 class WrittenBytes {
  public:
@@ -22,4 +22,4 @@ class WrittenBytes {
   std::unique_ptr<uint64_t, void (*)(void*)> bits_{nullptr, std::free};
 };
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -8,7 +8,7 @@
 
 #include "base/errors.hpp"
 
-namespace wc {
+namespace wc::inline launch {
 namespace {
 
 struct ElementTraits {
@@ -55,4 +55,4 @@ Buffer Buffer::unwritten(std::string name, ElementType type, std::vector<uint64_
   return {.name = std::move(name), .type = type, .shape = std::move(shape), .bytes = Bytes(size), .written = false};
 }
 
-}  // namespace wc
+}  // namespace wc::inline launch

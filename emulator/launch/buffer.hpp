@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-namespace wc {
+namespace wc::inline launch {
 
 enum class ElementType : uint8_t { i8, i16, i32, i64, u8, u16, u32, u64, f16, bf16, f32, f64 };
 
@@ -59,4 +59,4 @@ struct Buffer {
   }
 };
 
-}  // namespace wc
+}  // namespace wc::inline launch

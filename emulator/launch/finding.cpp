@@ -4,7 +4,7 @@
 #include <array>
 #include <tuple>
 
-namespace wc {
+namespace wc::inline launch {
 namespace {
 
 std::vector<SourceLine> linesOf(const Finding& finding) {
@@ -67,4 +67,4 @@ bool hasError(std::span<const Finding> findings) {
                      [](const Finding& finding) { return finding.severity == Severity::error; });
 }
 
-}  // namespace wc
+}  // namespace wc::inline launch

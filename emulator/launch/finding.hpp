@@ -9,7 +9,7 @@
 
 #include "emulator/launch/launch.hpp"
 
-namespace wc {
+namespace wc::inline launch {
 
 /// A line of the user's source, or of the PTX itself where that has no line information.
 struct SourceLine {
@@ -70,4 +70,4 @@ class FindingSet {
 
 bool hasError(std::span<const Finding> findings);
 
-}  // namespace wc
+}  // namespace wc::inline launch

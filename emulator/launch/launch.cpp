@@ -7,7 +7,7 @@
 
 #include "base/errors.hpp"
 
-namespace wc {
+namespace wc::inline launch {
 
 const Buffer& Launch::buffer(std::string_view name) const {
   std::vector<const Buffer*> buffers;
@@ -27,4 +27,4 @@ const Buffer& Launch::buffer(std::string_view name) const {
 
 Buffer& Launch::buffer(std::string_view name) { return const_cast<Buffer&>(std::as_const(*this).buffer(name)); }
 
-}  // namespace wc
+}  // namespace wc::inline launch

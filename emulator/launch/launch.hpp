@@ -10,7 +10,7 @@
 
 #include "emulator/launch/buffer.hpp"
 
-namespace wc {
+namespace wc::inline launch {
 
 inline constexpr uint32_t lanesPerWarp = 32;
 
@@ -64,4 +64,4 @@ struct Launch {
   const Buffer& buffer(std::string_view name) const;
 };
 
-}  // namespace wc
+}  // namespace wc::inline launch

@@ -7,7 +7,7 @@
 
 #include "base/errors.hpp"
 
-namespace wc {
+namespace wc::inline launch {
 namespace {
 
 void checkExtents(std::string_view what, Dim3 extents, Dim3 most) {
@@ -42,4 +42,4 @@ uint32_t residentWorkgroups(const Geometry& geometry, const Limits& limits) {
   return limits.multiprocessors * std::max(1U, std::min(limits.blocksPerMultiprocessor, byThreads));
 }
 
-}  // namespace wc
+}  // namespace wc::inline launch

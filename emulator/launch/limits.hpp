@@ -5,7 +5,7 @@
 
 #include "emulator/launch/launch.hpp"
 
-namespace wc {
+namespace wc::inline launch {
 
 struct Limits {
   uint32_t threadsPerBlock = 1024;
@@ -23,4 +23,4 @@ void checkGeometry(const Geometry& geometry, uint64_t staticSharedBytes, const L
 /// How many workgroups of this size can be alive at once, registers and shared memory aside.
 uint32_t residentWorkgroups(const Geometry& geometry, const Limits& limits);
 
-}  // namespace wc
+}  // namespace wc::inline launch

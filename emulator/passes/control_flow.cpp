@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace wc {
+namespace wc::passes {
 namespace {
 
 using isa::none;
@@ -194,4 +194,4 @@ std::vector<BasicBlock> buildBlocks(const isa::LoweredFunction& function) {
   return ordered;
 }
 
-}  // namespace wc
+}  // namespace wc::passes

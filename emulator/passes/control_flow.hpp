@@ -11,7 +11,7 @@
 
 #include "emulator/isa/operation.hpp"
 
-namespace wc {
+namespace wc::passes {
 
 struct BasicBlock {
   std::vector<isa::Operation> body;
@@ -38,4 +38,4 @@ std::vector<BasicBlock> buildBlocks(const isa::LoweredFunction& function);
 
 std::vector<std::vector<uint32_t>> predecessorsOf(const std::vector<BasicBlock>& blocks);
 
-}  // namespace wc
+}  // namespace wc::passes

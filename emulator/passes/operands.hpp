@@ -5,7 +5,7 @@
 
 #include "emulator/isa/operation.hpp"
 
-namespace wc {
+namespace wc::passes {
 
 template <class... Cases>
 struct Overloaded : Cases... {
@@ -49,4 +49,4 @@ void forEachOperand(isa::Operation& operation, OnRead&& onRead, OnWrite&& onWrit
       operation.action);
 }
 
-}  // namespace wc
+}  // namespace wc::passes

@@ -10,7 +10,7 @@
 #include "emulator/isa/logic.hpp"
 #include "emulator/passes/operands.hpp"
 
-namespace wc {
+namespace wc::passes {
 namespace {
 
 using isa::none;
@@ -226,4 +226,4 @@ std::vector<isa::RegisterInfo> assignSlots(std::vector<BasicBlock>& blocks, std:
   return SlotAssigner(blocks, std::move(registers)).assign();
 }
 
-}  // namespace wc
+}  // namespace wc::passes

@@ -6,7 +6,7 @@
 
 #include "emulator/passes/control_flow.hpp"
 
-namespace wc {
+namespace wc::passes {
 
 /// Into a frame's registers.
 using Slot = uint32_t;
@@ -19,4 +19,4 @@ inline constexpr Slot zeroSlot = 0;
 /// An atomic whose result nobody reads loses it, and products of two fresh loads are noted.
 std::vector<isa::RegisterInfo> assignSlots(std::vector<BasicBlock>& blocks, std::vector<isa::RegisterInfo> registers);
 
-}  // namespace wc
+}  // namespace wc::passes

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace wc {
+namespace wc::passes {
 namespace {
 
 /// Where an address may have come from.
@@ -117,4 +117,4 @@ void StoreTargets::trace(const isa::LoweredFunction& function) {
   }
 }
 
-}  // namespace wc
+}  // namespace wc::passes

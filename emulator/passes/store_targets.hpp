@@ -7,7 +7,7 @@
 
 #include "emulator/isa/operation.hpp"
 
-namespace wc {
+namespace wc::passes {
 
 struct StoreTargets {
   /// Eight bytes of a kernel parameter, which may or may not hold a pointer.
@@ -25,4 +25,4 @@ struct StoreTargets {
   void trace(const isa::LoweredFunction& function);
 };
 
-}  // namespace wc
+}  // namespace wc::passes

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-namespace wc::runtime {
+namespace wc::ptx {
 namespace {
 
 /// Gives the variables or the functions of all files their places in the joint module.
@@ -115,4 +115,4 @@ ptx::Module linkModules(std::vector<ptx::Module> files) {
   return joint;
 }
 
-}  // namespace wc::runtime
+}  // namespace wc::ptx

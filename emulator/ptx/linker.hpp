@@ -5,9 +5,9 @@
 
 #include "emulator/ptx/module.hpp"
 
-namespace wc::runtime {
+namespace wc::ptx {
 
 /// Every use of a name goes to its first definition. A name that no file defines troubles only the kernels that use it.
 ptx::Module linkModules(std::vector<ptx::Module> files);
 
-}  // namespace wc::runtime
+}  // namespace wc::ptx

@@ -13,7 +13,7 @@
 #include "engine/arguments/scalar_syntax.hpp"
 #include "engine/arrays/elements.hpp"
 
-namespace wc {
+namespace wc::engine {
 namespace {
 
 /// Splits off `NAME=`. In `runs/lr=3.npy` there is none.
@@ -138,4 +138,4 @@ std::string LaunchBuilder::watch(std::string_view name, std::optional<ElementTyp
   return variable.name;
 }
 
-}  // namespace wc
+}  // namespace wc::engine

@@ -13,7 +13,7 @@
 #include "engine/arguments/signature.hpp"
 #include "kernels/random.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 /// Members throw InputError.
 class LaunchBuilder {
@@ -41,9 +41,9 @@ class LaunchBuilder {
 
   const ptx::Module& module_;
   Signature signature_;
-  Mulberry32 random_;
+  kernels::Mulberry32 random_;
   Launch& launch_;
   std::vector<std::string> warnings_;
 };
 
-}  // namespace wc
+}  // namespace wc::engine

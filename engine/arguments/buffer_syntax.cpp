@@ -12,7 +12,7 @@
 #include "engine/arrays/elements.hpp"
 #include "engine/arrays/npy.hpp"
 
-namespace wc {
+namespace wc::engine {
 namespace {
 
 std::vector<uint64_t> parseBufferShape(std::string_view text) {
@@ -44,7 +44,7 @@ void fillWithIota(Buffer& buffer) {
   });
 }
 
-void fillWithRandomFloats(Buffer& buffer, Mulberry32& random) {
+void fillWithRandomFloats(Buffer& buffer, kernels::Mulberry32& random) {
   const size_t width = bytesOf(buffer.type);
   uint64_t one = 0;
   storeElement(buffer.type, reinterpret_cast<std::byte*>(&one), 1);
@@ -55,7 +55,7 @@ void fillWithRandomFloats(Buffer& buffer, Mulberry32& random) {
   });
 }
 
-void fillWithRandomIntegers(Buffer& buffer, Mulberry32& random) {
+void fillWithRandomIntegers(Buffer& buffer, kernels::Mulberry32& random) {
   fillElements(buffer, [&random, width = bytesOf(buffer.type)](std::byte* element, uint64_t /*index*/) {
     uint64_t bits = random.next();
     if (width == sizeof bits) bits |= uint64_t{random.next()} << 32;
@@ -77,7 +77,7 @@ void fillWithNumber(Buffer& buffer, std::string_view text) {
   });
 }
 
-Buffer generateBuffer(std::string name, std::string_view text, Mulberry32& random) {
+Buffer generateBuffer(std::string name, std::string_view text, kernels::Mulberry32& random) {
   const std::vector<std::string_view> parts = splitAt(text, ':');
   if (parts.size() != 2 && parts.size() != 3) {
     throw InputError("a buffer is written TYPE:SHAPE or TYPE:SHAPE:FILL, as in f32:64x64:random, or is a .npy file");
@@ -115,11 +115,11 @@ bool describesBuffer(std::string_view text) {
   return text.find(':') != std::string_view::npos && !text.starts_with('{') && !namesBufferFile(text);
 }
 
-Buffer makeBuffer(std::string name, std::string_view text, Mulberry32& random) {
+Buffer makeBuffer(std::string name, std::string_view text, kernels::Mulberry32& random) {
   if (!namesBufferFile(text)) return generateBuffer(std::move(name), text, random);
   Buffer buffer = loadNpy(std::string(text));
   buffer.name = std::move(name);
   return buffer;
 }
 
-}  // namespace wc
+}  // namespace wc::engine

@@ -7,7 +7,7 @@
 #include "emulator/launch/buffer.hpp"
 #include "kernels/random.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 /// Whether the text is meant as TYPE:SHAPE[:FILL], well formed or not.
 bool describesBuffer(std::string_view text);
@@ -15,6 +15,6 @@ bool describesBuffer(std::string_view text);
 bool namesBufferFile(std::string_view text);
 
 /// Makes the buffer that either form gives. A random fill draws from `random`. Throws InputError.
-Buffer makeBuffer(std::string name, std::string_view text, Mulberry32& random);
+Buffer makeBuffer(std::string name, std::string_view text, kernels::Mulberry32& random);
 
-}  // namespace wc
+}  // namespace wc::engine

@@ -13,7 +13,7 @@
 
 #include "base/errors.hpp"
 
-namespace wc {
+namespace wc::engine {
 namespace {
 
 /// With -rdc, nvcc names what is static `__nv_static_N_TAG_NAME`, with a tag of N characters.
@@ -174,4 +174,4 @@ const ptx::Variable& findVariable(const ptx::Module& module, std::string_view na
   return findOneNamed(module, "__device__ or __constant__ variable", name, deviceVariables(module));
 }
 
-}  // namespace wc
+}  // namespace wc::engine

@@ -8,7 +8,7 @@
 
 #include "emulator/ptx/module.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 struct SourceName {
   std::string name;                                    ///< "ns::tiled<16>"
@@ -29,4 +29,4 @@ std::vector<const ptx::Variable*> variablesNamed(const ptx::Module& module, std:
 /// The one such variable. Throws InputError, listing the candidates.
 const ptx::Variable& findVariable(const ptx::Module& module, std::string_view name);
 
-}  // namespace wc
+}  // namespace wc::engine

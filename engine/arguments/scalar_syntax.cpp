@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "engine/arrays/elements.hpp"
 
-namespace wc {
+namespace wc::engine {
 namespace {
 
 /// Appends at the type's own alignment, as C lays out a structure.
@@ -98,4 +98,4 @@ Scalar parseScalar(std::string_view text, const Parameter& parameter) {
   return parseStructure(text, parameter.bytes);
 }
 
-}  // namespace wc
+}  // namespace wc::engine

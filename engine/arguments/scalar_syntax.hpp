@@ -7,9 +7,9 @@
 #include "emulator/launch/launch.hpp"
 #include "engine/arguments/signature.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 /// Throws InputError, saying what the parameter takes, if the value does not fit it.
 Scalar parseScalar(std::string_view text, const Parameter& parameter);
 
-}  // namespace wc
+}  // namespace wc::engine

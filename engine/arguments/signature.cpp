@@ -6,7 +6,7 @@
 
 #include "engine/arguments/names.hpp"
 
-namespace wc {
+namespace wc::engine {
 namespace {
 
 struct SourceType {
@@ -111,4 +111,4 @@ Signature signatureOf(const ptx::Function& kernel) {
   return signature;
 }
 
-}  // namespace wc
+}  // namespace wc::engine

@@ -9,7 +9,7 @@
 #include "emulator/launch/buffer.hpp"
 #include "emulator/ptx/module.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 struct Parameter {
   enum class Kind : uint8_t {
@@ -46,4 +46,4 @@ Signature signatureOf(const ptx::Function& kernel);
 /// What the PTX alone says of a parameter or a variable.
 Parameter parameterFromPtx(const ptx::Variable& variable);
 
-}  // namespace wc
+}  // namespace wc::engine

@@ -6,7 +6,7 @@
 
 #include "engine/arrays/elements.hpp"
 
-namespace wc {
+namespace wc::engine {
 namespace {
 
 Tolerance defaultTolerance(ElementType type) {
@@ -68,4 +68,4 @@ std::vector<const Buffer*> buffersOf(const Launch& launch) {
   return buffers;
 }
 
-}  // namespace wc
+}  // namespace wc::engine

@@ -9,7 +9,7 @@
 
 #include "emulator/launch/launch.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 /// An element passes if |actual - reference| <= atol + rtol |reference|.
 struct Tolerance {
@@ -51,4 +51,4 @@ std::vector<Comparison> compareLaunches(const Launch& emulated, const Launch& on
 /// The launch's buffers and then its symbols.
 std::vector<const Buffer*> buffersOf(const Launch& launch);
 
-}  // namespace wc
+}  // namespace wc::engine

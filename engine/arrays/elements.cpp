@@ -12,7 +12,7 @@
 
 #include "emulator/isa/rounding.hpp"
 
-namespace wc {
+namespace wc::engine {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "a GPU's bytes are used as they are");
@@ -128,4 +128,4 @@ std::optional<Buffer> convertElements(const Buffer& buffer, ElementType type) {
   return converted;
 }
 
-}  // namespace wc
+}  // namespace wc::engine

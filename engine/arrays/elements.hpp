@@ -9,7 +9,7 @@
 
 #include "emulator/launch/buffer.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 /// Holds every value of every element type exactly.
 using Number = long double;
@@ -47,4 +47,4 @@ std::string layoutOf(const Buffer& buffer);
 /// The same values in another type. Empty if one of them does not fit.
 std::optional<Buffer> convertElements(const Buffer& buffer, ElementType type);
 
-}  // namespace wc
+}  // namespace wc::engine

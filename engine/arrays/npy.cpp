@@ -12,7 +12,7 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 
-namespace wc {
+namespace wc::engine {
 namespace {
 
 constexpr std::string_view npyMagic = "\x93NUMPY";
@@ -227,4 +227,4 @@ void saveNpy(const std::string& path, const Buffer& buffer) {
   writeFile(path, {npyHeaderOf(buffer), {reinterpret_cast<const char*>(buffer.bytes.data()), buffer.bytes.size()}});
 }
 
-}  // namespace wc
+}  // namespace wc::engine

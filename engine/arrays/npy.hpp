@@ -9,7 +9,7 @@
 
 #include "emulator/launch/buffer.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 /// The buffer has no name. Throws InputError, which starts with `path`.
 Buffer parseNpy(std::string_view contents, std::string_view path);
@@ -20,4 +20,4 @@ std::string npyHeaderOf(const Buffer& buffer);
 /// Replaces the file in one step.
 void saveNpy(const std::string& path, const Buffer& buffer);
 
-}  // namespace wc
+}  // namespace wc::engine

@@ -7,13 +7,13 @@
 
 #include "base/errors.hpp"
 
-namespace wc::runtime {
+namespace wc::engine {
 namespace {
 
 // The members that travel. Each binding names all of a structure's members, so a new one cannot be left behind unseen:
 // this file stops compiling until it is listed. Plain numbers, and structures of them, need no entry.
 
-auto travellers(GpuModel& gpu) {
+auto travellers(counts::GpuModel& gpu) {
   auto& [name, source, capability, sms, blockThreads, smThreads, smWarps, smBlocks, smBarriers, smRegisters,
          threadRegisters, registerUnit, partitions, smShared, blockShared, reserved, sharedUnit, clock, fp32, tensor,
          memory, bus, bandwidth, l2] = gpu;
@@ -47,17 +47,17 @@ auto travellers(Finding& finding) {
   return std::tie(kind, severity, message, sites, count);
 }
 
-auto travellers(LineCounts& line) {
+auto travellers(counts::LineCounts& line) {
   auto& [source, counts] = line;
   return std::tie(source, counts);
 }
 
-auto travellers(AccessSample& sample) {
+auto travellers(counts::AccessSample& sample) {
   auto& [transfers, lanes, bytes, isLoad, skew, distances, buffer] = sample;
   return std::tie(transfers, lanes, bytes, isLoad, skew, distances, buffer);
 }
 
-auto travellers(SiteCounts& counted) {
+auto travellers(counts::SiteCounts& counted) {
   auto& [site, source, opcode, ptxLine, counts, globalSample, sharedSample, sharedAddressBits, mergeable] = counted;
   return std::tie(site, source, opcode, ptxLine, counts, globalSample, sharedSample, sharedAddressBits, mergeable);
 }
@@ -144,4 +144,4 @@ std::optional<Message> takeMessage(std::string_view& bytes) {
   return unpacked<Message>(body);
 }
 
-}  // namespace wc::runtime
+}  // namespace wc::engine

@@ -13,15 +13,15 @@
 #include "emulator/exec/options.hpp"
 #include "engine/results/result.hpp"
 
-namespace wc::runtime {
+namespace wc::engine {
 
 inline constexpr const char* meetingVariable = "WARPCOUNT_EXEC";
 inline constexpr const char *settingsFile = "/settings", *messagePipe = "/messages";
 
 struct Settings {
-  GpuModel gpu;
+  counts::GpuModel gpu;
   uint32_t threads = 0;
-  Schedule schedule;
+  exec::Schedule schedule;
   bool referencePath = false;
   bool checks = true;
   std::optional<double> timeoutSeconds;
@@ -46,7 +46,7 @@ struct Message {
   std::string text;
   Finding finding;
   LaunchResult result;
-  std::optional<KernelResources> resources;
+  std::optional<cuda::KernelResources> resources;
 };
 
 std::string encode(const Settings& settings);
@@ -56,4 +56,4 @@ std::string encode(const Message& message);
 /// Takes the first message off `bytes`, unless it has yet to arrive whole.
 std::optional<Message> takeMessage(std::string_view& bytes);
 
-}  // namespace wc::runtime
+}  // namespace wc::engine

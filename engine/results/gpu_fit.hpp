@@ -8,24 +8,27 @@
 #include "counts/gpus/roofline.hpp"
 #include "cuda_backend/toolkit.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 struct LaunchResult;
 
 struct GpuFit {
-  GpuModel gpu;
-  Occupancy occupancy;
+  counts::GpuModel gpu;
+  counts::Occupancy occupancy;
   uint32_t spilledBytes = 0;  ///< Of registers that ptxas stores to local memory, per thread.
   /// The size of all buffers, where they are known and the whole grid ran.
   std::optional<uint64_t> bufferBytes;
 
   /// The position that counts every sector.
-  Roofline uncached(const Counts& counts) const { return rooflineOf(counts, sectorTraffic(counts), gpu); }
+  counts::Roofline uncached(const counts::Counts& counts) const {
+    return counts::rooflineOf(counts, counts::sectorTraffic(counts), gpu);
+  }
   /// The one that counts the buffers once, if those are fewer bytes.
-  std::optional<Roofline> cached(const Counts& counts) const;
+  std::optional<counts::Roofline> cached(const counts::Counts& counts) const;
 };
 
 /// `resources` is what ptxas said of the kernel, if it could be asked.
-GpuFit fitOf(const LaunchResult& result, const GpuModel& gpu, const std::optional<KernelResources>& resources);
+GpuFit fitOf(const LaunchResult& result, const counts::GpuModel& gpu,
+             const std::optional<cuda::KernelResources>& resources);
 
-}  // namespace wc
+}  // namespace wc::engine

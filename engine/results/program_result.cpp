@@ -7,7 +7,7 @@
 
 #include "report/result_json.hpp"
 
-namespace wc {
+namespace wc::engine {
 namespace {
 
 /// Two files may each have a static kernel of one name, so the place of the first instruction counts too.
@@ -62,18 +62,18 @@ bool ProgramResult::hasFinding(Severity severity) const {
 }
 
 std::string jsonTextOf(const ProgramResult& result) {
-  Json kernels = Json::array(), findings = Json::array();
-  for (const LaunchResult& kernel : result.kernels) kernels.push_back(toJson(kernel));
-  for (const Finding& finding : result.findings) findings.push_back(toJson(finding));
-  Json program = {{"exitStatus", result.exit.status},
-                  {"signal", result.exit.signal},
-                  {"launches", result.launches},
-                  {"missingCalls", result.missingCalls}};
+  report::Json kernels = report::Json::array(), findings = report::Json::array();
+  for (const LaunchResult& kernel : result.kernels) kernels.push_back(report::toJson(kernel));
+  for (const Finding& finding : result.findings) findings.push_back(report::toJson(finding));
+  report::Json program = {{"exitStatus", result.exit.status},
+                          {"signal", result.exit.signal},
+                          {"launches", result.launches},
+                          {"missingCalls", result.missingCalls}};
   if (!result.cannotRun.empty()) program["cannotRun"] = result.cannotRun;
-  return textOf({{"schema", resultSchema},
-                 {"kernels", std::move(kernels)},
-                 {"findings", std::move(findings)},
-                 {"program", std::move(program)}});
+  return report::textOf({{"schema", report::resultSchema},
+                         {"kernels", std::move(kernels)},
+                         {"findings", std::move(findings)},
+                         {"program", std::move(program)}});
 }
 
-}  // namespace wc
+}  // namespace wc::engine

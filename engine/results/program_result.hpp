@@ -8,7 +8,7 @@
 #include "base/process.hpp"
 #include "engine/results/result.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 struct ProgramResult {
   std::vector<LaunchResult> kernels;  ///< Each summed over its counted launches, in the order of their first.
@@ -31,4 +31,4 @@ struct ProgramResult {
 /// {"schema": 1, "kernels": [...], ...}
 std::string jsonTextOf(const ProgramResult& result);
 
-}  // namespace wc
+}  // namespace wc::engine

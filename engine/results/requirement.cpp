@@ -7,7 +7,7 @@
 #include "base/errors.hpp"
 #include "engine/arrays/elements.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 Requirement Requirement::parse(std::string_view text) {
   std::string compact(text);
@@ -17,7 +17,7 @@ Requirement Requirement::parse(std::string_view text) {
 
   for (const std::string_view relation : {"<=", ">=", "==", "!=", "<", ">", "="}) {
     if (!rest.starts_with(relation)) continue;
-    const Metric& metric = metricNamed(compact.substr(0, start));
+    const counts::Metric& metric = counts::metricNamed(compact.substr(0, start));
     const auto bound = parseNumber(rest.substr(relation.size()));
     if (!bound || !fits(*bound, ElementType::u64)) break;
     return {&metric, relation == "=" ? "==" : relation, static_cast<uint64_t>(*bound)};
@@ -28,7 +28,7 @@ Requirement Requirement::parse(std::string_view text) {
                   text));
 }
 
-bool Requirement::isMetBy(const Counts& counts) const {
+bool Requirement::isMetBy(const counts::Counts& counts) const {
   const uint64_t count = actual(counts);
   if (count == bound) return relation != "!=" && relation.ends_with('=');
   return relation == "!=" || relation.starts_with(count < bound ? '<' : '>');
@@ -36,4 +36,4 @@ bool Requirement::isMetBy(const Counts& counts) const {
 
 std::string Requirement::text() const { return fmt::format("{}{}{}", metric->key, relation, bound); }
 
-}  // namespace wc
+}  // namespace wc::engine

@@ -7,19 +7,19 @@
 
 #include "counts/counts.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 struct Requirement {
-  const Metric* metric = nullptr;
+  const counts::Metric* metric = nullptr;
   std::string_view relation;  ///< One of < <= == != >= >
   uint64_t bound = 0;
 
   /// Throws InputError.
   static Requirement parse(std::string_view text);
 
-  uint64_t actual(const Counts& counts) const { return counts.*metric->member; }
-  bool isMetBy(const Counts& counts) const;
+  uint64_t actual(const counts::Counts& counts) const { return counts.*metric->member; }
+  bool isMetBy(const counts::Counts& counts) const;
   std::string text() const;
 };
 
-}  // namespace wc
+}  // namespace wc::engine

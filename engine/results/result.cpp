@@ -6,13 +6,16 @@
 
 #include "engine/arguments/names.hpp"
 
-namespace wc {
+namespace wc::engine {
 namespace {
 
-void addToSite(std::vector<SiteCounts>& sites, const SiteCounts& added) {
-  const auto order = [](const SiteCounts& entry) { return std::tuple(entry.site.instruction, entry.site.blame); };
-  const auto place = std::lower_bound(sites.begin(), sites.end(), added,
-                                      [&](const SiteCounts& a, const SiteCounts& b) { return order(a) < order(b); });
+void addToSite(std::vector<counts::SiteCounts>& sites, const counts::SiteCounts& added) {
+  const auto order = [](const counts::SiteCounts& entry) {
+    return std::tuple(entry.site.instruction, entry.site.blame);
+  };
+  const auto place =
+      std::lower_bound(sites.begin(), sites.end(), added,
+                       [&](const counts::SiteCounts& a, const counts::SiteCounts& b) { return order(a) < order(b); });
   if (place != sites.end() && order(*place) == order(added)) {
     place->add(added);
   } else {
@@ -26,8 +29,8 @@ void LaunchResult::add(const LaunchResult& other) {
   launches += other.launches;
   emulationSeconds += other.emulationSeconds;
   counts += other.counts;
-  for (const LineCounts& line : other.lines) addToLine(lines, line.source, line.counts);
-  for (const SiteCounts& site : other.sites) addToSite(sites, site);
+  for (const counts::LineCounts& line : other.lines) counts::addToLine(lines, line.source, line.counts);
+  for (const counts::SiteCounts& site : other.sites) addToSite(sites, site);
   inexact = inexact || other.inexact;
   for (const std::string& warning : other.warnings) {
     if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end()) warnings.push_back(warning);
@@ -62,10 +65,4 @@ bool wasStopped(std::span<const Finding> findings) {
 
 std::string sourceNameOf(const std::string& entry) { return demangle(entry).name; }
 
-std::string nameOf(const Schedule& schedule) {
-  constexpr std::array<const char*, 5> names = {"lockstep", "forward", "reverse", "random", "stale"};
-  const std::string name = names.at(static_cast<size_t>(schedule.kind));
-  return schedule.kind == Schedule::Kind::random ? name + ':' + std::to_string(schedule.seed) : name;
-}
-
-}  // namespace wc
+}  // namespace wc::engine

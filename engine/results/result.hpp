@@ -14,11 +14,11 @@
 #include "engine/results/gpu_fit.hpp"
 #include "engine/results/requirement.hpp"
 
-namespace wc {
+namespace wc::engine {
 
 /// The same launch on a real GPU.
 struct DeviceResult {
-  Measurement measurement;
+  cuda::Measurement measurement;
   bool recorded = false;            ///< Measured earlier or elsewhere, and not in this run.
   std::vector<Comparison> outputs;  ///< Each emulated buffer against the GPU's, if they were compared.
 };
@@ -28,15 +28,16 @@ struct LaunchResult {
   std::string entry;   ///< As the PTX names it.
   Geometry geometry;
   uint32_t staticSharedBytes = 0;
-  Schedule schedule;
-  std::optional<WorkgroupRange> part;  ///< Set if only these workgroups were asked for.
+  exec::Schedule schedule;
+  std::optional<exec::WorkgroupRange> part;  ///< Set if only these workgroups were asked for.
   uint64_t launches = 1;
   double emulationSeconds = 0;  ///< Wall time of the launch alone.
 
-  Counts counts;
-  std::vector<LineCounts> lines;  ///< In order of file and line. Their counts sum to the total, `workgroups` aside.
-  std::vector<SiteCounts> sites;  ///< Likewise, for each instruction.
-  bool inexact = false;           ///< An instruction ran whose bits a GPU is free to choose.
+  counts::Counts counts;
+  std::vector<counts::LineCounts>
+      lines;  ///< In order of file and line. Their counts sum to the total, `workgroups` aside.
+  std::vector<counts::SiteCounts> sites;  ///< Likewise, for each instruction.
+  bool inexact = false;                   ///< An instruction ran whose bits a GPU is free to choose.
   std::vector<Finding> findings;
   std::string printed;  ///< By the kernel's printf.
 
@@ -61,7 +62,4 @@ bool wasStopped(std::span<const Finding> findings);
 /// "_ZN2ns5tiledILi16EEEvPf" gives "ns::tiled<16>". A name that is not mangled stays as it is.
 std::string sourceNameOf(const std::string& entry);
 
-/// As --schedule takes it: "lockstep", "random:7".
-std::string nameOf(const Schedule& schedule);
-
-}  // namespace wc
+}  // namespace wc::engine

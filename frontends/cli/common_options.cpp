@@ -24,11 +24,12 @@ Option listOption(std::string names, std::string value, std::string help, std::v
           .repeatable = true};
 }
 
-Schedule parseSchedule(std::string_view text) {
+exec::Schedule parseSchedule(std::string_view text) {
   constexpr std::string_view random = "random:";
-  if (text.starts_with(random)) return {Schedule::Kind::random, parseWhole(text.substr(random.size()), 0, UINT64_MAX)};
+  if (text.starts_with(random))
+    return {exec::Schedule::Kind::random, parseWhole(text.substr(random.size()), 0, UINT64_MAX)};
   constexpr std::array<std::string_view, 5> kinds = {"lockstep", "forward", "reverse", "random:SEED", "stale"};
-  return {static_cast<Schedule::Kind>(parseChoice(text, kinds))};
+  return {static_cast<exec::Schedule::Kind>(parseChoice(text, kinds))};
 }
 
 double parseTimeout(const std::string& text) {
@@ -42,14 +43,14 @@ double parseTimeout(const std::string& text) {
 
 }  // namespace
 
-void addCompileOptions(std::vector<Option>& options, CompileOptions& compile) {
+void addCompileOptions(std::vector<Option>& options, cuda::CompileOptions& compile) {
   options.push_back(listOption("-I", "DIR", "Where nvcc looks for headers", compile.includeDirectories));
   options.push_back(listOption("-D", "NAME[=VALUE]", "A macro for nvcc", compile.definitions));
   options.push_back(listOption("--nvcc-flag", "FLAG", "Any other argument for nvcc, such as -G", compile.flags));
 }
 
-void addEmulationOptions(std::vector<Option>& options, RunOptions& run) {
-  EmulationOptions& emulation = run.emulation;
+void addEmulationOptions(std::vector<Option>& options, engine::RunOptions& run) {
+  exec::EmulationOptions& emulation = run.emulation;
   options.push_back(threadsOption(emulation.threads));
   options.push_back({"--schedule", "ORDER",
                      "Of the warps between barriers: lockstep (default), forward, reverse, random:SEED or stale",
@@ -61,16 +62,17 @@ void addEmulationOptions(std::vector<Option>& options, RunOptions& run) {
   options.push_back(flagOption("--reference-path", "Use the interpreter's plain, slow path", emulation.referencePath));
 }
 
-Option gpuOption(GpuModel& gpu) {
+Option gpuOption(counts::GpuModel& gpu) {
   return {"--gpu", "NAME|FILE.json",
-          fmt::format("The GPU model: {}, or a file (default: {})", fmt::join(builtInGpuNames(), ", "), defaultGpuName),
-          [&gpu](const std::string& text) { gpu = loadGpuModel(text); }};
+          fmt::format("The GPU model: {}, or a file (default: {})", fmt::join(counts::builtInGpuNames(), ", "),
+                      counts::defaultGpuName),
+          [&gpu](const std::string& text) { gpu = counts::loadGpuModel(text); }};
 }
 
-Option gpuOption(GpuModel& gpu, CompileOptions& compile, RunOptions& run) {
+Option gpuOption(counts::GpuModel& gpu, cuda::CompileOptions& compile, engine::RunOptions& run) {
   Option option = gpuOption(gpu);
   option.take = [&gpu, &compile, &run](const std::string& text) {
-    gpu = loadGpuModel(text);
+    gpu = counts::loadGpuModel(text);
     compile.architecture = gpu.compileArchitecture();
     run.emulation.limits = gpu.limits();
   };
@@ -109,7 +111,7 @@ void checkOutputs(const std::vector<std::string>& paths, const std::vector<std::
   }
 }
 
-WorkgroupRange parseRange(std::string_view text) {
+exec::WorkgroupRange parseRange(std::string_view text) {
   const std::vector<std::string_view> parts = splitAt(text, ':');
   if (parts.size() != 2) throw InputError(fmt::format("'{}' is not FIRST:COUNT", text));
   return {parseWhole(parts[0], 0, INT64_MAX), parseWhole(parts[1], 1, INT64_MAX)};

@@ -12,15 +12,15 @@
 namespace wc::cli {
 
 /// -I, -D and --nvcc-flag.
-void addCompileOptions(std::vector<Option>& options, CompileOptions& compile);
+void addCompileOptions(std::vector<Option>& options, cuda::CompileOptions& compile);
 
 /// --threads, --schedule, --timeout and --reference-path.
-void addEmulationOptions(std::vector<Option>& options, RunOptions& run);
+void addEmulationOptions(std::vector<Option>& options, engine::RunOptions& run);
 
 /// --gpu, for a command that only needs the model,
-Option gpuOption(GpuModel& gpu);
+Option gpuOption(counts::GpuModel& gpu);
 /// and for one that also compiles for it and launches within its limits.
-Option gpuOption(GpuModel& gpu, CompileOptions& compile, RunOptions& run);
+Option gpuOption(counts::GpuModel& gpu, cuda::CompileOptions& compile, engine::RunOptions& run);
 
 Option jsonOption(std::optional<std::string>& path);
 Option htmlOption(std::optional<std::string>& path);
@@ -31,7 +31,7 @@ bool isSameFile(const std::string& a, const std::string& b);
 void checkOutputs(const std::vector<std::string>& paths, const std::vector<std::string>& inputs);
 
 /// FIRST:COUNT
-WorkgroupRange parseRange(std::string_view text);
+exec::WorkgroupRange parseRange(std::string_view text);
 
 Option flagOption(std::string name, std::string help, bool& setting);
 

@@ -22,12 +22,12 @@ namespace {
 struct ExecRequest {
   std::vector<std::string> files, arguments;
   std::string kernelPattern;
-  WorkgroupRange launches{0, UINT64_MAX};
+  exec::WorkgroupRange launches{0, UINT64_MAX};
   std::optional<std::string> json, html;
   bool strict = false;
-  GpuModel gpu = loadGpuModel();
-  CompileOptions compile;
-  RunOptions run;
+  counts::GpuModel gpu = counts::loadGpuModel();
+  cuda::CompileOptions compile;
+  engine::RunOptions run;
 };
 
 std::vector<Option> execOptionsOf(ExecRequest& request) {
@@ -50,8 +50,8 @@ std::vector<Option> execOptionsOf(ExecRequest& request) {
   return options;
 }
 
-runtime::Settings settingsOf(const ExecRequest& request) {
-  const EmulationOptions& emulation = request.run.emulation;
+engine::Settings settingsOf(const ExecRequest& request) {
+  const exec::EmulationOptions& emulation = request.run.emulation;
   return {.gpu = request.gpu,
           .threads = emulation.threads,
           .schedule = emulation.schedule,
@@ -63,7 +63,7 @@ runtime::Settings settingsOf(const ExecRequest& request) {
           .launchCount = request.launches.count};
 }
 
-ProgramResult buildAndWatch(const ExecRequest& request) {
+engine::ProgramResult buildAndWatch(const ExecRequest& request) {
   const std::string standIn = findStandIn();
   const TemporaryDirectory scratch;
   const UserProgram program = prepareProgram(request.files, request.compile, scratch);
@@ -73,7 +73,7 @@ ProgramResult buildAndWatch(const ExecRequest& request) {
   return watchProgram(std::move(command), programOutput, settingsOf(request), scratch);
 }
 
-void writeProgramReports(const ExecRequest& request, const ProgramResult& result) {
+void writeProgramReports(const ExecRequest& request, const engine::ProgramResult& result) {
   report::SourceText sources;
   // A program that ended inside a kernel may have left its progress line unfinished.
   if (!result.interruptedKernel.empty() && isatty(STDERR_FILENO) != 0) std::fputc('\n', stderr);
@@ -81,11 +81,12 @@ void writeProgramReports(const ExecRequest& request, const ProgramResult& result
   if (result.cannotRun.empty() || result.launches > 0 || !result.findings.empty()) {
     std::fputs(report::programText(result, sources).c_str(), stderr);
   }
-  for (const LaunchResult& kernel : result.kernels) {
+  for (const engine::LaunchResult& kernel : result.kernels) {
     for (const std::string& warning : kernel.warnings)
       fmt::print(stderr, "warpcount: warning: in {}: {}\n", kernel.kernel, warning);
   }
-  if (request.json) writeFile(isStandardOutput(request.json) ? "/dev/stdout" : *request.json, jsonTextOf(result));
+  if (request.json)
+    writeFile(isStandardOutput(request.json) ? "/dev/stdout" : *request.json, engine::jsonTextOf(result));
   if (request.html) writeFile(*request.html, report::programPage(result, sources));
 }
 
@@ -95,7 +96,7 @@ int execProgram(const ExecRequest& request) {
   if (request.html) outputs.push_back(*request.html);
   checkOutputs(outputs, request.files);
 
-  const ProgramResult result = buildAndWatch(request);
+  const engine::ProgramResult result = buildAndWatch(request);
   writeProgramReports(request, result);
   if (!result.cannotRun.empty()) throw InputError(result.cannotRun);
   if (result.exit.status != 0) return result.exit.status;

@@ -15,8 +15,8 @@ namespace wc::cli {
 namespace {
 
 struct OccupancyQuestion {
-  BlockNeeds needs;
-  GpuModel gpu = loadGpuModel();
+  counts::BlockNeeds needs;
+  counts::GpuModel gpu = counts::loadGpuModel();
   std::optional<std::string> json;
 };
 
@@ -29,12 +29,12 @@ uint32_t parseBlockThreads(std::string_view text) {
 }
 
 int answer(const OccupancyQuestion& question) {
-  const Occupancy occupancy = occupancyOf(question.needs, question.gpu);
+  const counts::Occupancy occupancy = counts::occupancyOf(question.needs, question.gpu);
   if (isStandardOutput(question.json)) {
-    fmt::print("{}", jsonTextOf(occupancy, question.gpu));
+    fmt::print("{}", report::jsonTextOf(occupancy, question.gpu));
     return fine;
   }
-  if (question.json) writeFile(*question.json, jsonTextOf(occupancy, question.gpu));
+  if (question.json) writeFile(*question.json, report::jsonTextOf(occupancy, question.gpu));
   fmt::print("{}", report::occupancyText(occupancy, question.gpu));
   return fine;
 }
@@ -43,7 +43,7 @@ int answer(const OccupancyQuestion& question) {
 
 Command occupancyCommand() {
   const auto question = std::make_shared<OccupancyQuestion>();
-  BlockNeeds& needs = question->needs;
+  counts::BlockNeeds& needs = question->needs;
   return {.name = "occupancy",
           .summary = "Say how many blocks fit one SM, and what stops more",
           .examples = {"warpcount occupancy --block 256 --registers 40 --shared 4096 --gpu a100"},

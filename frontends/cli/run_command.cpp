@@ -60,12 +60,12 @@ class KernelRun {
   };
 
   void prepare() {
-    LoadedFile file = loadFile(request_.file, request_.compile);
+    engine::LoadedFile file = engine::loadFile(request_.file, request_.compile);
     printTo(stderr, file.compilerWarnings);
     module_ = std::move(file.module);
 
     launch_.geometry = request_.geometry;
-    LaunchBuilder builder(*module_, findKernel(*module_, request_.kernel), request_.seed, launch_);
+    engine::LaunchBuilder builder(*module_, engine::findKernel(*module_, request_.kernel), request_.seed, launch_);
     builder.addArguments(request_.arguments);
     for (const Assignment& set : request_.symbols) forOption("--set", [&] { builder.setSymbol(set.name, set.value); });
     for (const Assignment& expect : request_.expectations)
@@ -77,55 +77,56 @@ class KernelRun {
     for (const std::string& warning : warnings_) fmt::print(stderr, "warpcount: warning: {}\n", warning);
   }
 
-  void addExpectation(LaunchBuilder& builder, const Assignment& expect) {
-    Buffer expected = loadNpy(expect.value);
+  void addExpectation(engine::LaunchBuilder& builder, const Assignment& expect) {
+    Buffer expected = engine::loadNpy(expect.value);
     const Buffer& buffer = launch_.buffer(builder.watch(expect.name, expected.type));
     if (buffer.elementCount() != expected.elementCount()) {
-      throw InputError(fmt::format("'{}' is {}, but '{}' holds {}", expect.name, layoutOf(buffer), expect.value,
-                                   layoutOf(expected)));
+      throw InputError(fmt::format("'{}' is {}, but '{}' holds {}", expect.name, engine::layoutOf(buffer), expect.value,
+                                   engine::layoutOf(expected)));
     }
-    if (buffer.type == ElementType::bf16 && servesAs(expected.type, buffer.type)) expected.type = buffer.type;
+    if (buffer.type == ElementType::bf16 && engine::servesAs(expected.type, buffer.type)) expected.type = buffer.type;
     expectations_.push_back({buffer.name, expect.value, std::move(expected)});
   }
 
   void emulate() {
     ProgressLine progress;
     const InterruptCatcher catcher;
-    RunOptions options = request_.run;
+    engine::RunOptions options = request_.run;
     options.emulation.interrupt = &InterruptCatcher::flag();
     options.emulation.progress = [&](uint64_t done, uint64_t count) {
       progress.show("emulating", static_cast<double>(done) / static_cast<double>(count));
     };
-    result_ = runLaunch(module_, launch_, options);
+    result_ = engine::runLaunch(module_, launch_, options);
     for (const std::string& warning : result_.warnings) fmt::print(stderr, "warpcount: warning: {}\n", warning);
     result_.warnings.insert(result_.warnings.begin(), warnings_.begin(), warnings_.end());
   }
 
   void fitToModel() {
-    const GpuModel& gpu = request_.gpu;
-    result_.fit = fitOf(result_, gpu, kernelResources(module_->source, result_.entry, gpu.computeCapability));
+    const counts::GpuModel& gpu = request_.gpu;
+    result_.fit =
+        engine::fitOf(result_, gpu, cuda::kernelResources(module_->source, result_.entry, gpu.computeCapability));
     if (result_.counts.workgroups < result_.geometry.grid.volume() || !ranToItsEnd()) return;
     uint64_t bytes = 0;
-    for (const Buffer* buffer : buffersOf(launch_)) bytes += buffer->bytes.size();
+    for (const Buffer* buffer : engine::buffersOf(launch_)) bytes += buffer->bytes.size();
     result_.fit->bufferBytes = bytes;
   }
 
-  bool ranToItsEnd() const { return !wasStopped(result_.findings) && !InterruptCatcher::flag(); }
+  bool ranToItsEnd() const { return !engine::wasStopped(result_.findings) && !InterruptCatcher::flag(); }
 
   void emulateAndCompare() {
-    Gpu gpu;
+    cuda::Gpu gpu;
     Launch onGpu = launch_;
     emulate();
     if (!ranToItsEnd()) return printTo(stderr, "warpcount: the kernel did not finish, so it was not run on the GPU\n");
     try {
       const GpuDeadline deadline(request_.run.emulation.timeoutSeconds);
-      result_.device = runLaunch(gpu, module_->source, onGpu, {.outputsFrom = Build::unoptimized});
+      result_.device = engine::runLaunch(gpu, module_->source, onGpu, {.outputsFrom = cuda::Build::unoptimized});
     } catch (const GpuError&) {
       finish();  // The emulator's findings may well explain it.
       throw;
     }
-    result_.device->outputs = compareLaunches(launch_, onGpu, result_.inexact, request_.tolerance);
-    for (Comparison& output : result_.device->outputs) output.reference = gpu.info().name;
+    result_.device->outputs = engine::compareLaunches(launch_, onGpu, result_.inexact, request_.tolerance);
+    for (engine::Comparison& output : result_.device->outputs) output.reference = gpu.info().name;
   }
 
   int finish() {
@@ -139,10 +140,10 @@ class KernelRun {
     sources.add(module_->source.name, module_->source.text);
     print(sources);
     if (InterruptCatcher::flag()) exitInterrupted();
-    if (request_.json && !request_.wantsJsonAlone()) writeFile(*request_.json, jsonTextOf(result_));
+    if (request_.json && !request_.wantsJsonAlone()) writeFile(*request_.json, report::jsonTextOf(result_));
     if (request_.html) writeFile(*request_.html, report::kernelPage(result_, sources));
     if (ranToItsEnd()) {
-      for (const BufferFile& save : saves_) saveNpy(save.path, launch_.buffer(save.name));
+      for (const BufferFile& save : saves_) engine::saveNpy(save.path, launch_.buffer(save.name));
     }
     return result_.failed() || (request_.strict && result_.hasWarning()) ? failed : fine;
   }
@@ -151,7 +152,7 @@ class KernelRun {
     result_.requirements = request_.requirements;
     for (const BufferFile& file : expectations_) {
       result_.expectations.push_back(
-          compareBuffers(launch_.buffer(file.name), file.expected, request_.tolerance.over({})));
+          engine::compareBuffers(launch_.buffer(file.name), file.expected, request_.tolerance.over({})));
       result_.expectations.back().reference = file.path;
     }
   }
@@ -159,7 +160,7 @@ class KernelRun {
   void print(report::SourceText& sources) const {
     const std::string verdicts = report::verdictsText(result_, sources);
     if (request_.wantsJsonAlone()) {
-      printTo(stdout, jsonTextOf(result_));
+      printTo(stdout, report::jsonTextOf(result_));
       if (result_.failed() || !result_.findings.empty()) printTo(stderr, verdicts);
       return;
     }
@@ -174,7 +175,7 @@ class KernelRun {
   Launch launch_;
   std::vector<BufferFile> saves_, expectations_;
   std::vector<std::string> warnings_;
-  LaunchResult result_;
+  engine::LaunchResult result_;
 };
 
 Command withRunOptions(Command command, bool comparesWithGpu) {

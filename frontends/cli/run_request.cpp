@@ -79,7 +79,7 @@ std::vector<Option> outcomeOptionsOf(RunRequest& request) {
           {.names = "--require",
            .value = "CONDITION",
            .help = "Fail unless a count meets this, as in 'globalLoads<=4096'",
-           .take = [&](const std::string& text) { request.requirements.push_back(Requirement::parse(text)); },
+           .take = [&](const std::string& text) { request.requirements.push_back(engine::Requirement::parse(text)); },
            .repeatable = true},
           flagOption("--strict", "Fail on warnings too", request.strict)};
 }
@@ -106,7 +106,7 @@ std::vector<Option> optionsOf(RunRequest& request) {
 }
 
 void checkRequest(const RunRequest& request) {
-  const EmulationOptions& emulation = request.run.emulation;
+  const exec::EmulationOptions& emulation = request.run.emulation;
   checkGeometry(request.geometry, 0, emulation.limits);
   if (const auto& part = emulation.workgroups) {
     const uint64_t count = request.geometry.grid.volume();

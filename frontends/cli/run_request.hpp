@@ -27,13 +27,13 @@ struct RunRequest {
   std::vector<std::string> arguments;
   uint32_t seed = 1;
   std::vector<Assignment> symbols, saves, expectations;
-  ToleranceChoice tolerance;
-  std::vector<Requirement> requirements;
+  engine::ToleranceChoice tolerance;
+  std::vector<engine::Requirement> requirements;
   std::optional<std::string> json, html;
   bool strict = false;
-  GpuModel gpu = loadGpuModel();
-  CompileOptions compile;
-  RunOptions run;
+  counts::GpuModel gpu = counts::loadGpuModel();
+  cuda::CompileOptions compile;
+  engine::RunOptions run;
 
   bool wantsJsonAlone() const { return isStandardOutput(json); }
 };

@@ -28,7 +28,7 @@ size_t parseChoice(std::string_view text, std::span<const std::string_view> choi
 }
 
 double parseNonNegative(std::string_view text) {
-  const auto value = parseNumber(text);
+  const auto value = engine::parseNumber(text);
   if (!value || !(*value >= 0 && *value <= std::numeric_limits<double>::max())) {
     throw InputError(fmt::format("'{}' is not a number of 0 or more", text));
   }

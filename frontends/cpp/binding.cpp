@@ -15,7 +15,7 @@ namespace warpcount::detail {
 namespace {
 
 using wc::ElementType;
-using Kind = wc::Parameter::Kind;
+using Kind = wc::engine::Parameter::Kind;
 
 uint32_t narrowed(std::string_view what, std::integral auto value) {
   if (!std::in_range<uint32_t>(value)) throw wc::InputError(fmt::format("{} cannot be {}", what, value));
@@ -27,7 +27,7 @@ wc::Dim3 extentsOf(std::string_view what, const Dim3& extents) {
 }
 
 /// Where the PTX gives only a width, the number itself says the rest.
-ElementType typeForNumber(const wc::Parameter& parameter, wc::Number value, ElementType given) {
+ElementType typeForNumber(const wc::engine::Parameter& parameter, wc::engine::Number value, ElementType given) {
   if (parameter.kind == Kind::pointer) throw wc::InputError("it takes input(), output(), inOut() or nullptr");
   if (parameter.kind == Kind::structure || (parameter.element && bytesOf(*parameter.element) != parameter.bytes)) {
     throw wc::InputError(fmt::format("it has {} bytes and is no single number; use byValue()", parameter.bytes));
@@ -37,22 +37,22 @@ ElementType typeForNumber(const wc::Parameter& parameter, wc::Number value, Elem
   return *wc::elementTypeNamed(fmt::format("{}{}", asFloat ? 'f' : value < 0 ? 'i' : 'u', 8 * parameter.bytes));
 }
 
-wc::Scalar scalarFor(const wc::Parameter& parameter, const Passed& passed) {
+wc::Scalar scalarFor(const wc::engine::Parameter& parameter, const Passed& passed) {
   const std::optional<ElementType> given = passed.type();
   if (passed.use == Use::bytes || !given) {
     if (passed.copy.size() == parameter.bytes) return {{passed.copy.begin(), passed.copy.end()}};
     throw wc::InputError(
         fmt::format("it has {}, but the value has {}", wc::counted(parameter.bytes, "byte"), passed.copy.size()));
   }
-  const wc::Number value = wc::loadElement(*given, passed.copy.data());
+  const wc::engine::Number value = wc::engine::loadElement(*given, passed.copy.data());
   const ElementType type = typeForNumber(parameter, value, *given);
   const bool isBoolean = parameter.kind == Kind::boolean;
-  if (isBoolean ? value != 0 && value != 1 : !wc::fits(value, type)) {
-    throw wc::InputError(
-        fmt::format("{} is not {}", wc::formatElement(*given, value), isBoolean ? "true or false" : wc::rangeOf(type)));
+  if (isBoolean ? value != 0 && value != 1 : !wc::engine::fits(value, type)) {
+    throw wc::InputError(fmt::format("{} is not {}", wc::engine::formatElement(*given, value),
+                                     isBoolean ? "true or false" : wc::engine::rangeOf(type)));
   }
   wc::Scalar scalar{std::vector<std::byte>(parameter.bytes)};
-  wc::storeElement(type, scalar.bytes.data(), value);
+  wc::engine::storeElement(type, scalar.bytes.data(), value);
   return scalar;
 }
 
@@ -65,15 +65,15 @@ wc::Buffer bufferOf(std::string name, const Passed& passed) {
           passed.use != Use::output};
 }
 
-void checkElements(const wc::Parameter& parameter, const Passed& passed) {
+void checkElements(const wc::engine::Parameter& parameter, const Passed& passed) {
   const std::optional<ElementType> given = passed.type(), wanted = parameter.element;
-  if (!given || !wanted || parameter.pointsToRawBytes || wc::servesAs(*given, *wanted)) return;
+  if (!given || !wanted || parameter.pointsToRawBytes || wc::engine::servesAs(*given, *wanted)) return;
   // C++20 has no 16-bit float, so callers keep them in integers.
   if (bytesOf(*given) == 2 && bytesOf(*wanted) == 2) return;
   throw wc::InputError(fmt::format("it takes a buffer of {}, not of {}", nameOf(*wanted), nameOf(*given)));
 }
 
-wc::Argument bindArgument(const wc::Parameter& parameter, const Passed& passed, size_t index) {
+wc::Argument bindArgument(const wc::engine::Parameter& parameter, const Passed& passed, size_t index) {
   if (!passed.isBuffer()) return scalarFor(parameter, passed);
   if (!parameter.takesBuffer()) throw wc::InputError("it takes a value, not a buffer");
   checkElements(parameter, passed);
@@ -81,7 +81,7 @@ wc::Argument bindArgument(const wc::Parameter& parameter, const Passed& passed, 
 }
 
 wc::Buffer bindVariable(const wc::ptx::Variable& variable, const Passed& passed) {
-  const wc::Parameter parameter = wc::parameterFromPtx(variable);
+  const wc::engine::Parameter parameter = wc::engine::parameterFromPtx(variable);
   if (!passed.isBuffer()) {
     const wc::Scalar scalar = scalarFor(parameter, passed);
     return {variable.name, ElementType::u8, {scalar.bytes.size()}, {scalar.bytes.begin(), scalar.bytes.end()}};
@@ -93,14 +93,14 @@ wc::Buffer bindVariable(const wc::ptx::Variable& variable, const Passed& passed)
                                    wc::grouped(buffer.bytes.size())));
 }
 
-void bindArguments(const wc::Signature& signature, const std::vector<Argument>& arguments, wc::Launch& bound) {
+void bindArguments(const wc::engine::Signature& signature, const std::vector<Argument>& arguments, wc::Launch& bound) {
   if (arguments.size() != signature.parameters.size()) {
     throw wc::InputError(fmt::format("{} takes {}, but the launch has {}", signature.text(),
                                      wc::counted(signature.parameters.size(), "argument"), arguments.size()));
   }
   std::set<const void*> outputs;
   for (size_t index = 0; index < arguments.size(); ++index) {
-    const wc::Parameter& parameter = signature.parameters[index];
+    const wc::engine::Parameter& parameter = signature.parameters[index];
     const Passed& passed = Access::passed(arguments[index]);
     try {
       if (passed.isWritten() && passed.view.rows * passed.view.columns > 0 &&
@@ -118,7 +118,7 @@ void bindArguments(const wc::Signature& signature, const std::vector<Argument>& 
 void bindVariables(const wc::ptx::Module& module, const std::map<std::string, Argument>& variables, wc::Launch& bound) {
   std::set<const wc::ptx::Variable*> seen;
   for (const auto& [name, argument] : variables) {
-    const wc::ptx::Variable& variable = wc::findVariable(module, name);
+    const wc::ptx::Variable& variable = wc::engine::findVariable(module, name);
     try {
       if (!seen.insert(&variable).second) throw wc::InputError("the launch has it under another name too");
       bound.symbols.push_back(bindVariable(variable, Access::passed(argument)));
@@ -131,11 +131,11 @@ void bindVariables(const wc::ptx::Module& module, const std::map<std::string, Ar
 }  // namespace
 
 wc::Launch bindLaunch(const wc::ptx::Module& module, const Launch& launch) {
-  const wc::ptx::Function& kernel = wc::findKernel(module, launch.kernel, "Launch::kernel");
+  const wc::ptx::Function& kernel = wc::engine::findKernel(module, launch.kernel, "Launch::kernel");
   wc::Launch bound{kernel.name,
                    {extentsOf("a grid's extent", launch.grid), extentsOf("a block's extent", launch.block),
                     narrowed("sharedBytes", launch.sharedBytes)}};
-  bindArguments(wc::signatureOf(kernel), launch.arguments, bound);
+  bindArguments(wc::engine::signatureOf(kernel), launch.arguments, bound);
   bindVariables(module, launch.variables, bound);
   return bound;
 }

@@ -15,7 +15,7 @@ std::ostream& operator<<(std::ostream& out, const Dim3& point) {
   return out << '(' << point.x << ',' << point.y << ',' << point.z << ')';
 }
 
-ClosedForm publicForm(const wc::ClosedForm& form) {
+ClosedForm publicForm(const wc::counts::ClosedForm& form) {
   return {form.globalLoads, form.globalStores, form.sharedLoads, form.sharedStores, form.barriers, form.fma};
 }
 
@@ -26,10 +26,10 @@ Result::operator bool() const {
 }
 
 std::ostream& operator<<(std::ostream& out, const Counts& counts) {
-  const auto inner = std::bit_cast<wc::Counts>(counts);
+  const auto inner = std::bit_cast<wc::counts::Counts>(counts);
   const char* separator = "";
   out << '{';
-  for (const wc::Metric& metric : wc::metrics()) {
+  for (const wc::counts::Metric& metric : wc::counts::metrics()) {
     if (inner.*metric.member != 0) out << std::exchange(separator, ", ") << metric.key << ": " << inner.*metric.member;
   }
   return out << '}';
@@ -51,16 +51,16 @@ std::ostream& operator<<(std::ostream& out, const Result& result) {
   return out;
 }
 
-ClosedForm naiveProduct(uint64_t n) { return publicForm(wc::naiveClosedForm(n)); }
+ClosedForm naiveProduct(uint64_t n) { return publicForm(wc::counts::naiveClosedForm(n)); }
 
 ClosedForm tiledProduct(uint64_t n, uint64_t tile) {
   if (tile == 0) throw InputError("a tile cannot have a side of 0");
-  return publicForm(wc::tiledClosedForm(n, tile));
+  return publicForm(wc::counts::tiledClosedForm(n, tile));
 }
 
 uint64_t blockedProductLoads(uint64_t n, uint64_t rows, uint64_t columns) {
   if (rows == 0 || columns == 0) throw InputError("a block cannot have a side of 0");
-  return wc::volkovWords(n, rows, columns);
+  return wc::counts::volkovWords(n, rows, columns);
 }
 
 }  // namespace warpcount

@@ -60,7 +60,7 @@ Finding publicFinding(const wc::Finding& finding) {
   return shown;
 }
 
-Result publicResult(const wc::LaunchResult& inner) {
+Result publicResult(const wc::engine::LaunchResult& inner) {
   // A test holds both types of counts to one order.
   Result result{.counts = std::bit_cast<Counts>(inner.counts), .printed = inner.printed};
   result.findings.reserve(inner.findings.size());
@@ -68,8 +68,8 @@ Result publicResult(const wc::LaunchResult& inner) {
   return result;
 }
 
-Measurement publicMeasurement(const wc::Measurement& inner) {
-  const wc::Timing timing = inner.timing.value_or(wc::Timing{});
+Measurement publicMeasurement(const wc::cuda::Measurement& inner) {
+  const wc::cuda::Timing timing = inner.timing.value_or(wc::cuda::Timing{});
   return {.gpu = inner.gpu.name,
           .driver = inner.gpu.driver,
           .medianMs = timing.medianMs,
@@ -83,20 +83,20 @@ Measurement publicMeasurement(const wc::Measurement& inner) {
 }  // namespace
 
 Module::Module(const std::string& path, const CompileOptions& options) {
-  const wc::CompileOptions inner{options.includeDirectories, options.definitions, options.flags};
-  loaded_ =
-      std::make_shared<const detail::Loaded>(guarded([&] { return detail::Loaded{wc::loadFile(path, inner).module}; }));
+  const wc::cuda::CompileOptions inner{options.includeDirectories, options.definitions, options.flags};
+  loaded_ = std::make_shared<const detail::Loaded>(
+      guarded([&] { return detail::Loaded{wc::engine::loadFile(path, inner).module}; }));
 }
 
 Result Module::emulate(const Launch& launch, const EmulateOptions& options) const {
   if (options.timeoutSeconds && !(*options.timeoutSeconds > 0)) throw InputError("timeoutSeconds must be above 0");
   return guarded([&] {
     wc::Launch bound = detail::bindLaunch(*loaded_->module, launch);
-    const wc::LaunchResult result =
-        wc::runLaunch(loaded_->module, bound,
-                      {.emulation = {.threads = options.threads, .timeoutSeconds = options.timeoutSeconds},
-                       .checks = options.checks});
-    if (!wc::wasStopped(result.findings)) detail::deliverOutputs(bound, launch);
+    const wc::engine::LaunchResult result =
+        wc::engine::runLaunch(loaded_->module, bound,
+                              {.emulation = {.threads = options.threads, .timeoutSeconds = options.timeoutSeconds},
+                               .checks = options.checks});
+    if (!wc::engine::wasStopped(result.findings)) detail::deliverOutputs(bound, launch);
     return publicResult(result);
   });
 }
@@ -107,8 +107,9 @@ Measurement Module::measure(const Launch& launch) const {
     // Two measurements at once would each time the other's kernel too.
     static std::mutex turn;
     const std::lock_guard lock(turn);
-    wc::Gpu gpu;
-    const wc::DeviceResult result = wc::runLaunch(gpu, loaded_->module->source, bound, {.digest = false});
+    wc::cuda::Gpu gpu;
+    const wc::engine::DeviceResult result =
+        wc::engine::runLaunch(gpu, loaded_->module->source, bound, {.digest = false});
     detail::deliverOutputs(bound, launch);
     return publicMeasurement(result.measurement);
   });

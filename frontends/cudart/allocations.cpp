@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 namespace {
 
 constexpr size_t freedRemembered = 4096;
@@ -41,7 +41,7 @@ std::string_view releasingCall(MemoryKind kind) {
 
 }  // namespace
 
-Allocations::Allocations(GlobalMemory& memory, Parent& parent, uint64_t capacity)
+Allocations::Allocations(exec::GlobalMemory& memory, Parent& parent, uint64_t capacity)
     : memory_(memory), parent_(parent), capacity_(capacity) {}
 
 Allocations::~Allocations() {
@@ -56,7 +56,7 @@ void* Allocations::allocate(std::string_view call, MemoryKind kind, uint64_t byt
   if (bytes == 0) return nullptr;
   require(bytes <= (kind == MemoryKind::device ? freeBytes() : capacity_), cudaErrorMemoryAllocation);
   std::string name = fmt::format("{} #{}", call, ++made_);
-  Region* region = nullptr;
+  exec::Region* region = nullptr;
   if (kind == MemoryKind::device) {
     region = &memory_.allocate(std::move(name), bytes);
     usedBytes_ += bytes;
@@ -79,7 +79,7 @@ void Allocations::registerHost(std::string_view call, void* pointer, uint64_t by
          MemoryKind::registered);
 }
 
-void Allocations::record(Region& region, MemoryKind kind) {
+void Allocations::record(exec::Region& region, MemoryKind kind) {
   live_[region.address] = {kind, region.address, region.bytes, region.name};
 }
 
@@ -108,7 +108,7 @@ void Allocations::retire(Allocation allocation) {
 
 std::string Allocations::whyNotReleasable(MemoryKind kind, uint64_t address) const {
   if (const Allocation* freed = findFreed(address)) return fmt::format("'{}' was freed already", freed->name);
-  const Region* region = memory_.find(address);
+  const exec::Region* region = memory_.find(address);
   if (region == nullptr) {
     return kind == MemoryKind::registered ? "the pointer was never registered"
                                           : "the pointer is not one that CUDA allocated";
@@ -128,18 +128,19 @@ std::byte* Allocations::reach(std::string_view call, const Extent& extent) {
     refuse(FindingKind::outOfBounds, fmt::format("{} {} {} {}", call, extent.isWritten ? "writes" : "reads",
                                                  counted(extent.bytes, "byte"), place));
   };
-  const auto refuseAround = [&](const Region& region) {
+  const auto refuseAround = [&](const exec::Region& region) {
     refuseExtent(fmt::format("at offset {} of '{}', which has {}", static_cast<int64_t>(address - region.address),
                              region.name, counted(region.bytes, "byte")));
   };
 
-  if (Region* region = memory_.find(address)) {
+  if (exec::Region* region = memory_.find(address)) {
     if (!region->holds(address, extent.bytes)) refuseAround(*region);
-    return GlobalMemory::storageOf(*region).data() + (address - region->address);
+    return exec::GlobalMemory::storageOf(*region).data() + (address - region->address);
   }
   if (address == 0) refuseExtent("through a null pointer");
   if (findFreed(address) != nullptr) refuseExtent("in " + describeFreed(address));
-  if (const Region* near = memory_.nearest(address); near != nullptr && isOnDeviceOnly(*near)) refuseAround(*near);
+  if (const exec::Region* near = memory_.nearest(address); near != nullptr && isOnDeviceOnly(*near))
+    refuseAround(*near);
   if (extent.mustBeOnDevice) {
     refuseExtent(isHostMemory(address) ? "in host memory, where it was told to expect device memory"
                                        : "through a pointer that CUDA never allocated");
@@ -149,11 +150,11 @@ std::byte* Allocations::reach(std::string_view call, const Extent& extent) {
 
 void Allocations::markWritten(const void* pointer, uint64_t offset, uint64_t bytes) {
   const uint64_t address = reinterpret_cast<uint64_t>(pointer) + offset;
-  if (const Region* region = memory_.find(address)) region->markWritten(address - region->address, bytes);
+  if (const exec::Region* region = memory_.find(address)) region->markWritten(address - region->address, bytes);
 }
 
 cudaMemoryType Allocations::typeOf(const void* pointer) const {
-  const Region* region = memory_.find(reinterpret_cast<uint64_t>(pointer));
+  const exec::Region* region = memory_.find(reinterpret_cast<uint64_t>(pointer));
   if (region == nullptr) return cudaMemoryTypeUnregistered;
   if (isOnDeviceOnly(*region)) return cudaMemoryTypeDevice;
   const auto owner = live_.find(region->address);
@@ -183,4 +184,4 @@ void Allocations::refuse(FindingKind kind, std::string description, cudaError_t 
   throw Failure{status};
 }
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

@@ -11,7 +11,7 @@
 #include "frontends/cudart/cuda_api.hpp"
 #include "frontends/cudart/parent.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 
 enum class MemoryKind : uint8_t { device, managed, pinned, registered };
 
@@ -27,7 +27,7 @@ struct Extent {
 /// of the runtime's function, for that finding.
 class Allocations {
  public:
-  Allocations(GlobalMemory& memory, Parent& parent, uint64_t capacity);
+  Allocations(exec::GlobalMemory& memory, Parent& parent, uint64_t capacity);
   ~Allocations();
   Allocations(const Allocations&) = delete;
   Allocations& operator=(const Allocations&) = delete;
@@ -57,13 +57,13 @@ class Allocations {
     std::string name;
   };
 
-  void record(Region& region, MemoryKind kind);
+  void record(exec::Region& region, MemoryKind kind);
   void retire(Allocation allocation);
   const Allocation* findFreed(uint64_t address) const;
   std::string whyNotReleasable(MemoryKind kind, uint64_t address) const;
   [[noreturn]] void refuse(FindingKind kind, std::string description, cudaError_t status = cudaErrorInvalidValue);
 
-  GlobalMemory& memory_;
+  exec::GlobalMemory& memory_;
   Parent& parent_;
   uint64_t capacity_, usedBytes_ = 0, made_ = 0;
   std::map<uint64_t, Allocation> live_;
@@ -71,6 +71,6 @@ class Allocations {
 };
 
 /// Whether the host cannot follow the region's address.
-inline bool isOnDeviceOnly(const Region& region) { return region.storage != region.address; }
+inline bool isOnDeviceOnly(const exec::Region& region) { return region.storage != region.address; }
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

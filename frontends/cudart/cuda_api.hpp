@@ -4,7 +4,7 @@
 #include <cuda_profiler_api.h>
 #include <cuda_runtime_api.h>
 
-namespace wc::runtime {
+namespace wc::cudart {
 
 /// Thrown inside a call to end it with this status.
 struct Failure {
@@ -22,4 +22,4 @@ T& output(T* pointer) {
   return *pointer;
 }
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

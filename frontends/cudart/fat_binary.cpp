@@ -11,7 +11,7 @@
 
 #include "base/errors.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 namespace {
 
 struct ContainerHeader {
@@ -119,4 +119,4 @@ std::vector<std::string> ptxOfFatBinary(const void* wrapper) {
   return texts;
 }
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-namespace wc::runtime {
+namespace wc::cudart {
 
 /// The PTX behind the argument of __cudaRegisterFatBinary: one text, or one for each file of relocatable code.
 /// Throws InputError, naming the flag to change, if there is none that we can read.
 std::vector<std::string> ptxOfFatBinary(const void* wrapper);
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

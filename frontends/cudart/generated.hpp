@@ -4,7 +4,7 @@
 
 #include <span>
 
-namespace wc::runtime {
+namespace wc::cudart {
 
 struct ErrorText {
   int status;
@@ -18,4 +18,4 @@ std::span<const ErrorText> errorTexts();
 /// failMissingCall, with a plain number for its status.
 int failByName(const char* name);
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

@@ -4,9 +4,9 @@
 #include <climits>
 #include <cstdio>
 
-namespace wc::runtime {
+namespace wc::cudart {
 
-cudaDeviceProp propertiesOf(const GpuModel& model) {
+cudaDeviceProp propertiesOf(const counts::GpuModel& model) {
   const Limits limits = model.limits();
   cudaDeviceProp gpu{};
   std::snprintf(gpu.name, sizeof gpu.name, "%s (emulated)", model.name.c_str());
@@ -46,7 +46,7 @@ cudaDeviceProp propertiesOf(const GpuModel& model) {
   return gpu;
 }
 
-std::optional<int> attributeOf(const GpuModel& model, cudaDeviceAttr attribute) {
+std::optional<int> attributeOf(const counts::GpuModel& model, cudaDeviceAttr attribute) {
   const cudaDeviceProp gpu = propertiesOf(model);
   const auto narrow = [](size_t value) { return static_cast<int>(value); };
   switch (attribute) {
@@ -97,4 +97,4 @@ std::optional<int> attributeOf(const GpuModel& model, cudaDeviceAttr attribute) 
   }
 }
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

@@ -6,11 +6,11 @@
 #include "counts/gpus/gpu_model.hpp"
 #include "frontends/cudart/cuda_api.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 
-cudaDeviceProp propertiesOf(const GpuModel& model);
+cudaDeviceProp propertiesOf(const counts::GpuModel& model);
 
 /// Empty for a number that is no attribute. A feature that we lack is 0.
-std::optional<int> attributeOf(const GpuModel& model, cudaDeviceAttr attribute);
+std::optional<int> attributeOf(const counts::GpuModel& model, cudaDeviceAttr attribute);
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

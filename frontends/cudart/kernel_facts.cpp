@@ -13,7 +13,7 @@
 #include "emulator/exec/program/program.hpp"
 #include "frontends/cudart/gpu_properties.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 namespace {
 
 Kernel& registeredKernel(Runtime& runtime, const void* hostFunction) {
@@ -42,17 +42,18 @@ uint32_t KernelFacts::dynamicSharedLimit() const {
   return kernel_.dynamicSharedLimit.value_or(usual - std::min(usual, staticSharedBytes()));
 }
 
-const std::optional<KernelResources>& KernelFacts::resources() const {
+const std::optional<cuda::KernelResources>& KernelFacts::resources() const {
   if (!std::exchange(kernel_.askedPtxas, true)) {
-    kernel_.resources = kernelResources(kernel_.binary->fileOf(kernel_.entry), kernel_.entry, gpu_.computeCapability);
+    kernel_.resources =
+        cuda::kernelResources(kernel_.binary->fileOf(kernel_.entry), kernel_.entry, gpu_.computeCapability);
   }
   return kernel_.resources;
 }
 
 uint32_t KernelFacts::blocksPerMultiprocessor(uint32_t blockThreads, uint64_t dynamicSharedBytes) const {
-  BlockNeeds needs{.threads = blockThreads, .sharedBytes = staticSharedBytes() + dynamicSharedBytes};
+  counts::BlockNeeds needs{.threads = blockThreads, .sharedBytes = staticSharedBytes() + dynamicSharedBytes};
   if (registers() != 0) needs.registers = registers();
-  return occupancyOf(needs, gpu_).blocksPerSm;
+  return counts::occupancyOf(needs, gpu_).blocksPerSm;
 }
 
 uint32_t KernelFacts::threadsAllowedByRegisters() const {
@@ -72,7 +73,7 @@ cudaFuncAttributes KernelFacts::attributes() const {
   attributes.preferredShmemCarveout = kernel_.preferredCarveout;
   attributes.ptxVersion = static_cast<int>(module_.syntax().target);
   attributes.binaryVersion = static_cast<int>(gpu_.computeCapability);
-  for (const Region& constant : module_.constants()) attributes.constSizeBytes += constant.bytes;
+  for (const exec::Region& constant : module_.constants()) attributes.constSizeBytes += constant.bytes;
   return attributes;
 }
 
@@ -81,7 +82,7 @@ std::optional<Refusal> KernelFacts::refusalOf(const Geometry& geometry, bool coo
   const uint32_t staticShared = staticSharedBytes();
   try {
     checkGeometry(geometry, staticShared, gpu_.limits());
-    checkLaunchBounds(syntax(), geometry.block);
+    exec::checkLaunchBounds(syntax(), geometry.block);
   } catch (const InputError& error) {
     return Refusal{cudaErrorInvalidValue, error.what()};
   }
@@ -93,7 +94,8 @@ std::optional<Refusal> KernelFacts::refusalOf(const Geometry& geometry, bool coo
   }
   const auto threads = static_cast<uint32_t>(geometry.block.volume());
   // ptxas is slow, and need not be asked about a block that fits whatever it says.
-  if (!cooperative && occupancyOf({threads, gpu_.registersPerThread}, gpu_).blocksPerSm > 0) return std::nullopt;
+  if (!cooperative && counts::occupancyOf({threads, gpu_.registersPerThread}, gpu_).blocksPerSm > 0)
+    return std::nullopt;
   const uint64_t resident =
       uint64_t{blocksPerMultiprocessor(threads, geometry.dynamicSharedBytes)} * gpu_.multiprocessors;
   if (resident == 0) {
@@ -109,4 +111,4 @@ std::optional<Refusal> KernelFacts::refusalOf(const Geometry& geometry, bool coo
   return std::nullopt;
 }
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

@@ -7,7 +7,7 @@
 
 #include "frontends/cudart/runtime.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 
 /// Why a GPU would not start a launch.
 struct Refusal {
@@ -21,11 +21,11 @@ class KernelFacts {
   KernelFacts(Runtime& runtime, const void* hostFunction);
 
   Kernel& kernel() const { return kernel_; }
-  LoadedModule& module() const { return module_; }
+  exec::LoadedModule& module() const { return module_; }
   const ptx::Function& syntax() const;
 
   /// What ptxas says, if it is installed. The first call takes as long as compiling the kernel.
-  const std::optional<KernelResources>& resources() const;
+  const std::optional<cuda::KernelResources>& resources() const;
   uint32_t staticSharedBytes() const;
   uint32_t dynamicSharedLimit() const;
   uint32_t blocksPerMultiprocessor(uint32_t blockThreads, uint64_t dynamicSharedBytes) const;
@@ -37,9 +37,9 @@ class KernelFacts {
   uint32_t registers() const { return resources() ? resources()->registers : 0; }
   uint32_t threadsAllowedByRegisters() const;
 
-  const GpuModel& gpu_;
+  const counts::GpuModel& gpu_;
   Kernel& kernel_;
-  LoadedModule& module_;
+  exec::LoadedModule& module_;
 };
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

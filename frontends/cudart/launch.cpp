@@ -11,7 +11,7 @@
 #include "frontends/cudart/kernel_facts.hpp"
 #include "frontends/cudart/selection.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 namespace {
 
 Geometry geometryOf(const LaunchRequest& request) {
@@ -24,8 +24,8 @@ Geometry geometryOf(const LaunchRequest& request) {
   threadErrors().hasRefusedLaunch = true;
   const std::string message =
       fmt::format("the launch of {} failed with {}: {}", kernel, cudaGetErrorName(refusal.status), refusal.reason);
-  runtime.parent.send(
-      {.kind = Message::Kind::launchRefused, .finding = {.kind = FindingKind::launchFailure, .message = message}});
+  runtime.parent.send({.kind = engine::Message::Kind::launchRefused,
+                       .finding = {.kind = FindingKind::launchFailure, .message = message}});
   throw Failure{refusal.status};
 }
 
@@ -65,16 +65,16 @@ cudaError_t statusOfFault(const Finding& finding) {
   }
 }
 
-void keepFault(Context& context, const DeviceLaunch& launch, std::vector<Finding>& findings) {
+void keepFault(Context& context, const exec::DeviceLaunch& launch, std::vector<Finding>& findings) {
   for (Finding& finding : findings) {
-    if (!wasStopped({&finding, 1})) continue;
+    if (!engine::wasStopped({&finding, 1})) continue;
     if (context.fault == cudaSuccess) context.fault = statusOfFault(finding);
     if (finding.kind == FindingKind::outOfBounds && finding.message.find("in no allocation") != std::string::npos)
       finding.message += blameArguments(context.allocations, launch.arguments);
   }
 }
 
-RunOptions runOptionsOf(const Settings& settings, bool selected) {
+engine::RunOptions runOptionsOf(const engine::Settings& settings, bool selected) {
   return {.emulation = {.threads = settings.threads,
                         .schedule = settings.schedule,
                         .referencePath = settings.referencePath,
@@ -91,11 +91,12 @@ void showProgress(Runtime& runtime, const std::string& kernel, double fraction) 
 }
 
 /// grid.sync() counts arrivals in the second of two words, which it finds through the launch's environment.
-LaunchResult runWithGridBarrier(Device& device, LoadedModule& module, DeviceLaunch launch, const RunOptions& options) {
-  Region& workspace = device.memory().allocate("the grid's barrier", 2 * sizeof(uint32_t));
+engine::LaunchResult runWithGridBarrier(exec::Device& device, exec::LoadedModule& module, exec::DeviceLaunch launch,
+                                        const engine::RunOptions& options) {
+  exec::Region& workspace = device.memory().allocate("the grid's barrier", 2 * sizeof(uint32_t));
   workspace.written = true;
   launch.environment = workspace.address;
-  LaunchResult result = runLaunch(device, module, launch, options);
+  engine::LaunchResult result = engine::runLaunch(device, module, launch, options);
   device.memory().release(launch.environment);
   return result;
 }
@@ -106,7 +107,7 @@ void runRequest(Runtime& runtime, const LaunchRequest& request) {
     refuseLaunch(runtime, "a function", {cudaErrorInvalidResourceHandle, "it is not a __global__ function"});
   }
   const KernelFacts facts(runtime, request.hostFunction);
-  const std::string name = sourceNameOf(facts.kernel().entry);
+  const std::string name = engine::sourceNameOf(facts.kernel().entry);
   if (!context.hasStream(request.stream)) {
     refuseLaunch(runtime, name, {cudaErrorInvalidResourceHandle, "its stream was destroyed, or never created"});
   }
@@ -114,22 +115,24 @@ void runRequest(Runtime& runtime, const LaunchRequest& request) {
     refuseLaunch(runtime, name, *refusal);
   if (context.fault != cudaSuccess) return;
 
-  const DeviceLaunch launch{facts.kernel().entry, geometryOf(request), argumentsOf(facts.syntax(), request.arguments)};
+  const exec::DeviceLaunch launch{facts.kernel().entry, geometryOf(request),
+                                  argumentsOf(facts.syntax(), request.arguments)};
   const bool selected = selectsNextLaunch(runtime, facts.kernel());
-  RunOptions options = runOptionsOf(runtime.parent.settings(), selected);
+  engine::RunOptions options = runOptionsOf(runtime.parent.settings(), selected);
   options.emulation.progress = [&](uint64_t done, uint64_t count) {
     showProgress(runtime, name, static_cast<double>(done) / static_cast<double>(count));
   };
-  runtime.parent.send({.kind = Message::Kind::launchStarted, .text = name});
+  runtime.parent.send({.kind = engine::Message::Kind::launchStarted, .text = name});
   showProgress(runtime, name, 0);
-  LaunchResult result = request.cooperative ? runWithGridBarrier(context.device, facts.module(), launch, options)
-                                            : runLaunch(context.device, facts.module(), launch, options);
+  engine::LaunchResult result = request.cooperative
+                                    ? runWithGridBarrier(context.device, facts.module(), launch, options)
+                                    : engine::runLaunch(context.device, facts.module(), launch, options);
   runtime.progress.clear();
   ++runtime.launches;
 
   runtime.print(result.printed);
   keepFault(context, launch, result.findings);
-  runtime.parent.send({.kind = selected ? Message::Kind::launchCounted : Message::Kind::launchUncounted,
+  runtime.parent.send({.kind = selected ? engine::Message::Kind::launchCounted : engine::Message::Kind::launchUncounted,
                        .result = std::move(result),
                        .resources = selected ? facts.resources() : std::nullopt});
 }
@@ -140,4 +143,4 @@ cudaError_t launchKernel(const LaunchRequest& request) {
   return serve(Needs::device, [&](Runtime& runtime) { runRequest(runtime, request); });
 }
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

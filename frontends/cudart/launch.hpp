@@ -3,7 +3,7 @@
 
 #include "frontends/cudart/cuda_api.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 
 struct LaunchRequest {
   const void* hostFunction = nullptr;
@@ -17,4 +17,4 @@ struct LaunchRequest {
 /// Fails only if the launch is refused. A fault in the kernel shows at the next synchronization.
 cudaError_t launchKernel(const LaunchRequest& request);
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

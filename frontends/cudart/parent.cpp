@@ -10,7 +10,7 @@
 #include "base/descriptor.hpp"
 #include "base/files.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 namespace {
 
 [[noreturn]] void endProgram(const char* complaint = "") {
@@ -23,32 +23,32 @@ namespace {
 }  // namespace
 
 Parent::Parent() {
-  const char* meeting = std::getenv(meetingVariable);
+  const char* meeting = std::getenv(engine::meetingVariable);
   if (meeting == nullptr || !isDirectory(meeting)) {
     endProgram("warpcount: this CUDA runtime works only under `warpcount exec`\n");
   }
-  settings_ = decodeSettings(readFile(std::string(meeting) + settingsFile));
-  pipePath_ = std::string(meeting) + messagePipe;
+  settings_ = engine::decodeSettings(readFile(std::string(meeting) + engine::settingsFile));
+  pipePath_ = std::string(meeting) + engine::messagePipe;
 }
 
-void Parent::send(const Message& message) {
+void Parent::send(const engine::Message& message) {
   // Opened afresh, since programs close and reuse descriptors, and locked, since there may be several processes.
   // Without O_NONBLOCK, opening would wait for ever for a parent that is gone.
   const Descriptor pipe(open(pipePath_.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
   if (!pipe || fcntl(pipe.get(), F_SETFL, 0) != 0) endProgram("warpcount: `warpcount exec` has ended\n");
   flock(pipe.get(), LOCK_EX);
-  const bool sent = pipe.write(encode(message));
+  const bool sent = pipe.write(engine::encode(message));
   flock(pipe.get(), LOCK_UN);
   if (!sent) endProgram("warpcount: `warpcount exec` has ended\n");
 }
 
 void Parent::reportMistake(FindingKind kind, std::string description) {
-  send({.kind = Message::Kind::hostMistake, .finding = {.kind = kind, .message = std::move(description)}});
+  send({.kind = engine::Message::Kind::hostMistake, .finding = {.kind = kind, .message = std::move(description)}});
 }
 
 void Parent::giveUp(std::string reason) {
-  send({.kind = Message::Kind::cannotRun, .text = std::move(reason)});
+  send({.kind = engine::Message::Kind::cannotRun, .text = std::move(reason)});
   endProgram();
 }
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

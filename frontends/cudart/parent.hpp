@@ -5,23 +5,23 @@
 
 #include "engine/channel/messages.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 
 class Parent {
  public:
   /// Ends the program if `warpcount exec` did not start it.
   Parent();
 
-  const Settings& settings() const { return settings_; }
+  const engine::Settings& settings() const { return settings_; }
 
-  void send(const Message& message);
+  void send(const engine::Message& message);
   void reportMistake(FindingKind kind, std::string description);
   /// For what we cannot run. The program ends, since all that it went on to print would be wrong.
   [[noreturn]] void giveUp(std::string reason);
 
  private:
-  Settings settings_;
+  engine::Settings settings_;
   std::string pipePath_;
 };
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

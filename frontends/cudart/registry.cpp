@@ -9,7 +9,7 @@
 #include "emulator/ptx/linker.hpp"
 #include "frontends/cudart/fat_binary.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 namespace {
 
 void parseFatBinary(FatBinary& binary) {
@@ -20,7 +20,7 @@ void parseFatBinary(FatBinary& binary) {
     files.push_back(ptx::parse({fmt::format("{} (as PTX)", program_invocation_short_name), std::move(text)}));
     if (texts.size() > 1) binary.linkedFiles.push_back(files.back().source);
   }
-  binary.syntax = std::make_shared<const ptx::Module>(linkModules(std::move(files)));
+  binary.syntax = std::make_shared<const ptx::Module>(ptx::linkModules(std::move(files)));
 }
 
 }  // namespace
@@ -45,12 +45,12 @@ Kernel* Registry::findKernel(const void* hostFunction) {
   return found == kernels_.end() ? nullptr : &found->second;
 }
 
-LoadedModule& Registry::load(FatBinary& binary, Device& device) {
+exec::LoadedModule& Registry::load(FatBinary& binary, exec::Device& device) {
   if (binary.loaded != nullptr) return *binary.loaded;
   if (!binary.syntax) parseFatBinary(binary);
   binary.loaded = &device.load(binary.syntax);
   for (const auto& [hostPointer, name] : binary.managed) {
-    const Region* region = binary.loaded->symbol(name);
+    const exec::Region* region = binary.loaded->symbol(name);
     if (region == nullptr) continue;
     *hostPointer = reinterpret_cast<void*>(region->address);
     addVariable(binary, *hostPointer, name);
@@ -58,15 +58,15 @@ LoadedModule& Registry::load(FatBinary& binary, Device& device) {
   return *binary.loaded;
 }
 
-Region& Registry::variable(const void* hostVariable, Device& device) {
+exec::Region& Registry::variable(const void* hostVariable, exec::Device& device) {
   const auto found = variables_.find(hostVariable);
   require(found != variables_.end(), cudaErrorInvalidSymbol);
-  Region* region = load(*found->second.binary, device).symbol(found->second.name);
+  exec::Region* region = load(*found->second.binary, device).symbol(found->second.name);
   require(region != nullptr, cudaErrorInvalidSymbol);
   return *region;
 }
 
-void Registry::moveTo(Device& device) {
+void Registry::moveTo(exec::Device& device) {
   for (auto& [hostFunction, kernel] : kernels_) kernel.dynamicSharedLimit.reset();
   for (FatBinary& binary : binaries_) {
     // The host asks only once for the addresses of managed variables, so they must be good at all times.
@@ -74,4 +74,4 @@ void Registry::moveTo(Device& device) {
   }
 }
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

@@ -14,7 +14,7 @@
 #include "emulator/exec/device.hpp"
 #include "frontends/cudart/cuda_api.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 
 struct FatBinary {
   struct ManagedVariable {
@@ -26,7 +26,7 @@ struct FatBinary {
   std::vector<ManagedVariable> managed;
   std::shared_ptr<const ptx::Module> syntax;
   std::vector<Ptx> linkedFiles;  ///< If `syntax` joins several.
-  LoadedModule* loaded = nullptr;
+  exec::LoadedModule* loaded = nullptr;
 
   /// The text that holds the kernel, as ptxas can take it.
   const Ptx& fileOf(const std::string& entry) const;
@@ -38,7 +38,7 @@ struct Kernel {
   std::optional<uint32_t> dynamicSharedLimit;  ///< Set once the program has opted in.
   int preferredCarveout = -1;
   bool askedPtxas = false;
-  std::optional<KernelResources> resources;
+  std::optional<cuda::KernelResources> resources;
   std::optional<bool> matchesPattern;
 };
 
@@ -53,11 +53,11 @@ class Registry {
   const std::map<const void*, Kernel>& kernels() const { return kernels_; }
 
   /// These three throw InputError if the device code cannot be read.
-  LoadedModule& load(FatBinary& binary, Device& device);
+  exec::LoadedModule& load(FatBinary& binary, exec::Device& device);
   /// Fails with cudaErrorInvalidSymbol.
-  Region& variable(const void* hostVariable, Device& device);
+  exec::Region& variable(const void* hostVariable, exec::Device& device);
   /// For a new device, on which variables start afresh.
-  void moveTo(Device& device);
+  void moveTo(exec::Device& device);
 
  private:
   struct Variable {
@@ -70,4 +70,4 @@ class Registry {
   std::map<const void*, Variable> variables_;
 };
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

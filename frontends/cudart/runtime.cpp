@@ -13,7 +13,7 @@
 #include "frontends/cudart/generated.hpp"
 #include "frontends/cudart/gpu_properties.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 namespace {
 
 /// Never destroyed, since the program's own destructors may call us last of all.
@@ -33,7 +33,7 @@ void explainHostFault(int signal, siginfo_t* fault, void* /*context*/) {
   if (fault->si_code != SEGV_ACCERR || !locked.mutex.try_lock()) return;
   const std::lock_guard lock(locked.mutex, std::adopt_lock);
   const auto address = reinterpret_cast<uint64_t>(fault->si_addr);
-  const Region* region = locked.runtime.context().device.memory().find(address);
+  const exec::Region* region = locked.runtime.context().device.memory().find(address);
   const std::string place = region != nullptr
                                 ? fmt::format("'{}', which only the device can reach; use cudaMemcpy", region->name)
                                 : locked.runtime.allocations().describeFreed(address);
@@ -141,7 +141,7 @@ cudaError_t failMissingCall(const char* name) {
     static auto* const named = new std::set<std::string>;
     if (named->insert(name).second) {
       fmt::print(stderr, "warpcount: {} is not supported, so it fails with cudaErrorNotSupported\n", name);
-      runtime.parent.send({.kind = Message::Kind::missingCall, .text = name});
+      runtime.parent.send({.kind = engine::Message::Kind::missingCall, .text = name});
     }
     throw Failure{cudaErrorNotSupported};
   });
@@ -149,4 +149,4 @@ cudaError_t failMissingCall(const char* name) {
 
 int failByName(const char* name) { return failMissingCall(name); }
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

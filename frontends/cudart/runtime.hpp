@@ -19,7 +19,7 @@
 #include "frontends/cudart/parent.hpp"
 #include "frontends/cudart/registry.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 
 struct Stream {
   unsigned flags = 0;
@@ -41,7 +41,7 @@ struct Context {
   Stream stream(cudaStream_t handle) const;
   Event& event(cudaEvent_t handle);
 
-  Device device;
+  exec::Device device;
   Allocations allocations;
   std::map<cudaStream_t, Stream> streams;
   std::map<cudaEvent_t, Event> events;
@@ -103,4 +103,4 @@ ThreadErrors& threadErrors();
 /// For a call that we lack: names it, and fails.
 cudaError_t failMissingCall(const char* name);
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

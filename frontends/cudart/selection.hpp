@@ -3,9 +3,9 @@
 
 #include "frontends/cudart/runtime.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 
 /// Call it once for each launch: it counts those that match.
 bool selectsNextLaunch(Runtime& runtime, Kernel& kernel);
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

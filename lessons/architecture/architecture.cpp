@@ -8,9 +8,9 @@
 namespace wc::lessons {
 namespace {
 
-std::string examVerdict(const Json& answers) {
+std::string examVerdict(const report::Json& answers) {
   size_t counted = 0, agreeing = 0;
-  for (const Json& answer : answers) {
+  for (const report::Json& answer : answers) {
     counted += answer.at("agrees").is_null() ? 0 : 1;
     agreeing += answer.at("agrees") == true ? 1 : 0;
   }
@@ -18,7 +18,7 @@ std::string examVerdict(const Json& answers) {
                      counted, answers.size(), agreeing);
 }
 
-Json composeArchitecture(Workshop& workshop) {
+report::Json composeArchitecture(Workshop& workshop) {
   constexpr double launches = 17;
   workshop.plan(launches);
   Exam exam(workshop);
@@ -26,10 +26,11 @@ Json composeArchitecture(Workshop& workshop) {
     topic(exam);
   }
 
-  Json file = openingOf("probes",
-                        "Five exam topics on GPU architecture. In each of `answers`, `model` is worked out from the "
-                        "question, and `counted` has those of its figures that a kernel can show.");
-  const KernelSource tensor = builtInSource("tensor_product");
+  report::Json file =
+      openingOf("probes",
+                "Five exam topics on GPU architecture. In each of `answers`, `model` is worked out from the "
+                "question, and `counted` has those of its figures that a kernel can show.");
+  const kernels::KernelSource tensor = kernels::builtInSource("tensor_product");
   file["tensorSourceSha256"] = tensor.sha256;
   file["tensorSourceFile"] = tensor.path;
   file["gpuModel"] = exam.gpu().name;

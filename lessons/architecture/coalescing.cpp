@@ -17,10 +17,10 @@ constexpr uint32_t segmentBytes = 128;
 constexpr uint32_t wideStride = 8;
 
 /// Counts the exam's transactions: the aligned 128-byte segments that each warp's global loads touch.
-class SegmentCensus final : public Analysis {
+class SegmentCensus final : public exec::Analysis {
  public:
-  Interests interests() const override { return {.globalAccesses = true}; }
-  Observer& addObserver() override { return workers_.emplace_back(); }
+  exec::Interests interests() const override { return {.globalAccesses = true}; }
+  exec::Observer& addObserver() override { return workers_.emplace_back(); }
 
   uint64_t transactions() const {
     uint64_t total = 0;
@@ -29,11 +29,11 @@ class SegmentCensus final : public Analysis {
   }
 
  private:
-  struct Worker final : Observer {
+  struct Worker final : exec::Observer {
     uint64_t transactions = 0;
 
-    void accessed(const Access& access) override {
-      if (access.kind != Access::Kind::load) return;
+    void accessed(const exec::Access& access) override {
+      if (access.kind != exec::Access::Kind::load) return;
       std::set<std::pair<uint32_t, uint64_t>> segmentsByWarp;
       access.lanes->forEach([&](uint32_t lane) {
         segmentsByWarp.emplace(lane / lanesPerWarp, (access.base + access.offsets[lane]) / segmentBytes);
@@ -50,7 +50,7 @@ struct StrideCost {
 
   /// The bytes that the warp asked for over those that moved.
   double efficiency() const { return lanesPerWarp * sizeof(float) / static_cast<double>(transactions * segmentBytes); }
-  Json json() const {
+  report::Json json() const {
     return {{"transactions", transactions}, {"efficiency", figure(efficiency())}, {"sectors", sectors}};
   }
 };
@@ -58,20 +58,20 @@ struct StrideCost {
 StrideCost modelStride(uint32_t stride) {
   const uint64_t lastByte = uint64_t{lanesPerWarp - 1} * stride * sizeof(float);
   const auto touched = [&](uint64_t pieceBytes) { return std::min<uint64_t>(lanesPerWarp, lastByte / pieceBytes + 1); };
-  return {touched(segmentBytes), touched(sectorBytes)};
+  return {touched(segmentBytes), touched(counts::sectorBytes)};
 }
 
 /// Returns the counted cost.
 StrideCost answerStride(Exam& exam, const std::string& key, uint32_t stride) {
   SegmentCensus census;
   const Observation probe =
-      exam.run(fmt::format("global stride {}", stride), globalReadProbe(stride), {.analyses = {&census}});
+      exam.run(fmt::format("global stride {}", stride), kernels::globalReadProbe(stride), {.analyses = {&census}});
   const StrideCost model = modelStride(stride), counted{census.transactions(), probe.counts().globalLoadSectors};
   exam.write(key, {fmt::format("A warp reads floats at stride {}. How many {}-byte transactions does that take, and "
                                "how efficient are they?",
                                stride, segmentBytes),
                    fmt::format("{}, at {}%. Today's GPUs move {}-byte sectors, and this read takes {} of them.",
-                               model.transactions, 100 * model.efficiency(), sectorBytes, model.sectors),
+                               model.transactions, 100 * model.efficiency(), counts::sectorBytes, model.sectors),
                    model.json(), counted.json()});
   return counted;
 }
@@ -101,20 +101,21 @@ void answerBandwidth(Exam& exam, double countedGain) {
 void answerTranspose(Exam& exam) {
   struct Cure {
     const char* key;
-    Transpose method;
+    kernels::Transpose method;
     uint64_t floatsPerAccess, floatsPerStoredSector;
   };
-  constexpr uint64_t n = 128, floatsPerSector = sectorBytes / sizeof(float);
-  constexpr std::array<Cure, 3> cures = {{{"plain", Transpose::plain, 1, 1},
-                                          {"staged", Transpose::staged, 1, floatsPerSector},
-                                          {"float4", Transpose::quads, 4, 4}}};
+  constexpr uint64_t n = 128, floatsPerSector = counts::sectorBytes / sizeof(float);
+  constexpr std::array<Cure, 3> cures = {{{"plain", kernels::Transpose::plain, 1, 1},
+                                          {"staged", kernels::Transpose::staged, 1, floatsPerSector},
+                                          {"float4", kernels::Transpose::quads, 4, 4}}};
   const auto cost = [](uint64_t loadSectors, uint64_t storeSectors, uint64_t storeRequests) {
-    return Json{{"loadSectors", loadSectors}, {"storeSectors", storeSectors}, {"storeRequests", storeRequests}};
+    return report::Json{{"loadSectors", loadSectors}, {"storeSectors", storeSectors}, {"storeRequests", storeRequests}};
   };
-  Json model, counted;
+  report::Json model, counted;
   std::vector<std::string> stored;
   for (const Cure& cure : cures) {
-    const Counts counts = exam.run(fmt::format("transpose, {}", cure.key), transposeProbe(cure.method, n)).counts();
+    const counts::Counts counts =
+        exam.run(fmt::format("transpose, {}", cure.key), kernels::transposeProbe(cure.method, n)).counts();
     model[cure.key] =
         cost(n * n / floatsPerSector, n * n / cure.floatsPerStoredSector, n * n / lanesPerWarp / cure.floatsPerAccess);
     counted[cure.key] = cost(counts.globalLoadSectors, counts.globalStoreSectors, counts.globalStoreRequests);

@@ -42,9 +42,9 @@ WarpPaths modelWarp(std::span<const uint32_t> keys) {
 
 /// Each path is one line of the kernel.
 WarpPaths countWarp(Exam& exam, std::string name, std::span<const uint32_t> keys) {
-  const Observation probe = exam.run(std::move(name), branchProbe(keys));
-  std::map<SourceLine, Counts> paths;
-  for (const SiteCounts& site : probe.emulation.sites) {
+  const Observation probe = exam.run(std::move(name), kernels::branchProbe(keys));
+  std::map<SourceLine, counts::Counts> paths;
+  for (const counts::SiteCounts& site : probe.emulation.sites) {
     if (site.counts.fma > 0) paths[site.source] += site.counts;
   }
   WarpPaths warp;

@@ -6,21 +6,21 @@
 
 namespace wc::lessons {
 
-Exam::Exam(Workshop& workshop) : workshop_(workshop), gpu_(loadGpuModel("exam")) {}
+Exam::Exam(Workshop& workshop) : workshop_(workshop), gpu_(counts::loadGpuModel("exam")) {}
 
-Observation Exam::run(const Experiment& experiment, Launch launch, const RunOptions& options) {
+Observation Exam::run(const Experiment& experiment, Launch launch, const engine::RunOptions& options) {
   return observations_.emplace_back(observe(workshop_, experiment, std::move(launch), options));
 }
 
-Observation Exam::run(std::string name, const Probe& probe, const RunOptions& options) {
+Observation Exam::run(std::string name, const kernels::Probe& probe, const engine::RunOptions& options) {
   const auto check = [&](const Launch& launch) { return probe.check(launch.buffer("out").as<float>()); };
-  return run({.name = std::move(name), .ptx = Probe::ptx(), .check = check}, probe.launch, options);
+  return run({.name = std::move(name), .ptx = kernels::Probe::ptx(), .check = check}, probe.launch, options);
 }
 
 void Exam::write(const std::string& key, const Answer& answer) {
-  Json agrees;
+  report::Json agrees;
   if (!answer.counted.is_null()) {
-    Json merged = answer.model;
+    report::Json merged = answer.model;
     merged.update(answer.counted);
     agrees = merged == answer.model;
     workshop_.expect(agrees == true, fmt::format("in answer {} the model gives {} and the kernel counts {}", key,

@@ -14,30 +14,30 @@ namespace wc::lessons {
 struct Answer {
   std::string question;
   std::string text;
-  Json model;    ///< Figures worked out from what the question gives.
-  Json counted;  ///< Those that a kernel can show, under the same keys; null if none can.
+  report::Json model;    ///< Figures worked out from what the question gives.
+  report::Json counted;  ///< Those that a kernel can show, under the same keys; null if none can.
 };
 
 class Exam {
  public:
   explicit Exam(Workshop& workshop);
 
-  const GpuModel& gpu() const { return gpu_; }
+  const counts::GpuModel& gpu() const { return gpu_; }
   uint32_t seed() const { return workshop_.settings().seed; }
 
-  Observation run(const Experiment& experiment, Launch launch, const RunOptions& options = {});
-  Observation run(std::string name, const Probe& probe, const RunOptions& options = {});
+  Observation run(const Experiment& experiment, Launch launch, const engine::RunOptions& options = {});
+  Observation run(std::string name, const kernels::Probe& probe, const engine::RunOptions& options = {});
 
   /// Notes in the workshop if a counted figure is not the model's.
   void write(const std::string& key, const Answer& answer);
 
-  const Json& answers() const { return answers_; }
+  const report::Json& answers() const { return answers_; }
   const Observations& observations() const { return observations_; }
 
  private:
   Workshop& workshop_;
-  GpuModel gpu_;
-  Json answers_ = Json::object();
+  counts::GpuModel gpu_;
+  report::Json answers_ = report::Json::object();
   Observations observations_;
 };
 

@@ -16,11 +16,13 @@ constexpr uint32_t tensorSize = 1024;
 constexpr uint64_t mmaSide = 16;
 
 struct TensorWork {
-  Counts counts;
+  counts::Counts counts;
   uint64_t inputBytes = 0;
 
   uint64_t flopsPerMma() const { return counts.mma == 0 ? 0 : counts.flops / counts.mma; }
-  Roofline rooflineOn(const GpuModel& gpu) const { return rooflineOf(counts, compulsoryTraffic(inputBytes), gpu); }
+  counts::Roofline rooflineOn(const counts::GpuModel& gpu) const {
+    return counts::rooflineOf(counts, counts::compulsoryTraffic(inputBytes), gpu);
+  }
 };
 
 TensorWork modelTensorWork() {
@@ -30,21 +32,21 @@ TensorWork modelTensorWork() {
 
 TensorWork countTensorWork(Exam& exam) {
   constexpr uint32_t sampledRows = 64;
-  const ProductInputs inputs = coarseProductInputs(tensorSize, exam.seed());
-  const ProductReference reference(inputs, sampledRows);
+  const kernels::ProductInputs inputs = kernels::coarseProductInputs(tensorSize, exam.seed());
+  const kernels::ProductReference reference(inputs, sampledRows);
   const auto check = [&](const Launch& done) { return reference.check(done.buffer("c").as<float>(), 0); };
 
-  Launch launch = tensorProductLaunch(inputs);
+  Launch launch = kernels::tensorProductLaunch(inputs);
   const uint64_t inputBytes = launch.buffer("a").bytes.size() + launch.buffer("b").bytes.size();
   // How a GPU splits a wmma load into requests is not documented, so its counters have nothing to be held against.
   const Experiment product{.name = fmt::format("wmma product, {} rows checked", reference.rowsChecked()),
-                           .ptx = tensorProductPtx(),
+                           .ptx = kernels::tensorProductPtx(),
                            .check = check,
                            .onGpu = {.counters = false}};
   return {exam.run(product, std::move(launch)).counts(), inputBytes};
 }
 
-void answerBound(Exam& exam, const Roofline& model, const Roofline& counted) {
+void answerBound(Exam& exam, const counts::Roofline& model, const counts::Roofline& counted) {
   const char* bound = model.computeBound() ? "compute" : "memory";
   exam.write("5c",
              {fmt::format("The GPU has {} Tflop/s and {} GB/s. If each input is read once, what bounds that product?",

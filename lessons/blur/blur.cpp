@@ -14,18 +14,19 @@ namespace {
 
 struct BlurVariant {
   const char* name;
-  BlurKernel kernel;
+  kernels::BlurKernel kernel;
   bool quadStores;
-  WeightLoads weightLoads;
+  counts::WeightLoads weightLoads;
 };
 
 /// In the order of BlurKernel, which therefore indexes what is observed of them.
 constexpr auto blurVariants = std::to_array<BlurVariant>(
-    {{"byte stores, global weights", BlurKernel::bytes, false, WeightLoads::perPixel},
-     {"uchar4 stores, global weights", BlurKernel::quads, true, WeightLoads::perThread},
-     {"byte stores, constant weights", BlurKernel::bytesConstant, false, WeightLoads::never},
-     {"uchar4 stores, constant weights", BlurKernel::quadsConstant, true, WeightLoads::never},
-     {"byte stores, global weights, __restrict__", BlurKernel::bytesRestrict, false, WeightLoads::perThread}});
+    {{"byte stores, global weights", kernels::BlurKernel::bytes, false, counts::WeightLoads::perPixel},
+     {"uchar4 stores, global weights", kernels::BlurKernel::quads, true, counts::WeightLoads::perThread},
+     {"byte stores, constant weights", kernels::BlurKernel::bytesConstant, false, counts::WeightLoads::never},
+     {"uchar4 stores, constant weights", kernels::BlurKernel::quadsConstant, true, counts::WeightLoads::never},
+     {"byte stores, global weights, __restrict__", kernels::BlurKernel::bytesRestrict, false,
+      counts::WeightLoads::perThread}});
 
 struct ImageSize {
   uint32_t width, height;
@@ -36,16 +37,17 @@ constexpr ImageSize countedImage{1024, 64};
 constexpr ImageSize timedImage{4096, 4096};
 constexpr uint32_t checkedHeight = 11;
 
-Experiment blurExperiment(std::string name, const BlurVariant& variant, ImageSize size, const MeasureOptions& onGpu) {
-  const auto check = [](const Launch& launch) { return checkBlur(launch.buffer("in"), launch.buffer("out")); };
-  return {std::move(name), blurPtx(), check,
-          blurClosedForm(size.width, size.height, variant.quadStores, variant.weightLoads), onGpu};
+Experiment blurExperiment(std::string name, const BlurVariant& variant, ImageSize size,
+                          const cuda::MeasureOptions& onGpu) {
+  const auto check = [](const Launch& launch) { return kernels::checkBlur(launch.buffer("in"), launch.buffer("out")); };
+  return {std::move(name), kernels::blurPtx(), check,
+          counts::blurClosedForm(size.width, size.height, variant.quadStores, variant.weightLoads), onGpu};
 }
 
 Observation observeBlur(Workshop& workshop, std::string name, const BlurVariant& variant, ImageSize size,
-                        const MeasureOptions& onGpu) {
+                        const cuda::MeasureOptions& onGpu) {
   return observe(workshop, blurExperiment(std::move(name), variant, size, onGpu),
-                 blurLaunch(variant.kernel, size.width, size.height, workshop.settings().seed));
+                 kernels::blurLaunch(variant.kernel, size.width, size.height, workshop.settings().seed));
 }
 
 struct PerThread {
@@ -53,8 +55,8 @@ struct PerThread {
 };
 
 PerThread perThread(const Observation& observation) {
-  constexpr uint64_t threads = uint64_t{countedImage.width} / blurPixelsPerThread * countedImage.height;
-  const Counts& counts = observation.counts();
+  constexpr uint64_t threads = uint64_t{countedImage.width} / kernels::blurPixelsPerThread * countedImage.height;
+  const counts::Counts& counts = observation.counts();
   // A weight is three bytes wider than a pixel, and nothing else is in global memory.
   const uint64_t weightLoads = (counts.globalBytes - counts.globalLoads - counts.globalStores) / 3;
   return {counts.globalLoads / threads, weightLoads / threads, counts.constantLoads / threads,
@@ -62,9 +64,10 @@ PerThread perThread(const Observation& observation) {
 }
 
 std::string blurVerdict(const Observations& counted) {
-  const auto of = [&](BlurKernel kernel) { return perThread(counted[static_cast<size_t>(kernel)]); };
-  const PerThread bytes = of(BlurKernel::bytes), quads = of(BlurKernel::quads);
-  const PerThread constant = of(BlurKernel::bytesConstant), restricted = of(BlurKernel::bytesRestrict);
+  const auto of = [&](kernels::BlurKernel kernel) { return perThread(counted[static_cast<size_t>(kernel)]); };
+  const PerThread bytes = of(kernels::BlurKernel::bytes), quads = of(kernels::BlurKernel::quads);
+  const PerThread constant = of(kernels::BlurKernel::bytesConstant),
+                  restricted = of(kernels::BlurKernel::bytesRestrict);
   return fmt::format(
       "uchar4 stores cut a thread's store instructions from {} to {}, and its global loads fall too, from {} to {}. "
       "The "
@@ -77,8 +80,8 @@ std::string blurVerdict(const Observations& counted) {
       restricted.globalLoads);
 }
 
-Json blurCounts(const Observations& counted) {
-  Json rows = Json::array();
+report::Json blurCounts(const Observations& counted) {
+  report::Json rows = report::Json::array();
   for (const Observation& observation : counted) {
     const PerThread each = perThread(observation);
     rows.push_back(observation.countsRow());
@@ -97,14 +100,15 @@ Json blurCounts(const Observations& counted) {
 }
 
 Observation timeBlur(Workshop& workshop, const BlurVariant& variant) {
-  return observeOnGpu(
-      workshop, blurExperiment(variant.name, variant, timedImage, timeOnly),
-      blurOutline(variant.kernel, timedImage.width, timedImage.height),
-      [&] { return blurLaunch(variant.kernel, timedImage.width, timedImage.height, workshop.settings().seed); });
+  return observeOnGpu(workshop, blurExperiment(variant.name, variant, timedImage, timeOnly),
+                      kernels::blurOutline(variant.kernel, timedImage.width, timedImage.height), [&] {
+                        return kernels::blurLaunch(variant.kernel, timedImage.width, timedImage.height,
+                                                   workshop.settings().seed);
+                      });
 }
 
-Json blurDevice(Workshop& workshop, const Observations& counted, const Observations& checked) {
-  Json rows = Json::array();
+report::Json blurDevice(Workshop& workshop, const Observations& counted, const Observations& checked) {
+  report::Json rows = report::Json::array();
   std::vector<std::string> speeds;
   std::optional<double> firstMs;
   for (const BlurVariant& variant : blurVariants) {
@@ -121,12 +125,12 @@ Json blurDevice(Workshop& workshop, const Observations& counted, const Observati
   const std::string conclusion = speeds.empty() ? ""
                                                 : fmt::format("On a large image, the speed over '{}' is {}.",
                                                               blurVariants.front().name, listed(speeds));
-  Json device = deviceBlock(workshop.gpu(), counted, checked, conclusion);
+  report::Json device = deviceBlock(workshop.gpu(), counted, checked, conclusion);
   device["large"] = {{"width", timedImage.width}, {"height", timedImage.height}, {"rows", rows}};
   return device;
 }
 
-Json composeBlur(Workshop& workshop) {
+report::Json composeBlur(Workshop& workshop) {
   const std::vector<uint32_t>& widths = workshop.settings().sizes;
   workshop.plan(static_cast<double>(blurVariants.size() * (1 + widths.size())));
   Observations counted, checked;
@@ -140,7 +144,7 @@ Json composeBlur(Workshop& workshop) {
     }
   }
 
-  Json file = openingOf("blur", "A 3 x 3 Gaussian blur of 8-bit pixels, 16 pixels a thread.");
+  report::Json file = openingOf("blur", "A 3 x 3 Gaussian blur of 8-bit pixels, 16 pixels a thread.");
   file["counts"] = blurCounts(counted);
   file["correctness"] = {{"about",
                           "Each variant at each of `settings.sizes` as the width. Every pixel must equal that of a "

@@ -13,15 +13,15 @@
 namespace wc::lessons {
 namespace {
 
-using Mapping = MeanKernel::Mapping;
+using Mapping = kernels::MeanKernel::Mapping;
 
 struct MeanVariant {
   const char* name;
-  MeanKernel kernel;
+  kernels::MeanKernel kernel;
   bool transposedInput = false;
 
-  MeanLayout layout(uint32_t r, uint32_t b, uint32_t d) const {
-    return transposedInput ? MeanLayout::transposed(r, b, d) : MeanLayout::contiguous(r, b, d);
+  kernels::MeanLayout layout(uint32_t r, uint32_t b, uint32_t d) const {
+    return transposedInput ? kernels::MeanLayout::transposed(r, b, d) : kernels::MeanLayout::contiguous(r, b, d);
   }
 };
 
@@ -35,31 +35,33 @@ constexpr auto meanVariants = std::to_array<MeanVariant>({{"blocks of 768", {Map
 
 struct AwkwardTensor {
   const char* name;
-  MeanLayout layout;
+  kernels::MeanLayout layout;
 };
 
-const std::array<AwkwardTensor, 5> awkwardTensors = {{{"ragged (7, 33, 45)", MeanLayout::contiguous(7, 33, 45)},
-                                                      {"transposed (5, 20, 12)", MeanLayout::transposed(5, 20, 12)},
-                                                      {"(3, 5, 8) sliced from (3, 6, 9)", {3, 5, 8, 54, 9, 1}},
-                                                      {"empty (0, 16, 48)", MeanLayout::contiguous(0, 16, 48)},
-                                                      {"empty (4, 0, 48)", MeanLayout::contiguous(4, 0, 48)}}};
+const std::array<AwkwardTensor, 5> awkwardTensors = {
+    {{"ragged (7, 33, 45)", kernels::MeanLayout::contiguous(7, 33, 45)},
+     {"transposed (5, 20, 12)", kernels::MeanLayout::transposed(5, 20, 12)},
+     {"(3, 5, 8) sliced from (3, 6, 9)", {3, 5, 8, 54, 9, 1}},
+     {"empty (0, 16, 48)", kernels::MeanLayout::contiguous(0, 16, 48)},
+     {"empty (4, 0, 48)", kernels::MeanLayout::contiguous(4, 0, 48)}}};
 
 constexpr uint32_t meanDepth = 4, meanRows = 16, meanColumns = 48;
 constexpr uint32_t largeSide = 4096;
 constexpr uint64_t largeOutputBytes = uint64_t{largeSide} * largeSide * sizeof(float);
 constexpr uint64_t largeMovedBytes = (meanDepth + 1) * largeOutputBytes;
 
-Experiment meanExperiment(std::string name, const MeanLayout& layout, const MeasureOptions& onGpu) {
+Experiment meanExperiment(std::string name, const kernels::MeanLayout& layout, const cuda::MeasureOptions& onGpu) {
   const auto check = [layout](const Launch& launch) {
-    return checkMean(layout, launch.buffer("x").as<float>(), launch.buffer("out").as<float>());
+    return kernels::checkMean(layout, launch.buffer("x").as<float>(), launch.buffer("out").as<float>());
   };
-  return {std::move(name), MeanKernel::ptx(), check, meanClosedForm(layout.depth, layout.outputs()), onGpu};
+  return {std::move(name), kernels::MeanKernel::ptx(), check, counts::meanClosedForm(layout.depth, layout.outputs()),
+          onGpu};
 }
 
 Observations countMeans(Workshop& workshop) {
   Observations counted;
   for (const MeanVariant& variant : meanVariants) {
-    const MeanLayout layout = variant.layout(meanDepth, meanRows, meanColumns);
+    const kernels::MeanLayout layout = variant.layout(meanDepth, meanRows, meanColumns);
     counted.push_back(observe(workshop, meanExperiment(variant.name, layout, {}),
                               variant.kernel.launch(layout, workshop.settings().seed)));
   }
@@ -82,7 +84,7 @@ Observations checkMeans(Workshop& workshop) {
 Observations timeMeans(Workshop& workshop) {
   Observations timed;
   for (const MeanVariant& variant : meanVariants) {
-    const MeanLayout layout = variant.layout(meanDepth, largeSide, largeSide);
+    const kernels::MeanLayout layout = variant.layout(meanDepth, largeSide, largeSide);
     timed.push_back(observeOnGpu(workshop, meanExperiment(variant.name, layout, timeOnly),
                                  variant.kernel.outline(layout),
                                  [&] { return variant.kernel.launch(layout, workshop.settings().seed); }));
@@ -90,8 +92,8 @@ Observations timeMeans(Workshop& workshop) {
   return timed;
 }
 
-uint64_t sectorsMoved(const Counts& counts) { return counts.globalLoadSectors + counts.globalStoreSectors; }
-uint64_t requestsMade(const Counts& counts) { return counts.globalLoadRequests + counts.globalStoreRequests; }
+uint64_t sectorsMoved(const counts::Counts& counts) { return counts.globalLoadSectors + counts.globalStoreSectors; }
+uint64_t requestsMade(const counts::Counts& counts) { return counts.globalLoadRequests + counts.globalStoreRequests; }
 
 /// Sectors are what memory moves, so they decide. Requests break a tie.
 size_t cheapestMean(const Observations& counted) {
@@ -131,14 +133,14 @@ std::optional<double> gigabytesPerSecond(uint64_t bytes, const Evidence& evidenc
   return static_cast<double>(bytes) / (*ms * 1e6);
 }
 
-Json meanDevice(Workshop& workshop, const Observations& counted, const Observations& checked, size_t best) {
+report::Json meanDevice(Workshop& workshop, const Observations& counted, const Observations& checked, size_t best) {
   const Observations timed = timeMeans(workshop);
   constexpr uint64_t copied = largeMovedBytes / 2;
-  const Evidence copy{.measurement = workshop.gpu().obtain(RecordingKey::ofCopy(copied),
-                                                           [](Gpu& gpu) { return gpu.measureCopy(copied); })};
+  const Evidence copy{.measurement = workshop.gpu().obtain(cuda::RecordingKey::ofCopy(copied),
+                                                           [](cuda::Gpu& gpu) { return gpu.measureCopy(copied); })};
   const std::optional<double> copyRate = gigabytesPerSecond(largeMovedBytes, copy);
 
-  Json rows = Json::array();
+  report::Json rows = report::Json::array();
   std::string conclusion;
   for (const Observation& one : timed) {
     const std::optional<double> rate = gigabytesPerSecond(largeMovedBytes, one.evidence);
@@ -154,7 +156,7 @@ Json meanDevice(Workshop& workshop, const Observations& counted, const Observati
                     largeMovedBytes / 1000000, workshop.gpu().gpu()->l2Bytes / 1000000, one.name, roughly(*rate),
                     percent(*fraction), roughly(*copyRate));
   }
-  Json device = deviceBlock(workshop.gpu(), counted, checked, conclusion);
+  report::Json device = deviceBlock(workshop.gpu(), counted, checked, conclusion);
   device["aboutFma"] = "The kernels have no multiply-add. The hardware counts some, because it divides with them.";
   device["large"] = {
       {"about",
@@ -166,12 +168,12 @@ Json meanDevice(Workshop& workshop, const Observations& counted, const Observati
   return device;
 }
 
-Json composeMean(Workshop& workshop) {
+report::Json composeMean(Workshop& workshop) {
   workshop.plan(meanVariants.size() + awkwardTensors.size() * (meanVariants.size() - 1));
   const Observations counted = countMeans(workshop), checked = checkMeans(workshop);
   const size_t best = cheapestMean(counted);
 
-  Json file = openingOf("mean", "The mean over the first axis of a float32 tensor (R, B, D).");
+  report::Json file = openingOf("mean", "The mean over the first axis of a float32 tensor (R, B, D).");
   file["counts"] = {
       {"about",
        "Every variant makes R loads and one store for each output. They differ in how a warp's accesses "

@@ -8,13 +8,13 @@
 namespace wc::lessons {
 namespace {
 
-Json correctnessRow(const VariantRun& run) {
-  Json row = rowOf(run);
+report::Json correctnessRow(const VariantRun& run) {
+  report::Json row = rowOf(run);
   row.update({{"ok", run.agreement.ok()},
               {"mismatches", run.agreement.mismatches},
               {"maxErr", figure(run.agreement.maxErr)},
               {"maxRatio", figure(run.agreement.maxRatio)},
-              {"gamma", figure(roundingBound(run.trial.n))},
+              {"gamma", figure(kernels::roundingBound(run.trial.n))},
               {"sameBitsAsNaive", flag(run.sameBitsAsNaive)}});
   return row;
 }
@@ -49,7 +49,7 @@ std::string staleKernelVerdict(const TilingStudy& study) {
       if (run.agreement.maxRatio < mildest->agreement.maxRatio) mildest = &run;
     }
   }
-  const Agreement& agreement = mildest->agreement;
+  const kernels::Agreement& agreement = mildest->agreement;
   return fmt::format(
       "Without the first barrier {} of {} runs fail. The nearest to passing, {} at n = {}, has {} of {} "
       "elements wrong, and an error of {} times its bound.",
@@ -59,8 +59,8 @@ std::string staleKernelVerdict(const TilingStudy& study) {
 
 }  // namespace
 
-Json correctnessSection(const TilingStudy& study, uint32_t seed) {
-  Json rows = Json::array();
+report::Json correctnessSection(const TilingStudy& study, uint32_t seed) {
+  report::Json rows = report::Json::array();
   for (const SizeStudy& size : study.sizes) {
     for (const VariantRun& run : size.runs) rows.push_back(correctnessRow(run));
   }
@@ -80,13 +80,13 @@ Json correctnessSection(const TilingStudy& study, uint32_t seed) {
           {"verdict", correctKernelsVerdict(study) + ' ' + staleKernelVerdict(study)}};
 }
 
-Json controlsSection(Workshop& workshop) {
+report::Json controlsSection(Workshop& workshop) {
   constexpr uint32_t n = 64, seed = 3, movedElement = 777;
   constexpr double distance = 0.001;
   const Variant variant{"tiled", 16};
   ProductBench bench(workshop, n, seed);
   const EmulatedProduct run = bench.emulate(variant.kernel(), variant.roundingTwice());
-  const ProductReference& reference = bench.reference();
+  const kernels::ProductReference& reference = bench.reference();
   std::vector<float> moved(run.product().begin(), run.product().end());
   moved[movedElement] = static_cast<float>(moved[movedElement] + distance);
 

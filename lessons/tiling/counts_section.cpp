@@ -7,19 +7,20 @@
 namespace wc::lessons {
 namespace {
 
-Json countsRow(const VariantRun& run, const Counts& naive) {
-  const Counts& counts = run.counts();
+report::Json countsRow(const VariantRun& run, const counts::Counts& naive) {
+  const counts::Counts& counts = run.counts();
   const uint32_t tile = run.variant.tile;
-  Json row = rowOf(run);
+  report::Json row = rowOf(run);
   for (const char* key : {"globalLoads", "globalStores", "sharedLoads", "sharedStores", "barriers", "fma",
                           "barrierArrivals", "workgroups", "globalBytes", "sharedBytes", "flops"}) {
-    row[key] = counts.*metricNamed(key).member;
+    row[key] = counts.*counts::metricNamed(key).member;
   }
   row["intensity"] = figure(intensityOf(counts));
   row["globalLoadsVsNaive"] = figure(ratio(counts.globalLoads, naive.globalLoads));
   row["sharedPerWorkgroupBytes"] = run.sharedBytes;
   row["matchesClosedForm"] = flag(run.trial.evidence.matchesClosedForm());
-  row["volkovWords"] = run.variant.isNaive() ? Json() : Json(volkovWords(run.trial.n, tile, tile));
+  row["volkovWords"] =
+      run.variant.isNaive() ? report::Json() : report::Json(counts::volkovWords(run.trial.n, tile, tile));
   return row;
 }
 
@@ -67,8 +68,8 @@ std::string priceVerdict(const SizeStudy& size) {
 
 }  // namespace
 
-Json countsSection(const TilingStudy& study) {
-  Json rows = Json::array();
+report::Json countsSection(const TilingStudy& study) {
+  report::Json rows = report::Json::array();
   for (const SizeStudy& size : study.sizes) {
     for (const VariantRun& run : size.correct()) rows.push_back(countsRow(run, size.naive().counts()));
   }

@@ -9,8 +9,8 @@
 namespace wc::lessons {
 namespace {
 
-Json deviceRow(const VariantRun& run, const Trial& naive) {
-  Json row = rowOf(run);
+report::Json deviceRow(const VariantRun& run, const Trial& naive) {
+  report::Json row = rowOf(run);
   row.update({{"medianMs", figure(run.trial.evidence.medianMs())},
               {"minMs", figure(run.trial.evidence.measurement->timing->minMs)},
               {"maxMs", figure(run.trial.evidence.measurement->timing->maxMs)},
@@ -40,7 +40,7 @@ std::string loadPathVerdict(const SizeStudy& size) {
   bool boundByLoads = false;
   for (const VariantRun& run : size.correct()) {
     const Pressure pressure = *pressureOf(run.trial, run.trial, run.counts().workgroups);
-    const GpuInfo& gpu = run.trial.evidence.measurement->gpu;
+    const cuda::GpuInfo& gpu = run.trial.evidence.measurement->gpu;
     const double clocks = *run.trial.evidence.medianMs() * gpu.clockKhz * gpu.multiprocessors;
     const double warpFma = static_cast<double>(run.counts().fma) / lanesPerWarp;
     passes.push_back(
@@ -96,14 +96,14 @@ std::string deviceVerdict(const GpuSource& source, const TilingStudy& study) {
 
 }  // namespace
 
-Json deviceSection(const GpuSource& source, const TilingStudy& study) {
-  Json rows = Json::array();
+report::Json deviceSection(const GpuSource& source, const TilingStudy& study) {
+  report::Json rows = report::Json::array();
   for (const SizeStudy& size : study.sizes) {
     for (const VariantRun& run : size.runs) {
       if (wasTimed(run)) rows.push_back(deviceRow(run, size.naive().trial));
     }
   }
-  Json device = source.heading();
+  report::Json device = source.heading();
   device["about"] =
       "The same PTX on a real GPU, measured as `lab` describes. Under each count, emulated is the emulator's and "
       "closedForm the formula's. measured is the hardware's counter when ptxas builds the PTX at -O0, which keeps "
@@ -118,11 +118,12 @@ Json deviceSection(const GpuSource& source, const TilingStudy& study) {
   return device;
 }
 
-Json labSection(const TilingStudy& study) {
-  Json sizes = Json::array(), kernels = Json::array();
+report::Json labSection(const TilingStudy& study) {
+  report::Json sizes = report::Json::array(), kernels = report::Json::array();
   for (const SizeStudy& size : study.sizes) sizes.push_back(size.n);
   const SizeStudy& largest = study.sizes.back();
-  for (const VariantRun& run : largest.correct()) kernels.push_back(Json::array({run.variant.kind, run.variant.tile}));
+  for (const VariantRun& run : largest.correct())
+    kernels.push_back(report::Json::array({run.variant.kind, run.variant.tile}));
   std::vector<std::string> savings;
   for (const VariantRun& run : largest.tiled()) {
     savings.push_back(roughly(ratio(largest.naive().counts().globalLoads, run.counts().globalLoads)));
@@ -136,12 +137,12 @@ Json labSection(const TilingStudy& study) {
       "time {} batches of up to 10 launches with warm caches, and the median is kept. The stream is held while a batch "
       "is "
       "queued, so the host's launch latency stays out. CUPTI reads the counters in launches of their own.",
-      timedBatches);
+      cuda::timedBatches);
   return {
       {"about", about},
       {"sizes", std::move(sizes)},
       {"kernels", std::move(kernels)},
-      {"reps", timedBatches},
+      {"reps", cuda::timedBatches},
       {"warmup", 1},
       {"rowsCheckedAbove512", largest.naive().agreement.checked / largest.n},
       {"measures",

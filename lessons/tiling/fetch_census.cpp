@@ -7,12 +7,12 @@
 
 namespace wc::lessons {
 
-class FetchCensus::Watcher final : public Observer {
+class FetchCensus::Watcher final : public exec::Observer {
  public:
   explicit Watcher(FetchCensus& census) : census_(census) {}
 
-  void accessed(const Access& access) override {
-    if (access.kind != Access::Kind::load || access.space != isa::Space::global) return;
+  void accessed(const exec::Access& access) override {
+    if (access.kind != exec::Access::Kind::load || access.space != isa::Space::global) return;
     const uint64_t base = access.base - access.region->address;
     Known& known = known_[(access.footprint * 2 + access.region->id) % known_.size()];
     if (known.region != access.region->id || known.footprint != access.footprint || known.bytes != access.bytes) {
@@ -30,7 +30,7 @@ class FetchCensus::Watcher final : public Observer {
   };
 
   /// Where the lanes follow no pattern, each is an access of its own.
-  static Shape shapeOf(const Access& access) {
+  static Shape shapeOf(const exec::Access& access) {
     Shape shape;
     const auto addLane = [&](uint32_t offset) {
       for (uint32_t byte = 0; byte < access.bytes; byte += sizeof(float)) {
@@ -56,9 +56,9 @@ class FetchCensus::Watcher final : public Observer {
 FetchCensus::FetchCensus() = default;
 FetchCensus::~FetchCensus() = default;
 
-Observer& FetchCensus::addObserver() { return *watchers_.emplace_back(std::make_unique<Watcher>(*this)); }
+exec::Observer& FetchCensus::addObserver() { return *watchers_.emplace_back(std::make_unique<Watcher>(*this)); }
 
-FetchCensus::Starts& FetchCensus::startsOf(const Region& region, Shape shape) {
+FetchCensus::Starts& FetchCensus::startsOf(const exec::Region& region, Shape shape) {
   const std::lock_guard lock(mutex_);
   return regions_[region.id].try_emplace(std::move(shape), region.bytes / sizeof(float)).first->second;
 }

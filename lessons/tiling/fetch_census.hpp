@@ -19,13 +19,13 @@ struct Fetches {
   uint64_t fewest = 0, most = 0;
 };
 
-class FetchCensus final : public Analysis {
+class FetchCensus final : public exec::Analysis {
  public:
   FetchCensus();
   ~FetchCensus() override;
 
-  Interests interests() const override { return {.globalAccesses = true}; }
-  Observer& addObserver() override;
+  exec::Interests interests() const override { return {.globalAccesses = true}; }
+  exec::Observer& addObserver() override;
 
   Fetches fetches() const;
 
@@ -36,7 +36,7 @@ class FetchCensus final : public Analysis {
   /// For each element of a buffer, how many accesses of one shape had their base there.
   using Starts = std::vector<uint32_t>;
 
-  Starts& startsOf(const Region& region, Shape shape);
+  Starts& startsOf(const exec::Region& region, Shape shape);
 
   std::mutex mutex_;
   std::map<uint64_t, std::map<Shape, Starts>> regions_;

@@ -19,22 +19,22 @@ struct FilmStep {
 
 /// Follows a single workgroup's shared accesses and barriers. A store lands at the next barrier, as the schedule has
 /// it.
-class StepRecorder final : public Analysis, private Observer {
+class StepRecorder final : public exec::Analysis, private exec::Observer {
  public:
-  Interests interests() const override { return {.sharedAccesses = true, .synchronization = true}; }
-  Observer& addObserver() override { return *this; }
+  exec::Interests interests() const override { return {.sharedAccesses = true, .synchronization = true}; }
+  exec::Observer& addObserver() override { return *this; }
 
   const std::vector<FilmStep>& steps() const { return steps_; }
 
  private:
-  void accessed(const Access& access) override {
-    const auto action = access.kind == Access::Kind::store ? FilmStep::Action::fetch : FilmStep::Action::multiply;
+  void accessed(const exec::Access& access) override {
+    const auto action = access.kind == exec::Access::Kind::store ? FilmStep::Action::fetch : FilmStep::Action::multiply;
     if (!steps_.empty() && steps_.back().action == action) return;
     if (action == FilmStep::Action::fetch) stored_ = stored_ ? *stored_ + 1 : 0;
     steps_.push_back({action, stored_.value_or(0), landed_});
   }
-  void synchronized(const Synchronization& event) override {
-    if (event.kind != Synchronization::Kind::barrier) return;
+  void synchronized(const exec::Synchronization& event) override {
+    if (event.kind != exec::Synchronization::Kind::barrier) return;
     landed_ = stored_;
     steps_.push_back({FilmStep::Action::barrier, stored_.value_or(0), landed_});
   }
@@ -46,7 +46,7 @@ class StepRecorder final : public Analysis, private Observer {
 /// The workgroup's sums, one for each thread, as the tiles that it saw make them.
 class BlockSums {
  public:
-  BlockSums(const ProductInputs& inputs, uint32_t tile, Dim3 workgroup)
+  BlockSums(const kernels::ProductInputs& inputs, uint32_t tile, Dim3 workgroup)
       : inputs_(&inputs), tile_(tile), workgroup_(workgroup), sums_(size_t{tile} * tile) {}
 
   void multiply(uint32_t phase) {
@@ -78,24 +78,25 @@ class BlockSums {
   size_t rowAt(size_t thread) const { return size_t{workgroup_.y} * tile_ + thread / tile_; }
   size_t columnAt(size_t thread) const { return size_t{workgroup_.x} * tile_ + thread % tile_; }
 
-  const ProductInputs* inputs_;
+  const kernels::ProductInputs* inputs_;
   uint32_t tile_;
   Dim3 workgroup_;
   std::vector<float> sums_;
 };
 
-Json replayedSteps(Workshop& workshop, ProductBench& bench, const ProductKernel& kernel, Dim3 workgroup) {
+report::Json replayedSteps(Workshop& workshop, ProductBench& bench, const kernels::ProductKernel& kernel,
+                           Dim3 workgroup) {
   StepRecorder recorder;
-  RunOptions options{.analyses = {&recorder}};
+  engine::RunOptions options{.analyses = {&recorder}};
   options.emulation.threads = 1;
-  options.emulation.schedule.kind = Schedule::Kind::stale;
+  options.emulation.schedule.kind = exec::Schedule::Kind::stale;
   const Dim3 grid = kernel.geometry(bench.inputs().a.shape.back()).grid;
   options.emulation.workgroups = {uint64_t{workgroup.y} * grid.x + workgroup.x, 1};
   const EmulatedProduct emulated = bench.emulate(kernel, options);
 
   constexpr std::array<const char*, 3> actions = {"fetch", "barrier", "multiply"};
   BlockSums sums(bench.inputs(), kernel.block.x, workgroup), right = sums;
-  Json steps = Json::array();
+  report::Json steps = report::Json::array();
   for (const FilmStep& step : recorder.steps()) {
     if (step.action == FilmStep::Action::multiply) {
       if (step.visible) sums.multiply(*step.visible);
@@ -103,7 +104,7 @@ Json replayedSteps(Workshop& workshop, ProductBench& bench, const ProductKernel&
     }
     steps.push_back({{"phase", step.phase},
                      {"action", actions.at(static_cast<size_t>(step.action))},
-                     {"visible", step.visible ? Json(*step.visible) : Json()},
+                     {"visible", step.visible ? report::Json(*step.visible) : report::Json()},
                      {"sum", figure(double{sums.first()})},
                      {"wrong", sums.differencesFrom(right)}});
   }
@@ -113,7 +114,7 @@ Json replayedSteps(Workshop& workshop, ProductBench& bench, const ProductKernel&
 
 }  // namespace
 
-Json filmReplay(Workshop& workshop, ProductBench& bench, uint32_t tile, Dim3 workgroup) {
+report::Json filmReplay(Workshop& workshop, ProductBench& bench, uint32_t tile, Dim3 workgroup) {
   return {{"about",
            "The workgroup of `schedule` when a shared store lands only at the next barrier, with both barriers (tiled) "
            "and without the first (stale). The steps are its shared stores (fetch), barriers and shared loads "
@@ -121,8 +122,8 @@ Json filmReplay(Workshop& workshop, ProductBench& bench, uint32_t tile, Dim3 wor
            "shows, or null for its first zeros. sum is the first thread's so far, and wrong counts the threads whose "
            "sum is not the right one. The sums are worked out from the visible tiles, and the last are required to "
            "equal what the emulated kernel stored."},
-          {"tiled", replayedSteps(workshop, bench, tiledKernel(tile), workgroup)},
-          {"stale", replayedSteps(workshop, bench, staleKernel(tile), workgroup)}};
+          {"tiled", replayedSteps(workshop, bench, kernels::tiledKernel(tile), workgroup)},
+          {"stale", replayedSteps(workshop, bench, kernels::staleKernel(tile), workgroup)}};
 }
 
 }  // namespace wc::lessons

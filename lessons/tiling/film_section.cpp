@@ -10,19 +10,19 @@ namespace {
 constexpr uint32_t filmSize = 64, filmTile = 16;
 constexpr Dim3 filmedWorkgroup = {1, 2, 0};
 
-Json tileJson(const Phase::Tile& tile) {
+report::Json tileJson(const Phase::Tile& tile) {
   return {{"rows", {tile.rows.first, tile.rows.last}}, {"cols", {tile.columns.first, tile.columns.last}}};
 }
 
-Json filmSchedule(ProductBench& bench, const ProductKernel& kernel) {
+report::Json filmSchedule(ProductBench& bench, const kernels::ProductKernel& kernel) {
   PhaseRecorder recorder(filmSize);
-  RunOptions options{.analyses = {&recorder}};
+  engine::RunOptions options{.analyses = {&recorder}};
   options.emulation.threads = 1;
   options.emulation.workgroups = {uint64_t{filmedWorkgroup.y} * kernel.geometry(filmSize).grid.x + filmedWorkgroup.x,
                                   1};
   bench.emulate(kernel, options);
 
-  Json schedule = Json::array();
+  report::Json schedule = report::Json::array();
   for (const Phase& phase : recorder.phases()) {
     schedule.push_back({{"phase", schedule.size()},
                         {"aTile", tileJson(phase.tiles.at("a"))},
@@ -36,19 +36,19 @@ Json filmSchedule(ProductBench& bench, const ProductKernel& kernel) {
   return schedule;
 }
 
-Json filmGrid(ProductBench& bench, const ProductKernel& kernel) {
-  const LaunchResult result = bench.emulate(kernel).result;
+report::Json filmGrid(ProductBench& bench, const kernels::ProductKernel& kernel) {
+  const engine::LaunchResult result = bench.emulate(kernel).result;
   return {{"n", filmSize},
           {"T", filmTile},
           {"workgroups", result.counts.workgroups},
           {"invocationsPerWorkgroup", result.geometry.block.volume()}};
 }
 
-Json filmIntensity(ProductBench& bench) {
-  Json intensity, limits;
+report::Json filmIntensity(ProductBench& bench) {
+  report::Json intensity, limits;
   for (const Variant& variant : tilingVariants()) {
     if (variant.isStale()) continue;
-    const Counts counts = bench.emulate(variant.kernel()).result.counts;
+    const counts::Counts counts = bench.emulate(variant.kernel()).result.counts;
     intensity[variant.key()] = figure(intensityOf(counts));
     limits[variant.key()] = figure(ratio(counts.flops, counts.globalLoads * sizeof(float)));
   }
@@ -58,11 +58,11 @@ Json filmIntensity(ProductBench& bench) {
 
 }  // namespace
 
-Json filmSection(Workshop& workshop, const TilingStudy& study) {
-  Json trips, perElement, ratios;
+report::Json filmSection(Workshop& workshop, const TilingStudy& study) {
+  report::Json trips, perElement, ratios;
   bool everyElementAlike = true;
   for (const SizeStudy& size : study.sizes) {
-    for (Json* table : {&trips, &perElement, &ratios}) table->push_back(Json{{"n", size.n}});
+    for (report::Json* table : {&trips, &perElement, &ratios}) table->push_back(report::Json{{"n", size.n}});
     for (const VariantRun& run : size.correct()) {
       const std::string key = run.variant.key();
       const uint64_t loads = run.counts().globalLoads;
@@ -74,7 +74,7 @@ Json filmSection(Workshop& workshop, const TilingStudy& study) {
   }
 
   ProductBench bench(workshop, filmSize, workshop.settings().seed);
-  const ProductKernel kernel = tiledKernel(filmTile);
+  const kernels::ProductKernel kernel = kernels::tiledKernel(filmTile);
   const std::string about = fmt::format(
       "Figures for an animation, taken from the accesses that the emulator observed. trips: global loads for each "
       "element "

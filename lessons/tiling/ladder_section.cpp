@@ -12,10 +12,10 @@
 namespace wc::lessons {
 namespace {
 
-Json rungsJson() {
-  Json rungs = Json::array();
+report::Json rungsJson() {
+  report::Json rungs = report::Json::array();
   for (const LadderRung& rung : ladderRungs()) {
-    const KernelSource source = builtInSource(rung.kernel.file);
+    const kernels::KernelSource source = kernels::builtInSource(rung.kernel.file);
     rungs.push_back({{"name", rung.name},
                      {"step", rung.step},
                      {"sourceFile", source.path},
@@ -26,17 +26,17 @@ Json rungsJson() {
   return rungs;
 }
 
-Json timedRow(std::string_view name, const Trial& trial) {
+report::Json timedRow(std::string_view name, const Trial& trial) {
   return {{"name", name},
           {"n", trial.n},
           {"medianMs", figure(trial.evidence.medianMs())},
           {"gflops", figure(trial.gflops())}};
 }
 
-void addLadderRows(const LadderStudy& size, Json& ladder) {
+void addLadderRows(const LadderStudy& size, report::Json& ladder) {
   for (size_t index = 0; index < size.rungs.size(); ++index) {
     const Trial& trial = size.rungs[index];
-    Json row = timedRow(ladderRungs()[index].name, trial);
+    report::Json row = timedRow(ladderRungs()[index].name, trial);
     row["fractionOfCublas"] = figure(trial.speedOver(size.cublas));
     row.update(evidenceJson(trial));
     ladder["rows"].push_back(std::move(row));
@@ -46,8 +46,8 @@ void addLadderRows(const LadderStudy& size, Json& ladder) {
   ladder["cublas"].back().update(checkerJson(size.cublas));
 }
 
-Json checkRows(const TilingStudy& study) {
-  Json rows = Json::array();
+report::Json checkRows(const TilingStudy& study) {
+  report::Json rows = report::Json::array();
   for (const LadderStudy& size : study.checks) {
     for (size_t index = 0; index < size.rungs.size(); ++index) {
       if (!size.rungs[index].onGpu()) continue;
@@ -98,14 +98,14 @@ std::string rungVerdict(size_t index, const LadderStudy& emulated, const LadderS
   if (index > 0) verdict += fmt::format(", {} times the rung below", roughly(*trial.speedOver(timed.rungs[index - 1])));
   verdict += ". " + causeOf(pressure);
 
-  const Counts& counts = *emulated.rungs[index].evidence.emulated;
+  const counts::Counts& counts = *emulated.rungs[index].evidence.emulated;
   if (counts.bankConflicts == 0) return verdict;
   const uint64_t wavefronts = counts.sharedLoadWavefronts + counts.sharedStoreWavefronts;
   return verdict + fmt::format(" As the PTX has them, {} of its wavefronts are bank conflicts.",
                                percent(ratio(counts.bankConflicts, wavefronts)));
 }
 
-void addLimits(const LadderStudy& emulated, const LadderStudy& timed, Json& ladder) {
+void addLimits(const LadderStudy& emulated, const LadderStudy& timed, report::Json& ladder) {
   for (size_t index = 0; index < timed.rungs.size(); ++index) {
     const LadderRung& rung = ladderRungs()[index];
     const Pressure pressure =
@@ -125,7 +125,7 @@ void addLimits(const LadderStudy& emulated, const LadderStudy& timed, Json& ladd
 }
 
 /// Names the rungs whose blocks of C are so large that this size leaves multiprocessors without one.
-void addSmallGridVerdict(const GpuInfo& gpu, const LadderStudy& size, Json& verdict) {
+void addSmallGridVerdict(const cuda::GpuInfo& gpu, const LadderStudy& size, report::Json& verdict) {
   std::vector<std::string> starved;
   for (size_t index = 0; index < size.rungs.size(); ++index) {
     const Trial& trial = size.rungs[index];
@@ -139,8 +139,8 @@ void addSmallGridVerdict(const GpuInfo& gpu, const LadderStudy& size, Json& verd
                                 size.n, gpu.multiprocessors, listed(starved)));
 }
 
-void addVerdict(const GpuSource& source, const TilingStudy& study, Json& ladder) {
-  Json& verdict = ladder["verdict"];
+void addVerdict(const GpuSource& source, const TilingStudy& study, report::Json& ladder) {
+  report::Json& verdict = ladder["verdict"];
   const LadderStudy* emulated = largestTimed(study, true);
   if (emulated == nullptr) {
     verdict.push_back("The ladder was not timed on a GPU at these settings, so nothing is said of what limits a rung.");
@@ -162,8 +162,8 @@ void addVerdict(const GpuSource& source, const TilingStudy& study, Json& ladder)
 
 }  // namespace
 
-Json ladderSection(const GpuSource& source, const TilingStudy& study) {
-  Json ladder = {
+report::Json ladderSection(const GpuSource& source, const TilingStudy& study) {
+  report::Json ladder = {
       {"about",
        "Float32 kernels from the naive product to one that rivals cuBLAS, each a single step from the last, with no "
        "tensor cores and no library calls. rows: each rung at each size, with the keys of `device.rows` and from the "
@@ -176,11 +176,11 @@ Json ladderSection(const GpuSource& source, const TilingStudy& study) {
        "and "
        "fmaShare how full the multiply-add lanes are. The larger names the limit, if it is above one half."},
       {"rungs", rungsJson()},
-      {"rows", Json::array()},
-      {"cublas", Json::array()},
+      {"rows", report::Json::array()},
+      {"cublas", report::Json::array()},
       {"checks", checkRows(study)},
-      {"limits", Json::array()},
-      {"verdict", Json::array()}};
+      {"limits", report::Json::array()},
+      {"verdict", report::Json::array()}};
   for (const LadderStudy& size : study.ladder) addLadderRows(size, ladder);
   addVerdict(source, study, ladder);
   return ladder;

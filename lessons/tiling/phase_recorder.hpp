@@ -27,33 +27,35 @@ struct Phase {
   };
 
   std::map<std::string, Tile> tiles;  ///< What was loaded, by the name of its buffer.
-  Counts counts;
+  counts::Counts counts;
 };
 
 /// For a launch of one workgroup over float matrices that are `columns` wide.
-class PhaseRecorder final : public Analysis, private Observer {
+class PhaseRecorder final : public exec::Analysis, private exec::Observer {
  public:
   explicit PhaseRecorder(uint32_t columns) : columns_(columns) {}
 
-  Interests interests() const override {
+  exec::Interests interests() const override {
     return {.totals = true, .totalsPerPhase = true, .globalAccesses = true, .synchronization = true};
   }
-  void beginLaunch(const LaunchView& launch) override { instructions_ = launch.instructions; }
-  Observer& addObserver() override { return *this; }
+  void beginLaunch(const exec::LaunchView& launch) override { instructions_ = launch.instructions; }
+  exec::Observer& addObserver() override { return *this; }
 
   const std::vector<Phase>& phases() const { return phases_; }
 
  private:
-  void executed(Site site, const Executions& totals) override {
+  void executed(exec::Site site, const exec::Executions& totals) override {
     counts().fma += totals.threads * instructions_[site.instruction].work.fma;
   }
-  void accessedAlike(const Access& access, uint64_t times) override { countAccess(counts(), access, times); }
-  void synchronized(const Synchronization& event) override {
-    if (event.kind == Synchronization::Kind::barrier) ++counts().barriers;
+  void accessedAlike(const exec::Access& access, uint64_t times) override {
+    counts::countAccess(counts(), access, times);
+  }
+  void synchronized(const exec::Synchronization& event) override {
+    if (event.kind == exec::Synchronization::Kind::barrier) ++counts().barriers;
   }
 
-  void accessed(const Access& access) override {
-    if (access.kind != Access::Kind::load) return;
+  void accessed(const exec::Access& access) override {
+    if (access.kind != exec::Access::Kind::load) return;
     if (counts().barriers != 0) phases_.emplace_back();
     Phase::Tile& tile = phases_.back().tiles[access.region->name];
     access.lanes->forEach([&](uint32_t lane) {
@@ -63,10 +65,10 @@ class PhaseRecorder final : public Analysis, private Observer {
     });
   }
 
-  Counts& counts() { return phases_.back().counts; }
+  counts::Counts& counts() { return phases_.back().counts; }
 
   uint32_t columns_;
-  std::span<const InstructionInfo> instructions_;
+  std::span<const exec::InstructionInfo> instructions_;
   std::vector<Phase> phases_{1};
 };
 

@@ -27,13 +27,13 @@ std::string_view nameOf(Pressure::Limit limit) {
 std::optional<Pressure> pressureOf(const Trial& counted, const Trial& timed, uint64_t workgroups) {
   const std::optional<double> ms = timed.evidence.medianMs();
   if (!ms || !counted.evidence.emulated) return std::nullopt;
-  const GpuInfo& gpu = timed.evidence.measurement->gpu;
-  const Counters counters = counted.onGpu() ? counted.evidence.measurement->countersOptimized : Counters();
+  const cuda::GpuInfo& gpu = timed.evidence.measurement->gpu;
+  const cuda::Counters counters = counted.onGpu() ? counted.evidence.measurement->countersOptimized : cuda::Counters();
   const double clocks = *ms * gpu.clockKhz * gpu.multiprocessors;
   const double scale = ProductBench::workAt(timed.n) / ProductBench::workAt(counted.n);
   const auto perClock = [&](const char* key) {
     const uint64_t count =
-        counters.contains(key) ? counters.at(key) : (*counted.evidence.emulated).*metricNamed(key).member;
+        counters.contains(key) ? counters.at(key) : (*counted.evidence.emulated).*counts::metricNamed(key).member;
     return scale * static_cast<double>(count) / clocks;
   };
   return Pressure{.globalRequests = perClock("globalLoadRequests"),

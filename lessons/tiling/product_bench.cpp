@@ -32,18 +32,18 @@ std::optional<double> Trial::speedOver(const Trial& other) const {
 ProductBench::ProductBench(Workshop& workshop, uint32_t n, uint32_t seed, bool emulated)
     : workshop_(workshop), n_(n), seed_(seed), emulated_(emulated) {}
 
-const ProductInputs& ProductBench::inputs() {
-  if (!inputs_) inputs_ = ProductInputs::random(n_, seed_);
+const kernels::ProductInputs& ProductBench::inputs() {
+  if (!inputs_) inputs_ = kernels::ProductInputs::random(n_, seed_);
   return *inputs_;
 }
 
-const ProductReference& ProductBench::reference() {
+const kernels::ProductReference& ProductBench::reference() {
   constexpr uint32_t sampledRows = 64;
   if (!reference_) reference_.emplace(inputs(), emulated_ ? n_ : sampledRows);
   return *reference_;
 }
 
-EmulatedProduct ProductBench::emulate(const ProductKernel& kernel, const RunOptions& options) {
+EmulatedProduct ProductBench::emulate(const kernels::ProductKernel& kernel, const engine::RunOptions& options) {
   workshop_.step(fmt::format("n = {}: emulating {}", n_, kernel.entry), workAt(n_));
   EmulatedProduct run{kernel.launch(inputs())};
   run.result = workshop_.emulate(kernel.ptx(), run.launch, options);
@@ -52,40 +52,41 @@ EmulatedProduct ProductBench::emulate(const ProductKernel& kernel, const RunOpti
 
 std::string ProductBench::recipe() const { return fmt::format("random, seed {}", seed_); }
 
-Measurement ProductBench::withChecks(Measurement measurement, std::span<const float> product) {
-  const Agreement agreement = reference().check(product);
+cuda::Measurement ProductBench::withChecks(cuda::Measurement measurement, std::span<const float> product) {
+  const kernels::Agreement agreement = reference().check(product);
   measurement.checks["mismatches"] = static_cast<double>(agreement.mismatches);
   measurement.checks["rowsChecked"] = reference().rowsChecked();
   return measurement;
 }
 
-Trial ProductBench::measure(const ProductKernel& kernel, const ClosedForm& closedForm) {
+Trial ProductBench::measure(const kernels::ProductKernel& kernel, const counts::ClosedForm& closedForm) {
   const Ptx ptx = kernel.ptx();
-  const auto run = [&](Gpu& gpu) {
+  const auto run = [&](cuda::Gpu& gpu) {
     workshop_.step(fmt::format("n = {}: {} on the GPU", n_, kernel.entry));
     Launch launch = kernel.launch(inputs());
-    DeviceResult result = runLaunch(gpu, ptx, launch, {.counters = emulated_, .digest = emulated_});
+    engine::DeviceResult result = engine::runLaunch(gpu, ptx, launch, {.counters = emulated_, .digest = emulated_});
     return withChecks(std::move(result.measurement), launch.buffer("c").as<float>());
   };
-  const RecordingKey key = RecordingKey::of(ptx, kernel.outline(n_), recipe());
+  const cuda::RecordingKey key = cuda::RecordingKey::of(ptx, kernel.outline(n_), recipe());
   return {n_, {std::nullopt, closedForm, workshop_.gpu().obtain(key, run)}};
 }
 
 Trial ProductBench::measureCublas() {
-  const auto run = [&](Gpu& gpu) {
+  const auto run = [&](cuda::Gpu& gpu) {
     workshop_.step(fmt::format("n = {}: cuBLAS", n_));
     std::vector<float> product(size_t{n_} * n_);
-    Measurement measurement = gpu.measureSgemm(n_, inputs().a.as<float>(), inputs().b.as<float>(), product);
+    cuda::Measurement measurement = gpu.measureSgemm(n_, inputs().a.as<float>(), inputs().b.as<float>(), product);
     return withChecks(std::move(measurement), product);
   };
-  return {n_, {.measurement = workshop_.gpu().obtainIfInstalled(RecordingKey::ofSgemm(n_, recipe()), run)}};
+  return {n_, {.measurement = workshop_.gpu().obtainIfInstalled(cuda::RecordingKey::ofSgemm(n_, recipe()), run)}};
 }
 
-Trial ProductBench::compare(const ProductKernel& kernel, const ClosedForm& closedForm, const RunOptions& options) {
+Trial ProductBench::compare(const kernels::ProductKernel& kernel, const counts::ClosedForm& closedForm,
+                            const engine::RunOptions& options) {
   Trial trial = measure(kernel, closedForm);
   const EmulatedProduct run = emulate(kernel, options);
   trial.evidence.emulated = run.result.counts;
-  if (trial.onGpu()) trial.sameBits = digestOfBuffers(run.launch) == trial.evidence.measurement->outputDigest;
+  if (trial.onGpu()) trial.sameBits = cuda::digestOfBuffers(run.launch) == trial.evidence.measurement->outputDigest;
 
   const std::string who = fmt::format("{} at n = {}", kernel.entry, n_);
   workshop_.expect(reference().check(run.product()).ok(), who + " fails the checker in the emulator");

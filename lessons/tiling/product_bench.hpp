@@ -29,7 +29,7 @@ struct Trial {
 
 struct EmulatedProduct {
   Launch launch;
-  LaunchResult result;
+  engine::LaunchResult result;
 
   std::span<const float> product() const { return launch.buffer("c").as<float>(); }
 };
@@ -43,26 +43,27 @@ class ProductBench {
   /// The work of one emulation, for Workshop::plan.
   static double workAt(uint32_t n) { return static_cast<double>(n) * n * n; }
 
-  const ProductInputs& inputs();
-  const ProductReference& reference();
+  const kernels::ProductInputs& inputs();
+  const kernels::ProductReference& reference();
 
-  EmulatedProduct emulate(const ProductKernel& kernel, const RunOptions& options = {});
+  EmulatedProduct emulate(const kernels::ProductKernel& kernel, const engine::RunOptions& options = {});
 
   /// On the GPU alone, or from its recording.
-  Trial measure(const ProductKernel& kernel, const ClosedForm& closedForm);
+  Trial measure(const kernels::ProductKernel& kernel, const counts::ClosedForm& closedForm);
   Trial measureCublas();
   /// On both machines, for a kernel that should be right.
-  Trial compare(const ProductKernel& kernel, const ClosedForm& closedForm, const RunOptions& options = {});
+  Trial compare(const kernels::ProductKernel& kernel, const counts::ClosedForm& closedForm,
+                const engine::RunOptions& options = {});
 
  private:
   std::string recipe() const;
-  Measurement withChecks(Measurement measurement, std::span<const float> product);
+  cuda::Measurement withChecks(cuda::Measurement measurement, std::span<const float> product);
 
   Workshop& workshop_;
   uint32_t n_, seed_;
   bool emulated_;
-  std::optional<ProductInputs> inputs_;
-  std::optional<ProductReference> reference_;
+  std::optional<kernels::ProductInputs> inputs_;
+  std::optional<kernels::ProductReference> reference_;
 };
 
 }  // namespace wc::lessons

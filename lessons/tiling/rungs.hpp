@@ -13,8 +13,8 @@ namespace wc::lessons {
 struct LadderRung {
   std::string_view name;
   std::string_view step;  ///< What it changes from the rung below.
-  ProductKernel kernel;
-  ClosedForm (*closedForm)(uint64_t n) = nullptr;
+  kernels::ProductKernel kernel;
+  counts::ClosedForm (*closedForm)(uint64_t n) = nullptr;
 };
 
 /// From the bottom.

@@ -3,8 +3,8 @@
 
 namespace wc::lessons {
 
-Json sourcesSection() {
-  const Json guide = {
+report::Json sourcesSection() {
+  const report::Json guide = {
       {"version", "12.6, section 3.2.4"},
       {"withoutShared",
        "Global memory serves all of A once for each column of B, and all of B once for each row of A."},
@@ -12,7 +12,7 @@ Json sourcesSection() {
       {"blockSize", 16},
       {"assumesMultiples", true},
       {"barriers", 2}};
-  const Json measured = {
+  const report::Json measured = {
       {"peakGflops", 230},
       {"cublas11Gflops", 128},
       {"estimatedGflops", 202},
@@ -20,7 +20,7 @@ Json sourcesSection() {
       {"note",
        "From their table 2, for C := C + AB on square matrices of up to 4096 rows. The peak is what they measured for "
        "multiply-adds that take one operand from shared memory."}};
-  const Json volkovDemmel = {
+  const report::Json volkovDemmel = {
       {"report", "SC 2008; also UC Berkeley report EECS-2008-49"},
       {"bandwidthWords",
        "Computing C in blocks of bm x bn reads m n k (1/bm + 1/bn) words, whatever the depth bk of a step. That "

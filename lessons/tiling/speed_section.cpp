@@ -11,12 +11,12 @@ constexpr uint64_t untimedWorkgroups = 2, timedWorkgroups = 16;
 constexpr double sliceMs = 40;
 
 /// Times the workgroups of a launch on one thread, apart from the first few, which fill the caches.
-class WorkgroupTimer final : public Analysis, private Observer {
+class WorkgroupTimer final : public exec::Analysis, private exec::Observer {
  public:
   explicit WorkgroupTimer(uint64_t untimed) : untimed_(untimed) {}
 
-  Interests interests() const override { return {.totals = true}; }
-  Observer& addObserver() override { return *this; }
+  exec::Interests interests() const override { return {.totals = true}; }
+  exec::Observer& addObserver() override { return *this; }
   double msPerWorkgroup() const { return 1000 * seconds_ / static_cast<double>(finished_ - untimed_); }
 
  private:
@@ -33,12 +33,12 @@ class WorkgroupTimer final : public Analysis, private Observer {
   double seconds_ = 0;
 };
 
-Json sliceRow(Workshop& workshop, const Variant& variant, const ProductInputs& inputs) {
-  const ProductKernel kernel = variant.kernel();
+report::Json sliceRow(Workshop& workshop, const Variant& variant, const kernels::ProductInputs& inputs) {
+  const kernels::ProductKernel kernel = variant.kernel();
   Launch launch = kernel.launch(inputs);
   const uint64_t count = std::min(untimedWorkgroups + timedWorkgroups, launch.geometry.grid.volume());
   WorkgroupTimer timer(std::min(untimedWorkgroups, count - 1));
-  RunOptions options = variant.roundingTwice();
+  engine::RunOptions options = variant.roundingTwice();
   options.emulation.threads = 1;
   options.emulation.workgroups = {0, count};
   options.analyses = {&timer};
@@ -53,25 +53,25 @@ Json sliceRow(Workshop& workshop, const Variant& variant, const ProductInputs& i
           {"workgroupsPer40ms", static_cast<uint64_t>(sliceMs / ms)}};
 }
 
-Json sliceRows(Workshop& workshop) {
+report::Json sliceRows(Workshop& workshop) {
   workshop.step("timing single workgroups");
   const Settings& settings = workshop.settings();
-  std::vector<ProductInputs> inputs;
+  std::vector<kernels::ProductInputs> inputs;
   for (const uint32_t n : settings.sizes) {
-    if (n == 256 || n == settings.sizes.back()) inputs.push_back(ProductInputs::random(n, settings.seed));
+    if (n == 256 || n == settings.sizes.back()) inputs.push_back(kernels::ProductInputs::random(n, settings.seed));
   }
-  Json rows = Json::array();
+  report::Json rows = report::Json::array();
   for (const Variant& variant :
        {Variant{"naive", 16}, Variant{"tiled", 8}, Variant{"tiled", 16}, Variant{"stale", 16}}) {
-    for (const ProductInputs& each : inputs) rows.push_back(sliceRow(workshop, variant, each));
+    for (const kernels::ProductInputs& each : inputs) rows.push_back(sliceRow(workshop, variant, each));
   }
   return rows;
 }
 
 }  // namespace
 
-Json speedSection(Workshop& workshop, const TilingStudy& study) {
-  Json runs = Json::array();
+report::Json speedSection(Workshop& workshop, const TilingStudy& study) {
+  report::Json runs = report::Json::array();
   for (const SizeStudy& size : study.sizes) {
     runs.push_back({{"n", size.n}, {"msReference", figure(1000 * size.referenceSeconds)}});
     for (const VariantRun& run : size.runs) {

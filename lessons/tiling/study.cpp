@@ -15,7 +15,7 @@ constexpr std::array<uint32_t, 2> timedOnlySizes = {2048, 4096};
 constexpr std::array<uint32_t, 5> checkedSizes = {1, 17, 100, 1001, 1024};
 
 /// Adds what the GPU and a second, fused emulation say of a variant.
-void addTrial(ProductBench& bench, const LaunchResult& emulated, uint32_t n, VariantRun& run) {
+void addTrial(ProductBench& bench, const engine::LaunchResult& emulated, uint32_t n, VariantRun& run) {
   const Variant& variant = run.variant;
   if (variant.isStale()) {
     // What a race leaves on a GPU is no business of the emulator's, so no bits are compared.
@@ -32,7 +32,7 @@ SizeStudy studyVariants(Workshop& workshop, ProductBench& bench, uint32_t n) {
   workshop.step(fmt::format("n = {}: the float64 reference", n), ProductBench::workAt(n));
   bench.inputs();
   const Stopwatch stopwatch;
-  const ProductReference& reference = bench.reference();
+  const kernels::ProductReference& reference = bench.reference();
   SizeStudy study{n, stopwatch.seconds()};
 
   Bytes naiveProduct;
@@ -90,18 +90,20 @@ double plannedWork(const std::vector<uint32_t>& sizes) {
 
 }  // namespace
 
-ProductKernel Variant::kernel() const {
-  return isNaive() ? naiveKernel(tile) : isStale() ? staleKernel(tile) : tiledKernel(tile);
+kernels::ProductKernel Variant::kernel() const {
+  return isNaive() ? kernels::naiveKernel(tile) : isStale() ? kernels::staleKernel(tile) : kernels::tiledKernel(tile);
 }
 
-ClosedForm Variant::closedForm(uint32_t n) const {
-  return isNaive() ? naiveClosedForm(n) : isStale() ? staleClosedForm(n, tile) : tiledClosedForm(n, tile);
+counts::ClosedForm Variant::closedForm(uint32_t n) const {
+  return isNaive()   ? counts::naiveClosedForm(n)
+         : isStale() ? counts::staleClosedForm(n, tile)
+                     : counts::tiledClosedForm(n, tile);
 }
 
-RunOptions Variant::roundingTwice() const {
-  RunOptions options;
+engine::RunOptions Variant::roundingTwice() const {
+  engine::RunOptions options;
   options.emulation.roundFmaTwice = true;
-  if (isStale()) options.emulation.schedule.kind = Schedule::Kind::stale;
+  if (isStale()) options.emulation.schedule.kind = exec::Schedule::Kind::stale;
   return options;
 }
 

@@ -17,10 +17,10 @@ struct Variant {
 
   bool isNaive() const { return kind == "naive"; }
   bool isStale() const { return kind == "stale"; }
-  ProductKernel kernel() const;
-  ClosedForm closedForm(uint32_t n) const;
+  kernels::ProductKernel kernel() const;
+  counts::ClosedForm closedForm(uint32_t n) const;
   /// Products are rounded before they are added, and a stale kernel meets the stale schedule.
-  RunOptions roundingTwice() const;
+  engine::RunOptions roundingTwice() const;
 
   std::string key() const;    ///< For JSON: "tiled16", "naive".
   std::string label() const;  ///< For sentences: "tiled 16", "naive".
@@ -36,11 +36,11 @@ struct VariantRun {
   Fetches fetches;  ///< Not taken of a stale kernel.
 
   // Of the run that rounds twice.
-  Agreement agreement;
+  kernels::Agreement agreement;
   std::optional<bool> sameBitsAsNaive;
   double seconds = 0;
 
-  const Counts& counts() const { return *trial.evidence.emulated; }
+  const counts::Counts& counts() const { return *trial.evidence.emulated; }
 };
 
 struct SizeStudy {

@@ -6,10 +6,10 @@
 namespace wc::lessons {
 namespace {
 
-Json composeTiling(Workshop& workshop) {
+report::Json composeTiling(Workshop& workshop) {
   const Settings& settings = workshop.settings();
   const TilingStudy study = studyTiling(workshop, settings.sizes == tilingLesson().defaultSizes);
-  const KernelSource source = builtInSource("tiling");
+  const kernels::KernelSource source = kernels::builtInSource("tiling");
   return {
       {"about",
        "Tiling a matrix product. `warpcount lesson` writes this file, so edits to it are lost. Counts and errors "

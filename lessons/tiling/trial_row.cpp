@@ -7,19 +7,19 @@
 
 namespace wc::lessons {
 
-Json checkerJson(const Trial& trial) {
+report::Json checkerJson(const Trial& trial) {
   return {{"ok", flag(trial.passed())},
           {"mismatches", figure(trial.checked("mismatches"))},
           {"rowsChecked", figure(trial.checked("rowsChecked"))}};
 }
 
-Json evidenceJson(const Trial& trial) {
+report::Json evidenceJson(const Trial& trial) {
   const std::string why = trial.evidence.whyBuildsDiffer();
-  Json json = checkerJson(trial);
+  report::Json json = checkerJson(trial);
   json.update({{"sameBitsAsEmulator", flag(trial.sameBits)},
                {"matchesClosedForm", flag(trial.evidence.matchesClosedForm())},
                {"matchesCounters", flag(trial.evidence.matchesCounters())},
-               {"whyBuildsDiffer", why.empty() ? Json() : Json(why)},
+               {"whyBuildsDiffer", why.empty() ? report::Json() : report::Json(why)},
                {"counts", trial.evidence.countsJson()}});
   return json;
 }

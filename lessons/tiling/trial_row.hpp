@@ -9,10 +9,10 @@
 namespace wc::lessons {
 
 /// The checker's verdict on the GPU's result: `ok`, `mismatches` and `rowsChecked`.
-Json checkerJson(const Trial& trial);
+report::Json checkerJson(const Trial& trial);
 
 /// The keys that end a row: the checker's, the comparisons, and the counts.
-Json evidenceJson(const Trial& trial);
+report::Json evidenceJson(const Trial& trial);
 
 /// Sentences on how far the GPU bore out the emulator in these trials.
 std::string agreementVerdict(const std::vector<const Trial*>& trials);

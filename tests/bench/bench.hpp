@@ -12,6 +12,8 @@
 
 namespace wc::bench {
 
+using namespace test;
+
 struct Request {
   std::string self;               ///< This program's path.
   std::vector<std::string> only;  ///< Names of kernels; all if empty.

@@ -51,7 +51,7 @@ int main(int argc, char** argv) try {
                  [](const Section& s) { return s.byDefault; });
 
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  if (chosen.front().byDefault) fmt::print("{}, {}\n", processorName(), nameOf(wc::supportedSimdLevels().back()));
+  if (chosen.front().byDefault) fmt::print("{}, {}\n", processorName(), nameOf(wc::exec::supportedSimdLevels().back()));
   for (const Section& section : chosen) section.run(request);
 } catch (const std::exception& error) {
   fmt::print(stderr, "bench: {}\n", error.what());

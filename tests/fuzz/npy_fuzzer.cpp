@@ -9,13 +9,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   wc::Buffer buffer;
   std::string written;
   try {
-    buffer = wc::parseNpy({reinterpret_cast<const char*>(data), size}, "fuzzed.npy");
-    written = wc::npyHeaderOf(buffer);
+    buffer = wc::engine::parseNpy({reinterpret_cast<const char*>(data), size}, "fuzzed.npy");
+    written = wc::engine::npyHeaderOf(buffer);
   } catch (const wc::InputError&) {
     return 0;
   }
   for (const std::byte byte : buffer.bytes) written += static_cast<char>(byte);
-  const wc::Buffer again = wc::parseNpy(written, "written.npy");
+  const wc::Buffer again = wc::engine::parseNpy(written, "written.npy");
   if (again.type != buffer.type || again.shape != buffer.shape || again.bytes != buffer.bytes) std::abort();
   return 0;
 }

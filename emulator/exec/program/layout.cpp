@@ -5,7 +5,7 @@
 
 #include <cxxabi.h>
 
-namespace wc {
+namespace wc::exec {
 
 std::string sourceNameOf(const ptx::Variable& variable) {
   if (!variable.name.starts_with("_Z")) return variable.name;
@@ -17,4 +17,4 @@ std::string sourceNameOf(const ptx::Variable& variable) {
   return std::string(scope == std::string_view::npos ? qualified : qualified.substr(scope + 2));
 }
 
-}  // namespace wc
+}  // namespace wc::exec

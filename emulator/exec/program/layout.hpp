@@ -7,7 +7,7 @@
 #include "emulator/exec/region.hpp"
 #include "emulator/ptx/module.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 constexpr uint64_t alignUp(uint64_t value, uint64_t alignment) {
   return (value + alignment - 1) / alignment * alignment;
@@ -31,4 +31,4 @@ inline constexpr uint64_t maxStackBytes = 512 * 1024;
 /// The variable as its source names it: `tile` for `_ZZ6kernelPfE4tile`.
 std::string sourceNameOf(const ptx::Variable& variable);
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -10,7 +10,7 @@
 #include "emulator/exec/program/source_lines.hpp"
 #include "emulator/passes/operands.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 Service serviceFor(const ptx::Function& function) {
@@ -27,7 +27,7 @@ bool canSignal(const isa::Operation& operation) {
     return address.space == isa::Space::global || address.space == isa::Space::generic;
   };
   return std::visit(
-      Overloaded{
+      passes::Overloaded{
           [](const isa::Fence& f) { return f.kind == isa::Fence::Kind::memory && f.scope != isa::Scope::workgroup; },
           [&](const isa::Transfer& t) { return !t.isStore && t.order != isa::Order::weak && mayBeGlobal(t.address); },
           [&](const isa::Atomic& a) { return a.result != isa::none && mayBeGlobal(a.address); },
@@ -39,10 +39,11 @@ bool releasesBeyondWorkgroup(const isa::Operation& operation) {
   const auto releases = [](const auto& action) {
     return action.order >= isa::Order::release && action.scope != isa::Scope::workgroup;
   };
-  return std::visit(Overloaded{[&](const isa::Fence& f) { return f.kind == isa::Fence::Kind::memory && releases(f); },
-                               [&](const isa::Transfer& t) { return releases(t); },
-                               [&](const isa::Atomic& a) { return releases(a); }, [](const auto&) { return false; }},
-                    operation.action);
+  return std::visit(
+      passes::Overloaded{[&](const isa::Fence& f) { return f.kind == isa::Fence::Kind::memory && releases(f); },
+                         [&](const isa::Transfer& t) { return releases(t); },
+                         [&](const isa::Atomic& a) { return releases(a); }, [](const auto&) { return false; }},
+      operation.action);
 }
 
 /// A pointer may come from another kernel or from the host, so any address taken anywhere in the module counts.
@@ -113,8 +114,8 @@ class KernelDecoder {
     describeInstructions(function, lowered);
     layOutStack(function, lowered);
     program_.storeTargets.trace(lowered);
-    function.blocks = buildBlocks(lowered);
-    function.slots = assignSlots(function.blocks, std::move(lowered.registers));
+    function.blocks = passes::buildBlocks(lowered);
+    function.slots = passes::assignSlots(function.blocks, std::move(lowered.registers));
     noteNeeds(function);
   }
 
@@ -168,7 +169,7 @@ class KernelDecoder {
                     fmt::format("the kernel uses '{}', which is not defined in this PTX", variable.name));
       }
     }
-    for (const BasicBlock& block : function.blocks) {
+    for (const passes::BasicBlock& block : function.blocks) {
       program_.signals |= std::any_of(block.body.begin(), block.body.end(), canSignal);
       program_.releases |= std::any_of(block.body.begin(), block.body.end(), releasesBeyondWorkgroup);
       if (const auto* call = block.exitAs<isa::Call>()) {
@@ -240,4 +241,4 @@ Program decodeKernel(const ptx::Module& module, uint32_t kernel, const isa::Lowe
   return KernelDecoder(module, kernel, options).decode();
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -10,7 +10,7 @@
 #include "emulator/passes/slots.hpp"
 #include "emulator/passes/store_targets.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 /// The functions that a GPU's driver supplies.
 enum class Service : uint8_t { none, print, assertFail, allocate, free };
@@ -21,7 +21,7 @@ struct DecodedFunction {
   /// Set if the function cannot run, but only a call through a pointer might reach it.
   std::exception_ptr refusal;
 
-  std::vector<BasicBlock> blocks;
+  std::vector<passes::BasicBlock> blocks;
   std::vector<isa::RegisterInfo> slots;
   uint32_t firstInstruction = 0;  ///< Into Program::instructions.
   std::vector<bool> inToolkit;    ///< For each instruction: see Attribution.
@@ -52,10 +52,10 @@ struct Program {
   /// A workgroup may wait for another, or learn something that depends on their order.
   bool signals = false;
   bool releases = false;  ///< See LaunchView.
-  StoreTargets storeTargets;
+  passes::StoreTargets storeTargets;
 };
 
 /// Throws InputError if the kernel needs anything that we lack.
 Program decodeKernel(const ptx::Module& module, uint32_t kernel, const isa::LoweringOptions& options);
 
-}  // namespace wc
+}  // namespace wc::exec

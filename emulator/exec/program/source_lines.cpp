@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 std::optional<Attribution> attribute(const ptx::Module& module, uint32_t location) {
@@ -53,4 +53,4 @@ std::vector<Attribution> attributeInstructions(const ptx::Module& module, const 
   return attributions;
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -7,7 +7,7 @@
 #include "emulator/launch/finding.hpp"
 #include "emulator/ptx/module.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 struct Attribution {
   SourceLine source;
@@ -19,4 +19,4 @@ std::vector<Attribution> attributeInstructions(const ptx::Module& module, const 
 
 bool isToolkitHeader(std::string_view path);
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -4,7 +4,7 @@
 #include <bit>
 #include <span>
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 constexpr uint32_t wordBytes = 4;
@@ -58,4 +58,4 @@ Footprint::Footprint(uint64_t serial, const Pattern& shape, const LaneMask& mask
   if (allContiguous) commonShape = GroupShape::contiguous;
 }
 
-}  // namespace wc
+}  // namespace wc::exec

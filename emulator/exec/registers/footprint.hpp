@@ -6,7 +6,7 @@
 
 #include "emulator/exec/registers/value.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 /// Shapes are judged for 8 lanes on every CPU, so that the rows of an 8 x 8 tile stay regular.
 inline constexpr uint32_t lanesPerGroup = 8;
@@ -33,4 +33,4 @@ struct Footprint {
   GroupShape commonShape = GroupShape::scattered;  ///< `scattered` unless all groups of the active warps agree.
 };
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -4,7 +4,7 @@
 
 #include "emulator/exec/program/layout.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 constexpr uint64_t mixHash(uint64_t hash, uint64_t word) { return (std::rotl(hash, 23) ^ word) * 0x9E3779B97F4A7C15; }
@@ -95,4 +95,4 @@ void PatternStore::clear() {
   bytes_ = 0;
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -11,7 +11,7 @@
 
 #include "emulator/exec/registers/footprint.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 /// Decides whether an instruction may study one more pattern. That costs as much as a hundred dense runs, so an
 /// instruction whose inputs never repeat must soon give up, and only try again once in a long while.
@@ -71,4 +71,4 @@ class PatternStore {
   std::unordered_map<Derivation, Regular, DerivationHash> derivations_;
 };
 
-}  // namespace wc
+}  // namespace wc::exec

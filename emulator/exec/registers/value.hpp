@@ -7,7 +7,7 @@
 #include "emulator/exec/lane_mask.hpp"
 #include "emulator/isa/operation.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 /// Immutable lane offsets, shared by every value of that shape. The least offset is 0.
 struct Pattern {
@@ -87,4 +87,4 @@ struct Value {
   }
 };
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -24,7 +24,7 @@
 #include "emulator/isa/logic.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace wc::HWY_NAMESPACE {
+namespace wc::exec::HWY_NAMESPACE {
 
 /// One warp of a row, read as the type that a meaning wants.
 template <class T>
@@ -154,7 +154,7 @@ inline ComputeLoop computeLoopFor(isa::Scalar meaning) {
   return loops.find(meaning);
 }
 
-}  // namespace wc::HWY_NAMESPACE
+}  // namespace wc::exec::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

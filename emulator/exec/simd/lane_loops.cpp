@@ -23,7 +23,7 @@
 #include "emulator/exec/simd/move_loops-inl.hpp"
 #include "emulator/exec/simd/product_loops-inl.hpp"
 
-namespace wc::HWY_NAMESPACE {
+namespace wc::exec::HWY_NAMESPACE {
 
 constexpr LaneLoops laneLoops = {
     .computeLoopFor = computeLoopFor,
@@ -35,10 +35,10 @@ constexpr LaneLoops laneLoops = {
     .store = storeWords,
 };
 
-}  // namespace wc::HWY_NAMESPACE
+}  // namespace wc::exec::HWY_NAMESPACE
 
 #if HWY_ONCE
-namespace wc {
+namespace wc::exec {
 namespace {
 
 /// Null if this build or this CPU lacks the level.
@@ -74,5 +74,5 @@ const LaneLoops& laneLoopsFor(SimdLevel level) {
   return *loops;
 }
 
-}  // namespace wc
+}  // namespace wc::exec
 #endif

@@ -8,7 +8,7 @@
 #include "emulator/exec/options.hpp"
 #include "emulator/exec/registers/footprint.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 /// `result = meaning(a, b, c)` on rows. The result may be one of the sources.
 using ComputeLoop = void (*)(void* result, const void* a, const void* b, const void* c, uint32_t warps);
@@ -55,4 +55,4 @@ struct LaneLoops {
 /// Throws InputError for a level that this CPU does not run.
 const LaneLoops& laneLoopsFor(SimdLevel level);
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -14,7 +14,7 @@
 #include "emulator/exec/simd/vectorize.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace wc::HWY_NAMESPACE {
+namespace wc::exec::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -160,7 +160,7 @@ inline void storeWords(std::byte* memory, const uint32_t* values, const Footprin
   }
 }
 
-}  // namespace wc::HWY_NAMESPACE
+}  // namespace wc::exec::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -13,7 +13,7 @@
 #include "emulator/isa/floating.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace wc::HWY_NAMESPACE {
+namespace wc::exec::HWY_NAMESPACE {
 
 /// One group's words in memory.
 template <GroupShape shape>
@@ -61,7 +61,7 @@ inline ProductLoop productLoopFor(isa::Scalar multiplyAdd, const Footprint& a, c
              : productLoopOf<isa::fusedMultiplyAdd<float>>(a.commonShape, b.commonShape);
 }
 
-}  // namespace wc::HWY_NAMESPACE
+}  // namespace wc::exec::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -19,7 +19,7 @@
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its argument.
 #define WARPCOUNT_EACH_LANE(lane) WARPCOUNT_INDEPENDENT_LANES for (size_t lane = 0; lane < ::wc::lanesPerWarp; ++lane)
 
-namespace wc {
+namespace wc::exec {
 
 /// `1 << lane`, as a table because not every level can shift each lane by its own count.
 alignas(64) inline constexpr std::array<uint32_t, lanesPerWarp> bitOfLane = [] {
@@ -28,4 +28,4 @@ alignas(64) inline constexpr std::array<uint32_t, lanesPerWarp> bitOfLane = [] {
   return bits;
 }();
 
-}  // namespace wc
+}  // namespace wc::exec

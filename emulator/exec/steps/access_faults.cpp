@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 std::string describeAccess(const Access& access, isa::Space space) {
@@ -63,4 +63,4 @@ void faultMisaligned(const Context& context, const Access& access, uint32_t lane
                   describeAccess(access, target.space), address, place, target.address & -target.address, alignment));
 }
 
-}  // namespace wc
+}  // namespace wc::exec

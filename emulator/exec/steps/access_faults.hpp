@@ -3,7 +3,7 @@
 
 #include "emulator/exec/context.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 inline bool isReadOnly(isa::Space space) { return space == isa::Space::constant || space == isa::Space::param; }
 
@@ -11,4 +11,4 @@ inline bool isReadOnly(isa::Space space) { return space == isa::Space::constant 
 [[noreturn]] void faultMisaligned(const Context& context, const Access& access, uint32_t lane, Target target,
                                   uint64_t alignment);
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -6,7 +6,7 @@
 
 #include "emulator/exec/steps/access_faults.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 /// Offsets are 31 bits wide, so a larger allocation is handled a slice at a time.
@@ -237,4 +237,4 @@ void Addressing::flush(Context& context) {
   lanesSerial_ = 0;
 }
 
-}  // namespace wc
+}  // namespace wc::exec

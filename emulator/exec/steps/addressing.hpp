@@ -12,7 +12,7 @@
 #include "emulator/exec/context.hpp"
 #include "emulator/exec/steps/folded_accesses.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 class Addressing {
  public:
@@ -69,7 +69,7 @@ class Addressing {
   void reportOnce(Context& context, Access access) const;
 
   // What `repeats` reads comes first.
-  Slot base_;
+  passes::Slot base_;
   const Pattern* pattern_ = nullptr;
   uint64_t lanesSerial_ = 0;
   uint64_t intoRegion_ =
@@ -116,4 +116,4 @@ void withElementType(uint32_t bytes, Visit&& visit) {
   }
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -7,7 +7,7 @@
 #include "emulator/exec/steps/step.hpp"
 #include "emulator/isa/integer.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 void refuseIfStale(const Context& context, Site site, const std::string& what) {
@@ -169,4 +169,4 @@ std::unique_ptr<Step> makeAsyncCopyStep(const isa::AsyncCopy& copy, const StepPl
   return std::make_unique<AsyncCopyStep>(copy, place);
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -8,7 +8,7 @@
 #include "emulator/isa/integer.hpp"
 #include "emulator/isa/logic.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 /// Always right, and all that the reference path uses.
@@ -191,4 +191,4 @@ std::unique_ptr<Step> makeComputeStep(const isa::Compute& compute, const StepPla
   return table.find(compute.function)(compute, place);
 }
 
-}  // namespace wc
+}  // namespace wc::exec

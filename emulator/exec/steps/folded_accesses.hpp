@@ -9,7 +9,7 @@
 
 #include "emulator/exec/registers/footprint.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 class FoldedAccesses {
  public:
@@ -76,4 +76,4 @@ class FoldedAccesses {
   std::vector<Fold> folds_;
 };
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -12,7 +12,7 @@
 
 #include "emulator/exec/context.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 template <size_t count>
 using Sources = std::array<Regular, count>;
@@ -245,4 +245,4 @@ Regular extreme(Context& context, Memo& memo, Sources<2> in) {
 }
 
 }  // namespace rules
-}  // namespace wc
+}  // namespace wc::exec

@@ -4,7 +4,7 @@
 
 #include "emulator/passes/operands.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 class WatchDivisorStep final : public Step {
@@ -31,7 +31,7 @@ class WatchDivisorStep final : public Step {
   }
 
  private:
-  Slot divisor_;
+  passes::Slot divisor_;
   uint64_t bits_;
   Site site_;
 };
@@ -84,7 +84,7 @@ class FenceStep final : public Step {
 std::unique_ptr<Step> makeStep(const isa::Operation& operation, const StepPlace& place) {
   using Made = std::unique_ptr<Step>;
   return std::visit(
-      Overloaded{
+      passes::Overloaded{
           [&](const isa::Compute& compute) { return makeComputeStep(compute, place); },
           [&](const isa::Transfer& transfer) { return makeTransferStep(transfer, place); },
           [&](const isa::Atomic& atomic) { return makeAtomicStep(atomic, place); },
@@ -96,4 +96,4 @@ std::unique_ptr<Step> makeStep(const isa::Operation& operation, const StepPlace&
       operation.action);
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -6,7 +6,7 @@
 
 #include "emulator/exec/context.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 class Step {
  public:
@@ -36,4 +36,4 @@ std::unique_ptr<Step> makeLoadedProductStep(std::span<const isa::Operation, 3> o
 std::unique_ptr<Step> makeAtomicStep(const isa::Atomic& atomic, const StepPlace& place);
 std::unique_ptr<Step> makeAsyncCopyStep(const isa::AsyncCopy& copy, const StepPlace& place);
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -5,7 +5,7 @@
 #include "emulator/exec/steps/addressing.hpp"
 #include "emulator/exec/steps/step.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 uint64_t loadElement(const std::byte* memory, uint32_t bytes) {
@@ -56,7 +56,7 @@ class TransferStep : public Step {
   Addressing& addressing() { return addressing_; }
 
  protected:
-  std::array<Slot, 4> values_;
+  std::array<passes::Slot, 4> values_;
   uint32_t elementBytes_, elements_;
   LoadLoop loadLoop_ = nullptr;  ///< For the remembered footprint.
   Addressing addressing_;
@@ -80,7 +80,7 @@ class LoadStep : public TransferStep {
   }
 
  private:
-  void load(Context& context, Slot slot, const Reach& reach, const std::byte* memory) const {
+  void load(Context& context, passes::Slot slot, const Reach& reach, const std::byte* memory) const {
     if (!reach.isWhole) {
       loadLaneByLane(context.scratchRow.data(), reach, memory, elementBytes_);
       return context.merge(context.registers[slot], context.scratchRow.data(), *reach.lanes);
@@ -188,11 +188,11 @@ class StoreStep final : public TransferStep {
 /// A kernel's parameter is known before the first workgroup starts.
 class ParameterStep final : public Step {
  public:
-  ParameterStep(Slot slot, uint64_t bits) : slot_(slot), bits_(bits) {}
+  ParameterStep(passes::Slot slot, uint64_t bits) : slot_(slot), bits_(bits) {}
   void run(Context& context) override { context.assign(slot_, uniform(bits_)); }
 
  private:
-  Slot slot_;
+  passes::Slot slot_;
   uint64_t bits_;
 };
 
@@ -225,4 +225,4 @@ std::unique_ptr<Step> makeTransferStep(const isa::Transfer& transfer, const Step
   return std::make_unique<LoadStep>(transfer, place);
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 bool writesMemory(const isa::Operation& operation) {
@@ -100,4 +100,4 @@ void Absentees::noteExit(Context& context, const Strands& strands) {
   }
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -6,7 +6,7 @@
 
 #include "emulator/exec/workgroup/strands.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 class Absentees {
  public:
@@ -27,4 +27,4 @@ class Absentees {
   std::vector<Place> ahead_;
 };
 
-}  // namespace wc
+}  // namespace wc::exec

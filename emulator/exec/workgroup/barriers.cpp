@@ -6,7 +6,7 @@
 
 #include "emulator/exec/workgroup/workgroup.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 const isa::Barrier& barrierOf(const RoutineBlock& block) { return *block.decoded->exitAs<isa::Barrier>(); }
@@ -23,7 +23,7 @@ uint32_t completeWarps(const LaneMask& arrived, const LaneMask& living) {
 void reducePredicates(const Context& context, const std::vector<Strand>& waiters) {
   uint32_t threads = 0, trues = 0;
   for (const Strand& waiter : waiters) {
-    const Slot predicate = barrierOf(waiter.code()).predicate;
+    const passes::Slot predicate = barrierOf(waiter.code()).predicate;
     if (predicate == isa::none) continue;
     threads += waiter.lanes.count();
     waiter.lanes.forEach([&](uint32_t lane) { trues += waiter.frame->registers[predicate].at(lane); });
@@ -154,4 +154,4 @@ void Workgroup::reportDivergentBarrier(const std::vector<Strand>& waiters) {
   throw Fault{std::move(finding)};
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -8,7 +8,7 @@
 #include "emulator/exec/workgroup/services.hpp"
 #include "emulator/exec/workgroup/workgroup.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 constexpr uint32_t maxCallDepth = 2048;
@@ -144,4 +144,4 @@ void Workgroup::withdrawFrom(Frame& frame) {
   siblings.erase(own);
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -10,7 +10,7 @@
 #include "emulator/exec/workgroup/workgroup.hpp"
 #include "emulator/isa/warp.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 constexpr size_t maxOperands = 32;
@@ -69,7 +69,7 @@ class Exchange {
     first.function(
         {members, {sources_.data(), first.sources.size()}, {results_.data(), first.results.size()}, first.mode});
     for (const Party& party : parties) {
-      const std::vector<Slot>& results = party.collective().results;
+      const std::vector<passes::Slot>& results = party.collective().results;
       for (size_t index = 0; index < results.size(); ++index) {
         if (results[index] != isa::none)
           copyToWarp(party.registers[results[index]], resultWords_[index], context_, warp, party.lanes);
@@ -213,4 +213,4 @@ void Workgroup::releaseCollectives() {
   strands_.release(released, Wait::collective);
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -7,7 +7,7 @@
 
 #include "emulator/exec/program/layout.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 class PrintfCall {
@@ -116,4 +116,4 @@ int32_t devicePrintf(const PrintfMemory& memory, uint64_t format, uint64_t argum
   return PrintfCall(memory, memory.text(format), arguments, printed).print();
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-namespace wc {
+namespace wc::exec {
 
 /// Output beyond this is dropped, as a GPU drops what overflows its buffer, so that a runaway kernel has flat memory.
 inline constexpr size_t maxPrintedBytes = size_t{64} << 20;
@@ -24,4 +24,4 @@ class PrintfMemory {
 /// Returns what CUDA's printf does: the number of arguments used, or -1 for a null format.
 int32_t devicePrintf(const PrintfMemory& memory, uint64_t format, uint64_t arguments, std::string& printed);
 
-}  // namespace wc
+}  // namespace wc::exec

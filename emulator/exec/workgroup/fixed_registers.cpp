@@ -2,7 +2,7 @@
 
 #include "emulator/exec/program/layout.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 using isa::Special;
@@ -74,4 +74,4 @@ void setFixedRegister(Value& value, const isa::RegisterInfo& info, Context& cont
   }
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -3,7 +3,7 @@
 
 #include "emulator/exec/context.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 /// Whether it depends on the workgroup or on where the frame's stack lies.
 bool changesPerCall(const isa::RegisterInfo& info);
@@ -12,4 +12,4 @@ bool changesPerCall(const isa::RegisterInfo& info);
 void setFixedRegister(Value& value, const isa::RegisterInfo& info, Context& context, const DecodedFunction& function,
                       uint32_t stackBegin);
 
-}  // namespace wc
+}  // namespace wc::exec

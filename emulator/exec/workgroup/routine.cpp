@@ -7,10 +7,10 @@
 #include "emulator/exec/program/layout.hpp"
 #include "emulator/exec/workgroup/fixed_registers.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
-RoutineBlock::Exit exitOf(const BasicBlock& block) {
+RoutineBlock::Exit exitOf(const passes::BasicBlock& block) {
   if (block.taken != isa::none) return RoutineBlock::Exit::branch;
   if (block.exitAs<isa::Barrier>() != nullptr) return RoutineBlock::Exit::barrier;
   if (block.exitAs<isa::Collective>() != nullptr) return RoutineBlock::Exit::collective;
@@ -43,7 +43,7 @@ std::vector<uint32_t> blamesFor(const DecodedFunction& function, uint32_t caller
 Routine::Routine(Context& context, const DecodedFunction& function, uint32_t blame)
     : function_(function), blames_(blamesFor(function, blame)) {
   blocks.reserve(function.blocks.size());
-  for (const BasicBlock& decoded : function.blocks) {
+  for (const passes::BasicBlock& decoded : function.blocks) {
     RoutineBlock& block = blocks.emplace_back(
         RoutineBlock{.exit = exitOf(decoded), .next = decoded.next, .taken = decoded.taken, .decoded = &decoded});
     block.steps = makeSteps(context.plan, decoded);
@@ -55,12 +55,12 @@ Routine::Routine(Context& context, const DecodedFunction& function, uint32_t bla
       block.negated = branch->negated;
     }
   }
-  for (Slot slot = 0; slot < function.slots.size(); ++slot) {
+  for (passes::Slot slot = 0; slot < function.slots.size(); ++slot) {
     if (changesPerCall(function.slots[slot])) slotsSetPerCall_.push_back(slot);
   }
 }
 
-std::vector<std::unique_ptr<Step>> Routine::makeSteps(const LaunchPlan& plan, const BasicBlock& block) const {
+std::vector<std::unique_ptr<Step>> Routine::makeSteps(const LaunchPlan& plan, const passes::BasicBlock& block) const {
   const std::span<const isa::Operation> body = block.body;
   const auto placeOf = [&](size_t index) { return StepPlace{plan, function_, siteOf(body[index].instruction)}; };
   std::vector<std::unique_ptr<Step>> steps;
@@ -112,7 +112,7 @@ std::unique_ptr<Frame> Routine::openFrame(Context& context, Frame* caller) {
       caller != nullptr ? static_cast<uint32_t>(alignUp(caller->stackEnd, function_.stackAlignment)) : 0;
   frame->stackEnd = frame->stackBegin + function_.stackBytes;
   frame->threadsInside = 0;
-  for (const Slot slot : slotsSetPerCall_) {
+  for (const passes::Slot slot : slotsSetPerCall_) {
     setFixedRegister(frame->registers[slot], function_.slots[slot], context, function_, frame->stackBegin);
   }
   return frame;
@@ -157,4 +157,4 @@ void Routines::reportTotals(Context& context) {
   for (const auto& [key, routine] : routines_) routine->reportTotals(context);
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -9,7 +9,7 @@
 
 #include "emulator/exec/steps/step.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 class Routine;
 
@@ -19,14 +19,14 @@ struct RoutineBlock {
   std::vector<std::unique_ptr<Step>> steps;
   Exit exit = Exit::jump;
   bool negated = false;
-  Slot condition = isa::none;
+  passes::Slot condition = isa::none;
   uint32_t next = 0, taken = 0;
 
   // Every instruction's tally follows from its block's, so counting costs two additions a block.
   uint64_t warps = 0, threads = 0;
   uint64_t divergentBranches = 0, barriers = 0;
 
-  const BasicBlock* decoded = nullptr;
+  const passes::BasicBlock* decoded = nullptr;
   Site exitSite;
 };
 
@@ -59,13 +59,13 @@ class Routine {
   std::vector<RoutineBlock> blocks;
 
  private:
-  std::vector<std::unique_ptr<Step>> makeSteps(const LaunchPlan& plan, const BasicBlock& block) const;
+  std::vector<std::unique_ptr<Step>> makeSteps(const LaunchPlan& plan, const passes::BasicBlock& block) const;
   Site siteOf(uint32_t instruction) const;
   std::unique_ptr<Frame> makeFrame(Context& context);
 
   const DecodedFunction& function_;
   std::vector<uint32_t> blames_;
-  std::vector<Slot> slotsSetPerCall_;
+  std::vector<passes::Slot> slotsSetPerCall_;
   std::vector<std::unique_ptr<Frame>> spareFrames_;
 };
 
@@ -80,4 +80,4 @@ class Routines {
   std::map<std::pair<uint32_t, uint32_t>, std::unique_ptr<Routine>> routines_;
 };
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -7,7 +7,7 @@
 #include "emulator/exec/steps/access_faults.hpp"
 #include "emulator/exec/workgroup/device_printf.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 /// A thread's view of memory. No observer sees these reads, since on a GPU they are not the kernel's instructions.
@@ -101,4 +101,4 @@ void serve(Service service, const ServiceCall& call, std::string& printed) {
   }
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -5,7 +5,7 @@
 
 #include "emulator/exec/workgroup/routine.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 /// One thread's call.
 struct ServiceCall {
@@ -19,4 +19,4 @@ struct ServiceCall {
 /// Appends what the thread prints to `printed`. Throws Fault.
 void serve(Service service, const ServiceCall& call, std::string& printed);
 
-}  // namespace wc
+}  // namespace wc::exec

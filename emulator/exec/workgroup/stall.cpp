@@ -6,7 +6,7 @@
 
 #include "emulator/exec/workgroup/workgroup.hpp"
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 std::string describeWait(const Strand& strand, const LaneMask& living) {
@@ -44,4 +44,4 @@ Finding Workgroup::describeStall() {
   return finding;
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -4,7 +4,7 @@
 #include <bit>
 #include <tuple>
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 /// Compares call stacks from the outermost frame. A strand before a call is lower than one inside it.
@@ -114,14 +114,14 @@ void Strands::noteOthers(Frame& frame, uint32_t warps) {
     if (outer != &frame) continue;
 
     const bool inExit = other.frame != &frame || other.waitsInExit();
-    const BasicBlock& decoded = *frame.routine->blocks[block].decoded;
+    const passes::BasicBlock& decoded = *frame.routine->blocks[block].decoded;
     hold(frame, inExit ? decoded.liveAtExit : decoded.liveIn);
     if (other.wait == Wait::nothing && (other.lanes.warps() & warps) != 0) limit_ = std::min(limit_, block);
   }
 }
 
-void Strands::hold(Frame& frame, const std::vector<Slot>& slots) {
-  for (const Slot slot : slots) {
+void Strands::hold(Frame& frame, const std::vector<passes::Slot>& slots) {
+  for (const passes::Slot slot : slots) {
     Value& value = frame.registers[slot];
     if (!value.held) held_.push_back(&value);
     value.held = true;
@@ -154,4 +154,4 @@ bool Strands::wakeAll() {
   return any;
 }
 
-}  // namespace wc
+}  // namespace wc::exec

@@ -10,7 +10,7 @@
 
 #include "emulator/exec/workgroup/routine.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 enum class Wait : uint8_t {
   nothing,
@@ -57,7 +57,7 @@ class Strands {
 
  private:
   uint32_t warpsToRun(Schedule::Kind schedule);
-  void hold(Frame& frame, const std::vector<Slot>& slots);
+  void hold(Frame& frame, const std::vector<passes::Slot>& slots);
   void noteOthers(Frame& frame, uint32_t warps);
 
   std::vector<Strand> parked_;
@@ -67,4 +67,4 @@ class Strands {
   uint64_t random_ = 0;
 };
 
-}  // namespace wc
+}  // namespace wc::exec

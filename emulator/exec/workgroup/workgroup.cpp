@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wc {
+namespace wc::exec {
 namespace {
 
 constexpr uint64_t blocksPerCheckpoint = 1024;
@@ -145,4 +145,4 @@ uint32_t Workgroup::diverge(Frame& frame, RoutineBlock& block) {
   return takenFirst ? block.taken : block.next;
 }
 
-}  // namespace wc
+}  // namespace wc::exec

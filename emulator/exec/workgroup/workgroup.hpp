@@ -13,7 +13,7 @@
 #include "emulator/exec/workgroup/absentees.hpp"
 #include "emulator/exec/workgroup/strands.hpp"
 
-namespace wc {
+namespace wc::exec {
 
 class Workgroup {
  public:
@@ -88,4 +88,4 @@ class Workgroup {
   std::string printed_;
 };
 
-}  // namespace wc
+}  // namespace wc::exec

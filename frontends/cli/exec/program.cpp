@@ -41,9 +41,9 @@ bool isBuildInput(std::string_view path) {
 
 /// Gives nvcc's warnings.
 std::string buildOnce(const std::vector<std::string>& files, const std::string& program,
-                      const CompileOptions& options) {
+                      const cuda::CompileOptions& options) {
   try {
-    return compileProgram(files, program, options);
+    return cuda::compileProgram(files, program, options);
   } catch (const InputError& error) {
     for (const GpuLibrary& library : gpuLibraries) {
       const std::string unlinked = fmt::format("undefined reference to `{}", library.symbolStart);
@@ -68,7 +68,7 @@ bool reachesAcrossFiles(std::string_view warnings, std::string_view program) {
   return false;
 }
 
-void buildProgram(const std::vector<std::string>& files, const std::string& program, CompileOptions options) {
+void buildProgram(const std::vector<std::string>& files, const std::string& program, cuda::CompileOptions options) {
   std::string warnings = buildOnce(files, program, options);
   const bool chosenByUser = std::any_of(options.flags.begin(), options.flags.end(), [](const std::string& flag) {
     return flag.starts_with("-rdc") || flag.starts_with("--relocatable-device-code");
@@ -108,7 +108,7 @@ void checkLinkage(const std::string& name, const ElfOutline& elf) {
 
 }  // namespace
 
-UserProgram prepareProgram(const std::vector<std::string>& files, CompileOptions options,
+UserProgram prepareProgram(const std::vector<std::string>& files, cuda::CompileOptions options,
                            const TemporaryDirectory& scratch) {
   const std::string& first = files.at(0);
   UserProgram program;

@@ -16,7 +16,7 @@ struct UserProgram {
 
 /// `files` are sources, which are built into `scratch`, or one executable. Throws InputError if a flag would mend the
 /// program, and MissingError if it needs one of NVIDIA's other libraries or another major version of CUDA.
-UserProgram prepareProgram(const std::vector<std::string>& files, CompileOptions options,
+UserProgram prepareProgram(const std::vector<std::string>& files, cuda::CompileOptions options,
                            const TemporaryDirectory& scratch);
 
 }  // namespace wc::cli

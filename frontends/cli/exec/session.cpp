@@ -52,7 +52,7 @@ class SignalRelay {
 
 class MessageReader {
  public:
-  MessageReader(const std::string& path, const GpuModel& gpu) : gpu_(gpu) {
+  MessageReader(const std::string& path, const counts::GpuModel& gpu) : gpu_(gpu) {
     // Open for writing too, so that it does not read as ended between the program's messages.
     if (mkfifo(path.c_str(), 0600) == 0) pipe_ = Descriptor(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
     if (!pipe_) throw InputError(fmt::format("cannot make the pipe '{}'; set TMPDIR to another folder", path));
@@ -66,20 +66,20 @@ class MessageReader {
     const ssize_t count = read(pipe_.get(), chunk.data(), chunk.size());
     if (count <= 0) return false;
     std::string_view rest = unread_.append(chunk.data(), count);
-    while (auto message = runtime::takeMessage(rest)) take(std::move(*message));
+    while (auto message = engine::takeMessage(rest)) take(std::move(*message));
     unread_.erase(0, unread_.size() - rest.size());
     return true;
   }
 
-  ProgramResult finish(Exit exit) {
+  engine::ProgramResult finish(Exit exit) {
     settleRefusals(Severity::error, "; the program never checked with cudaGetLastError");
     result_.exit = exit;
     return std::move(result_);
   }
 
  private:
-  void take(runtime::Message message) {
-    using Kind = runtime::Message::Kind;
+  void take(engine::Message message) {
+    using Kind = engine::Message::Kind;
     switch (message.kind) {
       case Kind::launchStarted: result_.interruptedKernel = std::move(message.text); break;
       case Kind::launchCounted:
@@ -93,12 +93,12 @@ class MessageReader {
     }
   }
 
-  void takeLaunch(runtime::Message& message) {
-    LaunchResult& launch = message.result;
+  void takeLaunch(engine::Message& message) {
+    engine::LaunchResult& launch = message.result;
     ++result_.launches;
     result_.interruptedKernel.clear();
-    if (message.kind == runtime::Message::Kind::launchCounted) {
-      launch.fit = fitOf(launch, gpu_, message.resources);
+    if (message.kind == engine::Message::Kind::launchCounted) {
+      launch.fit = engine::fitOf(launch, gpu_, message.resources);
       return result_.addCounted(std::move(launch));
     }
     for (Finding& finding : launch.findings) {
@@ -116,19 +116,19 @@ class MessageReader {
     }
   }
 
-  const GpuModel& gpu_;
+  const counts::GpuModel& gpu_;
   Descriptor pipe_;
   std::string unread_;
-  ProgramResult result_, unseenRefusals_;
+  engine::ProgramResult result_, unseenRefusals_;
 };
 
 }  // namespace
 
-ProgramResult watchProgram(wc::Command command, Stdout output, const runtime::Settings& settings,
-                           const TemporaryDirectory& scratch) {
-  writeFile(scratch.path() + runtime::settingsFile, encode(settings));
-  MessageReader reader(scratch.path() + runtime::messagePipe, settings.gpu);
-  command.environment.push_back(fmt::format("{}={}", runtime::meetingVariable, scratch.path()));
+engine::ProgramResult watchProgram(wc::Command command, Stdout output, const engine::Settings& settings,
+                                   const TemporaryDirectory& scratch) {
+  writeFile(scratch.path() + engine::settingsFile, engine::encode(settings));
+  MessageReader reader(scratch.path() + engine::messagePipe, settings.gpu);
+  command.environment.push_back(fmt::format("{}={}", engine::meetingVariable, scratch.path()));
 
   const SignalRelay relay;
   std::vector<Process::Redirect> redirects;

@@ -12,7 +12,7 @@ namespace wc::cli {
 enum class Stdout : uint8_t { shared, toStderr };
 
 /// Returns once the program has ended, in whatever way. A signal that would end us goes to the program instead.
-ProgramResult watchProgram(wc::Command command, Stdout output, const runtime::Settings& settings,
-                           const TemporaryDirectory& scratch);
+engine::ProgramResult watchProgram(wc::Command command, Stdout output, const engine::Settings& settings,
+                                   const TemporaryDirectory& scratch);
 
 }  // namespace wc::cli

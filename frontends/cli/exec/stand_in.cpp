@@ -21,10 +21,10 @@ std::string withEntriesFirst(const char* variable, std::vector<std::string> entr
 }  // namespace
 
 std::string findStandIn() {
-  const std::string self = resolvedPath("/proc/self/exe");
+  const std::string self = cuda::resolvedPath("/proc/self/exe");
   for (const char* relative : {WARPCOUNT_BUILT_RUNTIME, WARPCOUNT_INSTALLED_RUNTIME}) {
     const std::string folder = self.substr(0, self.rfind('/') + 1) + relative;
-    if (isFile(folder + standInFile)) return resolvedPath(folder);
+    if (isFile(folder + standInFile)) return cuda::resolvedPath(folder);
   }
   throw MissingError(
       "`exec` needs warpcount's stand-in for the CUDA runtime, which is built only where CUDA Toolkit 13 is; install "

@@ -6,7 +6,7 @@
 
 #include "frontends/cudart/runtime.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 namespace {
 
 /// The call's name, and its stream if it is asynchronous.
@@ -86,7 +86,7 @@ cudaError_t serveCopy3D(const Transfer& transfer, const cudaMemcpy3DParms* copy)
 cudaError_t serveSymbolCopy(const Transfer& transfer, cudaMemcpyKind usual, const void* symbol, const void* other,
                             size_t bytes, size_t offset, int kind) {
   return serveTransfer(transfer, [&](Runtime& runtime) {
-    const Region& variable = runtime.registry.variable(symbol, runtime.context().device);
+    const exec::Region& variable = runtime.registry.variable(symbol, runtime.context().device);
     require(kind == usual || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
             cudaErrorInvalidMemcpyDirection);
     if (offset > variable.bytes) {
@@ -182,4 +182,4 @@ cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent box, cuda
 
 }  // extern "C"
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

@@ -7,10 +7,10 @@
 #include "frontends/cudart/gpu_properties.hpp"
 #include "frontends/cudart/runtime.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 namespace {
 
-cudaError_t serveDevice(int device, const std::function<void(const GpuModel&)>& work = {}) {
+cudaError_t serveDevice(int device, const std::function<void(const counts::GpuModel&)>& work = {}) {
   return serve(Needs::nothing, [&](Runtime& runtime) {
     require(device == 0, cudaErrorInvalidDevice);
     if (work) work(runtime.parent.settings().gpu);
@@ -54,15 +54,15 @@ cudaError_t cudaSetDevice(int device) { return serveDevice(device); }
 cudaError_t cudaInitDevice(int device, unsigned /*deviceFlags*/, unsigned /*flags*/) { return serveDevice(device); }
 
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
-  return serveDevice(device | peer, [&](const GpuModel&) { output(can) = 0; });
+  return serveDevice(device | peer, [&](const counts::GpuModel&) { output(can) = 0; });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  return serveDevice(device, [&](const GpuModel& gpu) { output(properties) = propertiesOf(gpu); });
+  return serveDevice(device, [&](const counts::GpuModel& gpu) { output(properties) = propertiesOf(gpu); });
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  return serveDevice(device, [&](const GpuModel& gpu) {
+  return serveDevice(device, [&](const counts::GpuModel& gpu) {
     const std::optional<int> found = attributeOf(gpu, attribute);
     require(found.has_value());
     output(value) = *found;
@@ -84,7 +84,7 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return serve(Needs::device, [&](Runtime& runtime) {
     limitIn(runtime.context(), limit) = value;
     if (limit != cudaLimitMallocHeapSize) return;
-    DeviceHeap& heap = runtime.context().device.heap();
+    exec::DeviceHeap& heap = runtime.context().device.heap();
     require(heap.addresses.empty());
     heap.bytesLeft = value;
   });
@@ -123,7 +123,7 @@ cudaError_t cudaProfilerStop() { return cudaSuccess; }
 
 cudaError_t cudaPeekAtLastError() {
   if (std::exchange(threadErrors().hasRefusedLaunch, false)) {
-    serve(Needs::nothing, [](Runtime& runtime) { runtime.parent.send({.kind = Message::Kind::refusalsSeen}); });
+    serve(Needs::nothing, [](Runtime& runtime) { runtime.parent.send({.kind = engine::Message::Kind::refusalsSeen}); });
   }
   return threadErrors().last;
 }
@@ -139,4 +139,4 @@ const char* cudaGetErrorString(cudaError_t status) { return textsOfError(status)
 
 }  // extern "C"
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

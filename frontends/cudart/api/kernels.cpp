@@ -4,7 +4,7 @@
 #include "frontends/cudart/kernel_facts.hpp"
 #include "frontends/cudart/launch.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 namespace {
 
 cudaError_t serveKernel(const void* function, const std::function<void(const KernelFacts&, Runtime&)>& work) {
@@ -93,4 +93,4 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
 
 }  // extern "C"
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

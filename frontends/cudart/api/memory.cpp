@@ -2,7 +2,7 @@
 #include "frontends/cudart/gpu_properties.hpp"
 #include "frontends/cudart/runtime.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 namespace {
 
 cudaError_t serveAllocation(const char* call, MemoryKind kind, void** pointer, size_t bytes, bool validFlags = true,
@@ -153,4 +153,4 @@ cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChan
 
 }  // extern "C"
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

@@ -5,7 +5,7 @@
 #include "frontends/cudart/launch.hpp"
 #include "frontends/cudart/runtime.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 namespace {
 
 FatBinary& binaryBehind(void** handle) { return *reinterpret_cast<FatBinary*>(handle); }
@@ -86,4 +86,4 @@ extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 b
   return launchKernel({kernel, grid, block, arguments, sharedBytes, stream});
 }
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

@@ -3,7 +3,7 @@
 
 #include "frontends/cudart/runtime.hpp"
 
-namespace wc::runtime {
+namespace wc::cudart {
 namespace {
 
 constexpr int leastPriority = 0, greatestPriority = -5;
@@ -136,10 +136,10 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop)
     const Event &first = runtime.context().event(start), &last = runtime.context().event(stop);
     require(first.keepsTime && last.keepsTime && first.recordedAt && last.recordedAt, cudaErrorInvalidResourceHandle);
     output(ms) = std::chrono::duration<float, std::milli>(*last.recordedAt - *first.recordedAt).count();
-    runtime.parent.send({.kind = Message::Kind::eventsTimed});
+    runtime.parent.send({.kind = engine::Message::Kind::eventsTimed});
   });
 }
 
 }  // extern "C"
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart

@@ -23,7 +23,7 @@ file(WRITE ${OUT}/per_thread.ld "${aliases}")
 file(WRITE ${OUT}/toolkit.cpp "// Generated from ${CUDART}.
 #include \"frontends/cudart/generated.hpp\"
 
-namespace wc::runtime {
+namespace wc::cudart {
 
 #define FALLBACK extern \"C\" __attribute__((weak, visibility(\"default\")))
 ${calls}
@@ -33,5 +33,5 @@ ${error_rows}  };
   return texts;
 }
 
-}  // namespace wc::runtime
+}  // namespace wc::cudart
 ")

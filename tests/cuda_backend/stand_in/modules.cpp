@@ -19,7 +19,7 @@ struct CUfunc_st {
 struct CUmod_st {
   std::shared_ptr<const wc::ptx::Module> parsed;
   bool optimized = true;
-  std::map<std::string, wc::cu::Address> variables;
+  std::map<std::string, wc::cuda::cu::Address> variables;
   std::list<CUfunc_st> functions;
 };
 
