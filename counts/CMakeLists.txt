@@ -1,4 +1,4 @@
-warpcount_add_library(counts FOLDERS . USES warpcount_launch)
+warpcount_add_library(counts FOLDERS . USES warpcount_isa)
 if(WARPCOUNT_SANITIZE)
   target_compile_options(warpcount_counts PRIVATE $<$<CONFIG:Debug>:-O1>)
 endif()

@@ -149,6 +149,7 @@ void Tally::endLaunch(FindingSet& /*findings*/) {
     const ptx::Instruction& syntax = *instructions_[tally.site.instruction].syntax;
     tally.source = instructions_[tally.site.blame].source;
     tally.opcode = syntax.opcode;
+    tally.isMatrix = instructions_[tally.site.instruction].work.movesFragment;
     tally.ptxLine = syntax.position.line;
     addToLine(profile_.lines, tally.source, tally.counts);
     profile_.total += tally.counts;

@@ -21,6 +21,7 @@ struct SiteCounts {
   Counts counts;
   AccessSample globalSample, sharedSample;
   uint8_t sharedAddressBits = 0;  ///< As in AccessCost.
+  bool isMatrix = false;          ///< Moves a fragment, in a layout that the programmer cannot choose.
   bool mergeable = false;         ///< A shared load that ptxas can merge with a neighbour.
 
   /// Adds what the same site did on another worker or in another launch.

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
+#include "report/finding_wording.hpp"
 
 namespace wc::lessons {
 
@@ -31,7 +32,8 @@ engine::LaunchResult Workshop::emulate(const Ptx& ptx, Launch& launch, engine::R
   };
   engine::LaunchResult result = engine::runLaunch(module, launch, options);
   if (hasError(result.findings)) {
-    throw Error(fmt::format("the lesson's kernel {} faulted: {}", result.kernel, result.findings.front().message));
+    throw Error(
+        fmt::format("the lesson's kernel {} faulted: {}", result.kernel, report::messageOf(result.findings.front())));
   }
   return result;
 }

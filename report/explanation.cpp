@@ -39,7 +39,7 @@ void addAccess(std::vector<LineAccess>& accesses, const LineAccess& added) {
 
 void addAccessesOf(const counts::SiteCounts& site, std::vector<LineAccess>& accesses) {
   // Which lane moves which part of a wmma fragment is not documented, so ours says nothing of a GPU's.
-  if (site.opcode.starts_with("wmma")) return;
+  if (site.isMatrix) return;
   const counts::Counts& counts = site.counts;
   if (const uint64_t requests = counts.globalLoadRequests + counts.globalStoreRequests; requests != 0) {
     const uint64_t sectors = counts.globalLoadSectors + counts.globalStoreSectors;

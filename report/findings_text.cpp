@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "report/finding_wording.hpp"
 #include "report/table.hpp"
 
 namespace wc::report {
@@ -19,7 +20,7 @@ std::string findingText(const Finding& finding, SourceText& sources) {
     rows.push_back({placeText(site.source), "block " + pointText(site.block), "thread " + pointText(site.thread),
                     sources.lineAt(site.source)});
   }
-  return fmt::format("{}{}: {}: {}{}\n{}", place, nameOf(finding.severity), nameOf(finding.kind), finding.message,
+  return fmt::format("{}{}: {}: {}{}\n{}", place, nameOf(finding.severity), nameOf(finding.kind), messageOf(finding),
                      repeats, tableText(rows, "llll"));
 }
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/explanation.hpp"
+#include "report/finding_wording.hpp"
 
 namespace wc::report {
 namespace {
@@ -129,7 +130,7 @@ Json toJson(const Finding& finding) {
   }
   return {{"kind", nameOf(finding.kind)},
           {"severity", nameOf(finding.severity)},
-          {"message", finding.message},
+          {"message", messageOf(finding)},
           {"count", finding.count},
           {"sites", std::move(sites)}};
 }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "emulator/checks/instruction_kinds.hpp"
-
 namespace wc::checks {
 
 Inspector::Watch::Watch(Inspection& inspection)
@@ -62,11 +60,12 @@ void Inspector::log(const exec::Access& access, PhaseLog& to, const Allocation* 
   Watch& watch = *current_;
   LoggedAccess& entry = to.add(access, watch.ordering, shapes_);
   entry.allocation = allocation;
-  entry.usesOldValue = usesOldValue(inspection_.launch, access);
+  entry.usesOldValue = access.kind != AccessKind::store && access.atomic != isa::AtomicKind::exchange;
   if (access.asynchronous) entry.flight = watch.flights.issue(*access.lanes);
   if (access.order != isa::Order::weak) {
-    entry.accessor.comparesAndSwaps = comparesAndSwaps(inspection_.launch, access);
-    entry.observes = observesMemory(inspection_.launch, access);
+    entry.accessor.comparesAndSwaps = access.atomic == isa::AtomicKind::compareAndSwap;
+    entry.observes =
+        access.kind == AccessKind::load || (access.resultIsUsed && access.atomic != isa::AtomicKind::arrive);
     watch.ordering.communicate(access, entry.observes);
   }
   if (to.isLong()) judgeSoFar(to);
@@ -89,8 +88,8 @@ void Inspector::synchronized(const exec::Synchronization& event) {
 /// A barrier waits until every thread has arrived or exited, so it orders the accesses of both.
 void Inspector::meet(const exec::Synchronization& barrier) {
   const exec::LaunchView& launch = inspection_.launch;
-  const bool ordersAll = barrier.wholeWorkgroup && (!countsThreads(launch, barrier.site) ||
-                                                    barrier.waiters->count() == launch.geometry.block.volume());
+  const bool ordersAll =
+      barrier.wholeWorkgroup && (!barrier.hasCount || barrier.waiters->count() == launch.geometry.block.volume());
   if (!ordersAll) return current_->ordering.meetAtBarrier(barrier);
   for (PhaseLog* phaseLog : {&current_->shared, &current_->global}) {
     if (phaseLog->entries().empty()) continue;

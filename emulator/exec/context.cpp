@@ -86,8 +86,12 @@ FindingSite Context::siteOf(Site site, uint32_t lane) const {
           plan.geometry.block.point(lane)};
 }
 
-void Context::fault(FindingKind kind, Site site, uint32_t lane, std::string message) const {
-  throw Fault{{.kind = kind, .message = std::move(message), .sites = {siteOf(site, lane)}}};
+void Context::warn(FindingKind kind, Site site, uint32_t lane, Cause cause, uint64_t count) {
+  findings.add({kind, Severity::warning, std::move(cause), {siteOf(site, lane)}, count});
+}
+
+void Context::fault(FindingKind kind, Site site, uint32_t lane, Cause cause) const {
+  throw Fault{{.kind = kind, .cause = std::move(cause), .sites = {siteOf(site, lane)}}};
 }
 
 }  // namespace wc::exec

@@ -85,7 +85,8 @@ struct Context {
   void notePoll(Site site, bool sameAddress);
 
   FindingSite siteOf(Site site, uint32_t lane) const;
-  [[noreturn]] void fault(FindingKind kind, Site site, uint32_t lane, std::string message) const;
+  void warn(FindingKind kind, Site site, uint32_t lane, Cause cause, uint64_t count = 1);
+  [[noreturn]] void fault(FindingKind kind, Site site, uint32_t lane, Cause cause) const;
 
   // The running strand.
   Value* registers = nullptr;

@@ -20,6 +20,7 @@ struct Context;
 struct InstructionInfo {
   const ptx::Instruction* syntax = nullptr;
   isa::Work work;
+  std::span<const isa::Operation> operations;  ///< As it was lowered, before any pass.
   /// The innermost line outside the toolkit's headers that it was inlined from, or its own if there is none.
   SourceLine source;
 };
@@ -50,7 +51,7 @@ struct StoredValues {
 /// for shared memory an offset into the workgroup's image, for local memory an offset into the thread's own stack.
 /// An instruction whose lanes reach into several spaces or global allocations gives one event for each.
 struct Access {
-  enum class Kind : uint8_t { load, store, atomic };
+  using Kind = AccessKind;
 
   Site site;
   Kind kind = Kind::load;
@@ -60,6 +61,8 @@ struct Access {
   isa::Order order = isa::Order::weak;
   isa::Scope scope = isa::Scope::system;
   bool asynchronous = false;  ///< Part of a cp.async.
+  isa::CacheOperator cache = isa::CacheOperator::all;
+  isa::AtomicKind atomic = isa::AtomicKind::arithmetic;
   bool resultIsUsed = false;  ///< Of an atomic.
   uint64_t base = 0;
   const uint32_t* offsets = nullptr;  ///< Meaningless for lanes outside `lanes`.
@@ -100,7 +103,9 @@ struct Synchronization {
   const LaneMask* lanes = nullptr;
   const LaneMask* waiters = nullptr;  ///< Of a barrier: those who waited, where others only arrived.
   bool wholeWorkgroup = false;        ///< Every thread that has not exited waited at this barrier.
-  uint32_t barrier = 0;               ///< Its number.
+  bool hasCount =
+      false;  ///< The barrier says how many threads it waits for, and so owes nothing to those that have exited.
+  uint32_t barrier = 0;  ///< Its number.
   isa::Order order = isa::Order::sequential;
   isa::Scope scope = isa::Scope::workgroup;
   uint32_t pendingGroups = 0;

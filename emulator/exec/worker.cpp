@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "emulator/exec/workgroup/device_printf.hpp"
 
 namespace wc::exec {
@@ -118,9 +116,7 @@ void Worker::checkpoint(Site site, uint32_t lane) {
   if (interrupted || (plan_.deadline && now > *plan_.deadline)) {
     if (plan_.stopping.exchange(true)) throw Stopped{};
     context_.fault(FindingKind::timeout, site, lane,
-                   interrupted
-                       ? "the kernel was interrupted here"
-                       : fmt::format("the kernel was still running here after {} seconds", *options.timeoutSeconds));
+                   interrupted ? Cause(cause::Interrupted{}) : cause::TimedOut{*options.timeoutSeconds});
   }
   if (reportsProgress_ && now - lastProgress_ > std::chrono::milliseconds(100)) {
     lastProgress_ = now;

@@ -83,7 +83,8 @@ void lowerBarrierInit(Decoder& d) {
 void lowerBarrierInvalidate(Decoder& d) { storeBarrier(d, d.constant(Type::b64, 0), Order::relaxed); }
 
 Atomic barrierUpdate(Decoder& d, const Operand& address, Scalar update) {
-  return {.address = d.address(address, d.space()),
+  return {.kind = AtomicKind::arrive,
+          .address = d.address(address, d.space()),
           .bytes = 8,
           .update = update,
           .b = d.constant(Type::u64, 1),  // An atomic's operands are as wide as its word.

@@ -62,11 +62,19 @@ Scalar atomicUpdate(const Decoder& d) {
   return updateFor<compareAndSwap<uint16_t>, compareAndSwap<uint32_t>, compareAndSwap<uint64_t>>(type);
 }
 
+AtomicKind atomicKind(const Decoder& d) {
+  if (d.has("cas")) return AtomicKind::compareAndSwap;
+  if (d.has("exch")) return AtomicKind::exchange;
+  if (d.which({"min", "max"})) return AtomicKind::extreme;
+  return d.which({"and", "or", "xor"}) ? AtomicKind::bitwise : AtomicKind::arithmetic;
+}
+
 /// atom, and red, which is atom without a result.
 void lowerAtomic(Decoder& d) {
   const Type type = d.type();
   const size_t first = d.name() == "atom" ? 1 : 0;
-  Atomic atomic{.address = d.address(d[first], d.space()),
+  Atomic atomic{.kind = atomicKind(d),
+                .address = d.address(d[first], d.space()),
                 .bytes = uint8_t(ptx::bytesOf(type)),
                 .update = atomicUpdate(d),
                 .b = d.source(d[first + 1], type),

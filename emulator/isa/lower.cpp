@@ -1,3 +1,5 @@
+#include <set>
+
 #include "emulator/isa/decoder.hpp"
 #include "emulator/isa/table.hpp"
 
@@ -24,6 +26,26 @@ LoweredFunction lower(const ptx::Module& module, const ptx::Function& function, 
     lowerInstruction(builder, function.instructions[index]);
   }
   return builder.finish();
+}
+
+/// A pointer may come from another kernel or from the host, so any address taken anywhere in the module counts.
+std::vector<uint32_t> functionsWithAddressTaken(const ptx::Module& module) {
+  std::set<uint32_t> functions;
+  for (const ptx::Variable& variable : module.variables) {
+    for (const ptx::Relocation& relocation : variable.relocations) {
+      if (relocation.isFunction) functions.insert(relocation.target);
+    }
+  }
+  for (const ptx::Function& function : module.functions) {
+    for (const ptx::Instruction& instruction : function.instructions) {
+      if (instruction.opcode.starts_with("call")) continue;
+      for (const ptx::Operand& operand : instruction.operands) {
+        if (operand.kind == ptx::Operand::Kind::function) functions.insert(operand.index);
+      }
+    }
+  }
+  std::erase_if(functions, [&](uint32_t index) { return module.functions[index].isKernel; });
+  return {functions.begin(), functions.end()};
 }
 
 }  // namespace wc::isa

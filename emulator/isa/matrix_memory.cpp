@@ -199,6 +199,7 @@ class StoredMatrix {
 };
 
 void lowerFragmentLoad(Decoder& d) {
+  d.work().movesFragment = true;
   StoredMatrix matrix(d, d[1]);
   const std::vector<Register> results = d.results(d[0], matrix.named(), registerTypeOf(matrix.type()));
   matrix.load({results.begin(), results.begin() + matrix.registers()});
@@ -206,6 +207,7 @@ void lowerFragmentLoad(Decoder& d) {
 }
 
 void lowerFragmentStore(Decoder& d) {
+  d.work().movesFragment = true;
   StoredMatrix matrix(d, d[0]);
   matrix.store(d.sources(d[1], matrix.registers(), registerTypeOf(matrix.type())));
 }

@@ -1,4 +1,4 @@
-// ld, ldu and st. Cache operators and hints are checked and then change nothing, since no cache is modelled.
+// ld, ldu and st. Eviction and prefetch hints are checked and then dropped.
 #include <algorithm>
 
 #include "emulator/isa/decoder.hpp"
@@ -12,6 +12,12 @@ constexpr uint32_t widestTransferBytes = 16;
 void checkCachePolicy(Decoder& d) {
   if (d.has("L2::cache_hint") != (d.operandCount() == 3)) d.refuse(".L2::cache_hint and a cache policy go together");
   if (d.operandCount() == 3) d.source(d[2], Type::b64);
+}
+
+CacheOperator cacheOperator(const Decoder& d) {
+  if (d.has("nc") || d.name() == "ldu") return CacheOperator::readOnly;
+  if (d.has("cv") || d.has("wt")) return CacheOperator::none;
+  return CacheOperator(d.which({"ca", "cg", "cs", "lu"}).value_or(0));
 }
 
 void decodeValues(Decoder& d, const Operand& operand, Transfer& transfer) {
@@ -40,6 +46,7 @@ void lowerTransfer(Decoder& d) {
     d.refuse(place, "constants and a kernel's parameters cannot be written");
   }
   transfer.passesArgument = d.space() == Space::param && space == Space::local;
+  transfer.cache = cacheOperator(d);
   checkCachePolicy(d);
   decodeValues(d, d[transfer.isStore ? 1 : 0], transfer);
   d.emit(transfer);

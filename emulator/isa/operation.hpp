@@ -86,6 +86,9 @@ struct Address {
   int64_t offset = 0;
 };
 
+/// How a load or store uses the caches (manual, 9.7.9.1). It changes no value. `readOnly` is ld.global.nc.
+enum class CacheOperator : uint8_t { all, globalLevel, streaming, lastUse, none, readOnly };
+
 /// A load or store of 1 to 4 neighbouring elements, aligned to their total size. Elements of 8 bytes use 64-bit
 /// registers, the others 32-bit ones; loads extend with zeros.
 struct Transfer {
@@ -97,10 +100,15 @@ struct Transfer {
   Order order = Order::weak;
   Scope scope = Scope::system;
   bool passesArgument = false;  ///< ld.param or st.param of a call: a GPU uses registers, so no observer sees it.
+  CacheOperator cache = CacheOperator::all;
 };
+
+/// `arrive` is an mbarrier's.
+enum class AtomicKind : uint8_t { arithmetic, bitwise, extreme, exchange, compareAndSwap, arrive };
 
 /// `result = *address; *address = update(result, b, c)`, lane by lane.
 struct Atomic {
+  AtomicKind kind = AtomicKind::arithmetic;
   Address address;
   uint8_t bytes = 4;
   Scalar update = nullptr;
@@ -140,6 +148,7 @@ struct Collective {
   Register memberMask = none;
   std::vector<Register> sources, results;
   Mode mode{};
+  bool isShuffle = false;  ///< Each lane gets one lane's first source.
 };
 
 struct Barrier {
@@ -181,12 +190,13 @@ struct Operation {
   uint32_t instruction = 0;
 };
 
-/// The arithmetic of one instruction, for those who count.
+/// What sort of instruction it is, and its arithmetic, for those who count.
 struct Work {
-  uint8_t fma = 0;           ///< Per thread: 2 for a packed pair.
-  uint8_t flops = 0;         ///< Per thread.
-  uint32_t tensorFlops = 0;  ///< Per warp. Not 0 exactly for a matrix operation.
-  bool inexact = false;      ///< A GPU may give other bits: .approx, tensor-core sums, float atomics.
+  uint8_t fma = 0;             ///< Per thread: 2 for a packed pair.
+  uint8_t flops = 0;           ///< Per thread.
+  uint32_t tensorFlops = 0;    ///< Per warp. Not 0 exactly for a matrix operation.
+  bool inexact = false;        ///< A GPU may give other bits: .approx, tensor-core sums, float atomics.
+  bool movesFragment = false;  ///< wmma.load or wmma.store, whose layout the programmer cannot choose.
 };
 
 /// Per-thread memory of one call: .local arrays, and the .param variables that carry arguments and results.
@@ -213,5 +223,8 @@ struct LoweringOptions {
 
 /// Throws InputError, with a caret, at an instruction that is malformed or that we do not support.
 LoweredFunction lower(const ptx::Module& module, const ptx::Function& function, const LoweringOptions& options);
+
+/// The functions whose address is taken anywhere in the module, and so may be called through a pointer.
+std::vector<uint32_t> functionsWithAddressTaken(const ptx::Module& module);
 
 }  // namespace wc::isa

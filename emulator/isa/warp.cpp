@@ -124,7 +124,9 @@ void lowerShuffle(Decoder& d) {
   d.emit(Collective{kinds[*d.which({"up", "down", "bfly", "idx"})],
                     memberMaskOf(d),
                     {d.source(d[1], Type::b32), d.source(d[2], Type::b32), d.source(d[3], Type::b32)},
-                    valueAndPredicate(d)});
+                    valueAndPredicate(d),
+                    Mode{},
+                    true});
 }
 
 void lowerVote(Decoder& d) {

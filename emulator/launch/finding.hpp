@@ -1,12 +1,14 @@
-// Something wrong with a kernel, as data. Printers live in report.
+// Something wrong with a kernel, as data. report/ puts it into words.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
+#include "emulator/launch/causes.hpp"
 #include "emulator/launch/launch.hpp"
 
 namespace wc::inline launch {
@@ -46,12 +48,21 @@ struct FindingSite {
   Dim3 block{0, 0, 0}, thread{0, 0, 0};
 };
 
+using Cause =
+    std::variant<cause::OutOfBounds, cause::OutsideStack, cause::StoreToConstant, cause::WildAddress, cause::Misaligned,
+                 cause::WildCall, cause::StackOverflow, cause::Trap, cause::FailedAssertion, cause::InvalidDeviceFree,
+                 cause::DivisionByZero, cause::Interrupted, cause::TimedOut, cause::NoSuchBarrier,
+                 cause::BarrierOfPartialWarps, cause::DifferentBarriers, cause::SkippedBarrier,
+                 cause::SkippedCollective, cause::LaneOutsideMask, cause::ShuffleFromExitedLane, cause::Stall,
+                 cause::Race, cause::UnwrittenRead, cause::Host>;
+
 struct Finding {
   FindingKind kind{};
   Severity severity = Severity::error;
-  std::string message;
+  Cause cause;
   std::vector<FindingSite> sites;  ///< One for a fault, both parties for a race.
   uint64_t count = 1;              ///< How many repeats were folded into this one.
+  std::string kernel;              ///< Set where the finding stands apart from its launch.
 };
 
 /// Folds findings of one kind and severity at the same lines. The one from the earliest block and thread speaks for

@@ -28,6 +28,7 @@ struct Dim3 {
     return {static_cast<uint32_t>(index % x), static_cast<uint32_t>(index / x % y),
             static_cast<uint32_t>(index / x / y)};
   }
+  uint64_t indexOf(const Dim3& point) const { return (uint64_t{point.z} * y + point.y) * x + point.x; }
   bool operator==(const Dim3&) const = default;
 };
 

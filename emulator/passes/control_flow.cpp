@@ -3,17 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "emulator/isa/effects.hpp"
+
 namespace wc::passes {
 namespace {
 
 using isa::none;
-
-bool endsBlock(const isa::Operation& operation) {
-  const auto& action = operation.action;
-  return std::holds_alternative<isa::Branch>(action) || std::holds_alternative<isa::Barrier>(action) ||
-         std::holds_alternative<isa::Collective>(action) || std::holds_alternative<isa::Call>(action) ||
-         std::holds_alternative<isa::Leave>(action);
-}
 
 void linkBlocks(std::vector<BasicBlock>& blocks, const std::vector<uint32_t>& blockOfLabel) {
   for (uint32_t index = 0; index + 1 < blocks.size(); ++index) {
@@ -54,7 +49,7 @@ std::vector<BasicBlock> splitIntoBlocks(const isa::LoweredFunction& function) {
       issueBelow(operation.instruction + 1);
       executedIn[operation.instruction] = current();
     }
-    if (endsBlock(operation)) {
+    if (isa::effectsOf(operation).endsBlock) {
       blocks.back().exit = operation;
       blocks.emplace_back();
     } else {

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "emulator/isa/effects.hpp"
 #include "emulator/isa/floating.hpp"
 #include "emulator/isa/logic.hpp"
-#include "emulator/passes/operands.hpp"
 
 namespace wc::passes {
 namespace {

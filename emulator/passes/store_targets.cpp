@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "emulator/isa/effects.hpp"
+
 namespace wc::passes {
 namespace {
 
@@ -95,21 +97,15 @@ class AddressFlow {
   std::vector<isa::Register> changed_;
 };
 
-const isa::Address* addressWrittenBy(const isa::Operation& operation) {
-  if (const auto* atomic = std::get_if<isa::Atomic>(&operation.action)) return &atomic->address;
-  const auto* transfer = std::get_if<isa::Transfer>(&operation.action);
-  return transfer != nullptr && transfer->isStore ? &transfer->address : nullptr;
-}
-
 }  // namespace
 
 void StoreTargets::trace(const isa::LoweredFunction& function) {
   if (anywhere) return;
   const AddressFlow flow(function);
   for (const isa::Operation& operation : function.operations) {
-    const isa::Address* address = addressWrittenBy(operation);
-    if (address == nullptr || (address->space != isa::Space::global && address->space != isa::Space::generic)) continue;
-    for (const AddressSource& source : flow.sourcesOf(address->base)) {
+    const isa::Effects effects = isa::effectsOf(operation);
+    if (!effects.mayWrite(Space::global)) continue;
+    for (const AddressSource& source : flow.sourcesOf(effects.writes->base)) {
       anywhere |= source.kind == AddressSource::Kind::unknown;
       if (source.kind == AddressSource::Kind::parameter) parameters.insert({source.index, source.offset});
       if (source.kind == AddressSource::Kind::variable) variables.insert(source.index);

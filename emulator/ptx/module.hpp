@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "emulator/launch/access.hpp"
 #include "emulator/launch/launch.hpp"
 
 namespace wc::ptx {
@@ -28,7 +29,7 @@ uint32_t bytesOf(Type type);
 std::string_view nameOf(Type type);                    ///< Without the dot: "u32".
 std::optional<Type> typeNamed(std::string_view name);  ///< Likewise.
 
-enum class Space : uint8_t { generic, global, shared, local, constant, param, reg };
+using wc::Space;
 
 /// A place in the PTX text, counted from 1.
 struct Position {

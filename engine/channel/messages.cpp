@@ -43,8 +43,32 @@ auto travellers(FindingSite& site) {
 }
 
 auto travellers(Finding& finding) {
-  auto& [kind, severity, message, sites, count] = finding;
-  return std::tie(kind, severity, message, sites, count);
+  auto& [kind, severity, cause, sites, count, kernel] = finding;
+  return std::tie(kind, severity, cause, sites, count, kernel);
+}
+
+struct Anything {
+  template <class T>
+  operator T() const;
+};
+
+/// A finding's cause, or a part of one.
+template <class Small>
+auto travellers(Small& small) {
+  using A = Anything;
+  if constexpr (requires { Small{A{}, A{}, A{}, A{}, A{}}; }) {
+    auto& [a, b, c, d, e] = small;
+    return std::tie(a, b, c, d, e);
+  } else if constexpr (requires { Small{A{}, A{}, A{}, A{}}; }) {
+    auto& [a, b, c, d] = small;
+    return std::tie(a, b, c, d);
+  } else if constexpr (requires { Small{A{}, A{}}; }) {
+    auto& [a, b] = small;
+    return std::tie(a, b);
+  } else {
+    auto& [a] = small;
+    return std::tie(a);
+  }
 }
 
 auto travellers(counts::LineCounts& line) {
@@ -58,8 +82,10 @@ auto travellers(counts::AccessSample& sample) {
 }
 
 auto travellers(counts::SiteCounts& counted) {
-  auto& [site, source, opcode, ptxLine, counts, globalSample, sharedSample, sharedAddressBits, mergeable] = counted;
-  return std::tie(site, source, opcode, ptxLine, counts, globalSample, sharedSample, sharedAddressBits, mergeable);
+  auto& [site, source, opcode, ptxLine, counts, globalSample, sharedSample, sharedAddressBits, isMatrix, mergeable] =
+      counted;
+  return std::tie(site, source, opcode, ptxLine, counts, globalSample, sharedSample, sharedAddressBits, isMatrix,
+                  mergeable);
 }
 
 /// What a kernel printed stays with the program, and commands fill in the other members.
@@ -96,6 +122,14 @@ template <class Mover, class Value>
 void transfer(Mover& mover, Value& value) {
   if constexpr (std::is_trivially_copyable_v<Value>) {
     mover.move(&value, sizeof value);
+  } else if constexpr (std::is_same_v<Value, Cause>) {
+    size_t index = value.index();
+    transfer(mover, index);
+    [&]<size_t... each>(std::index_sequence<each...>) {
+      ((each == index && each != value.index() ? void(value.template emplace<each>()) : void()), ...);
+    }
+    (std::make_index_sequence<std::variant_size_v<Cause>>());
+    std::visit([&](auto& chosen) { transfer(mover, chosen); }, value);
   } else if constexpr (requires { value.resize(0); }) {
     size_t size = value.size();
     transfer(mover, size);

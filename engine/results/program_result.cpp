@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "report/finding_wording.hpp"
 #include "report/result_json.hpp"
 
 namespace wc::engine {
@@ -33,11 +34,11 @@ void ProgramResult::addCounted(LaunchResult launch) {
 }
 
 void ProgramResult::addFinding(Finding finding) {
-  const std::string gist = withoutNumbers(finding.message);
+  const std::string gist = withoutNumbers(report::messageOf(finding));
   const auto known = std::find_if(findings.begin(), findings.end(), [&](const Finding& other) {
     // A digit may be all that tells two kernels' names apart.
-    const bool alike = other.kind == FindingKind::launchFailure ? other.message == finding.message
-                                                                : withoutNumbers(other.message) == gist;
+    const bool alike = other.kind == FindingKind::launchFailure ? report::messageOf(other) == report::messageOf(finding)
+                                                                : withoutNumbers(report::messageOf(other)) == gist;
     return other.kind == finding.kind && other.severity == finding.severity && alike;
   });
   if (known != findings.end()) {

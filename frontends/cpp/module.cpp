@@ -9,6 +9,7 @@
 #include "engine/load.hpp"
 #include "engine/run.hpp"
 #include "frontends/cpp/binding.hpp"
+#include "report/finding_wording.hpp"
 
 namespace warpcount {
 
@@ -52,7 +53,8 @@ auto guarded(Work work) {
 
 Finding publicFinding(const wc::Finding& finding) {
   const auto point = [](const wc::Dim3& at) { return Dim3(at.x, at.y, at.z); };
-  Finding shown{std::string(nameOf(finding.kind)), finding.severity == wc::Severity::error, finding.message};
+  Finding shown{std::string(nameOf(finding.kind)), finding.severity == wc::Severity::error,
+                wc::report::messageOf(finding)};
   shown.sites.reserve(finding.sites.size());
   for (const wc::FindingSite& site : finding.sites) {
     shown.sites.push_back({site.source.file, site.source.line, point(site.block), point(site.thread)});

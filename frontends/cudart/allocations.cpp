@@ -166,11 +166,11 @@ std::string Allocations::describeFreed(uint64_t address) const {
   return freed != nullptr ? fmt::format("'{}', which was freed", freed->name) : "";
 }
 
-std::string Allocations::describeUnreachable(uint64_t address) const {
-  if (findFreed(address) != nullptr) return describeFreed(address);
+std::optional<std::string> Allocations::whyUnreachable(uint64_t address) const {
+  if (const Allocation* freed = findFreed(address)) return freed->name;
   // A pointer just past an allocation's end is a fair one to pass.
   const bool isOurs = memory_.find(address) != nullptr || memory_.find(address - 1) != nullptr;
-  return !isOurs && isHostMemory(address) ? "host memory, which a kernel cannot reach" : "";
+  return !isOurs && isHostMemory(address) ? std::optional<std::string>("") : std::nullopt;
 }
 
 const Allocations::Allocation* Allocations::findFreed(uint64_t address) const {

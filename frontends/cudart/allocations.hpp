@@ -48,7 +48,7 @@ class Allocations {
   /// "'cudaMalloc #1', which was freed", or empty if the address is not in such memory.
   std::string describeFreed(uint64_t address) const;
   /// Likewise, or that it is plain host memory.
-  std::string describeUnreachable(uint64_t address) const;
+  std::optional<std::string> whyUnreachable(uint64_t address) const;
 
  private:
   struct Allocation {

@@ -25,7 +25,7 @@ Geometry geometryOf(const LaunchRequest& request) {
   const std::string message =
       fmt::format("the launch of {} failed with {}: {}", kernel, cudaGetErrorName(refusal.status), refusal.reason);
   runtime.parent.send({.kind = engine::Message::Kind::launchRefused,
-                       .finding = {.kind = FindingKind::launchFailure, .message = message}});
+                       .finding = {.kind = FindingKind::launchFailure, .cause = cause::Host{message}}});
   throw Failure{refusal.status};
 }
 
@@ -41,16 +41,18 @@ std::vector<Scalar> argumentsOf(const ptx::Function& kernel, void** values) {
 }
 
 /// The emulator knows only that an address is in no allocation. An argument, or a member of one, may show why.
-std::string blameArguments(const Allocations& allocations, const std::vector<Scalar>& arguments) {
+void blameArguments(const Allocations& allocations, const std::vector<Scalar>& arguments, cause::WildAddress& wild) {
   for (size_t index = 0; index < arguments.size(); ++index) {
     const std::vector<std::byte>& bytes = arguments[index].bytes;
     for (uint64_t at = 0, word = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
       std::memcpy(&word, &bytes[at], sizeof word);
-      const std::string place = allocations.describeUnreachable(word);
-      if (!place.empty()) return fmt::format("; argument {} points into {}", index + 1, place);
+      const std::optional<std::string> freed = allocations.whyUnreachable(word);
+      if (!freed) continue;
+      wild.argument = index + 1;
+      wild.freed = *freed;
+      return;
     }
   }
-  return "";
 }
 
 /// What a GPU would say of a launch that this finding stopped.
@@ -60,7 +62,8 @@ cudaError_t statusOfFault(const Finding& finding) {
     case FindingKind::misaligned: return cudaErrorMisalignedAddress;
     case FindingKind::timeout:
     case FindingKind::deadlock: return cudaErrorLaunchTimeout;
-    case FindingKind::assertion: return finding.message.ends_with("trap") ? cudaErrorLaunchFailure : cudaErrorAssert;
+    case FindingKind::assertion:
+      return std::holds_alternative<cause::Trap>(finding.cause) ? cudaErrorLaunchFailure : cudaErrorAssert;
     default: return cudaErrorLaunchFailure;
   }
 }
@@ -69,8 +72,8 @@ void keepFault(Context& context, const exec::DeviceLaunch& launch, std::vector<F
   for (Finding& finding : findings) {
     if (!engine::wasStopped({&finding, 1})) continue;
     if (context.fault == cudaSuccess) context.fault = statusOfFault(finding);
-    if (finding.kind == FindingKind::outOfBounds && finding.message.find("in no allocation") != std::string::npos)
-      finding.message += blameArguments(context.allocations, launch.arguments);
+    if (auto* wild = std::get_if<cause::WildAddress>(&finding.cause))
+      blameArguments(context.allocations, launch.arguments, *wild);
   }
 }
 

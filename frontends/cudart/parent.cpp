@@ -43,7 +43,8 @@ void Parent::send(const engine::Message& message) {
 }
 
 void Parent::reportMistake(FindingKind kind, std::string description) {
-  send({.kind = engine::Message::Kind::hostMistake, .finding = {.kind = kind, .message = std::move(description)}});
+  send({.kind = engine::Message::Kind::hostMistake,
+        .finding = {.kind = kind, .cause = cause::Host{std::move(description)}}});
 }
 
 void Parent::giveUp(std::string reason) {

@@ -9,6 +9,7 @@
 
 #include "base/errors.hpp"
 #include "emulator/exec/loaded_module.hpp"
+#include "report/finding_wording.hpp"
 
 namespace wc::bench {
 
@@ -31,7 +32,7 @@ Times bestOf(uint32_t runs, Workload& workload, uint32_t threads, Checks checks)
     const LaunchResult result = runLaunch(device, module, launch, options);
     best.cpu = std::min(best.cpu, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
     best.wall = std::min(best.wall, result.emulationSeconds);
-    if (!result.findings.empty()) throw Error(workload.name + ": " + result.findings.front().message);
+    if (!result.findings.empty()) throw Error(workload.name + ": " + messageOf(result.findings.front()));
   }
   return best;
 }

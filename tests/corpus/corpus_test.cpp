@@ -4,6 +4,7 @@
 
 #include "engine/arrays/comparison.hpp"
 #include "engine/run.hpp"
+#include "report/finding_wording.hpp"
 #include "tests/answers/answers.hpp"
 #include "tests/support/catch.hpp"
 
@@ -56,7 +57,7 @@ Counts checkAgainstGpu(CorpusCase each, CorpusBuild build, const EmulationOption
                           << " path, " << nameOf(options.schedule));
   const Launch onGpu = afterGpu(each.launch, build, answers);
   const LaunchResult result = runCorpusCase(each, build, options);
-  for (const Finding& finding : result.findings) FAIL_CHECK(finding.message);
+  for (const Finding& finding : result.findings) FAIL_CHECK(messageOf(finding));
   CHECK(result.printed == answers.at(corpusAnswerName(onGpu, build, "printf")));
   if (each.tolerance) CHECK(result.inexact);
   if (sameCompiler || !each.roundsFloats) checkSameBuffers(each.launch, onGpu, each.tolerance);
@@ -137,7 +138,7 @@ TEST_CASE("a failed assert is a finding in every build") {
   const LaunchResult result = runCorpusCase(report, GENERATE(from_range(corpusBuilds)));
   REQUIRE(result.findings.size() == 1);
   CHECK(result.findings[0].kind == FindingKind::assertion);
-  CHECK_THAT(result.findings[0].message, mentions("a thread without an element"));
+  CHECK_THAT(messageOf(result.findings[0]), mentions("a thread without an element"));
   CHECK(result.findings[0].sites.at(0).thread.x == 40);
 }
 

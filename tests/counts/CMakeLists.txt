@@ -1,1 +1,1 @@
-warpcount_add_tests(counts FOLDERS . USES warpcount_counts warpcount_emulator)
+warpcount_add_tests(counts FOLDERS . USES warpcount_report)

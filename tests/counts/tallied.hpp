@@ -7,6 +7,7 @@
 
 #include "counts/tally.hpp"
 #include "emulator/exec/device.hpp"
+#include "report/finding_wording.hpp"
 #include "tests/support/catch.hpp"
 
 namespace wc::test {
@@ -21,7 +22,7 @@ inline Profile tallied(const std::shared_ptr<const ptx::Module>& module, Launch 
                        const EmulationOptions& options = {}) {
   Tally tally;
   const Emulation emulation = emulate(module, launch, options, std::array<Analysis*, 1>{&tally});
-  if (!emulation.findings.empty()) FAIL(emulation.findings.front().message);
+  if (!emulation.findings.empty()) FAIL(messageOf(emulation.findings.front()));
   return tally.profile();
 }
 

@@ -10,6 +10,7 @@
 #include "kernels/probes.hpp"
 #include "kernels/product_reference.hpp"
 #include "kernels/tensor_product.hpp"
+#include "report/finding_wording.hpp"
 #include "tests/support/catch.hpp"
 
 namespace wc::test {
@@ -24,7 +25,7 @@ LaunchResult runBuiltIn(const Ptx& ptx, Launch& launch, const RunOptions& option
 
 Counts runWithoutFindings(const Ptx& ptx, Launch& launch) {
   const LaunchResult result = runBuiltIn(ptx, launch);
-  for (const Finding& finding : result.findings) FAIL_CHECK(finding.message);
+  for (const Finding& finding : result.findings) FAIL_CHECK(messageOf(finding));
   return result.counts;
 }
 

@@ -8,7 +8,7 @@
 #include "base/errors.hpp"
 #include "emulator/exec/program/layout.hpp"
 #include "emulator/exec/program/source_lines.hpp"
-#include "emulator/passes/operands.hpp"
+#include "emulator/isa/effects.hpp"
 
 namespace wc::exec {
 namespace {
@@ -23,47 +23,14 @@ Service serviceFor(const ptx::Function& function) {
 }
 
 bool canSignal(const isa::Operation& operation) {
-  const auto mayBeGlobal = [](const isa::Address& address) {
-    return address.space == isa::Space::global || address.space == isa::Space::generic;
-  };
-  return std::visit(
-      passes::Overloaded{
-          [](const isa::Fence& f) { return f.kind == isa::Fence::Kind::memory && f.scope != isa::Scope::workgroup; },
-          [&](const isa::Transfer& t) { return !t.isStore && t.order != isa::Order::weak && mayBeGlobal(t.address); },
-          [&](const isa::Atomic& a) { return a.result != isa::none && mayBeGlobal(a.address); },
-          [](const auto&) { return false; }},
-      operation.action);
+  const isa::Effects effects = isa::effectsOf(operation);
+  if (effects.fences) return effects.scope != isa::Scope::workgroup;
+  return effects.observes && effects.order != isa::Order::weak && effects.mayRead(Space::global);
 }
 
 bool releasesBeyondWorkgroup(const isa::Operation& operation) {
-  const auto releases = [](const auto& action) {
-    return action.order >= isa::Order::release && action.scope != isa::Scope::workgroup;
-  };
-  return std::visit(
-      passes::Overloaded{[&](const isa::Fence& f) { return f.kind == isa::Fence::Kind::memory && releases(f); },
-                         [&](const isa::Transfer& t) { return releases(t); },
-                         [&](const isa::Atomic& a) { return releases(a); }, [](const auto&) { return false; }},
-      operation.action);
-}
-
-/// A pointer may come from another kernel or from the host, so any address taken anywhere in the module counts.
-std::set<uint32_t> functionsWithAddressTaken(const ptx::Module& module) {
-  std::set<uint32_t> functions;
-  for (const ptx::Variable& variable : module.variables) {
-    for (const ptx::Relocation& relocation : variable.relocations) {
-      if (relocation.isFunction) functions.insert(relocation.target);
-    }
-  }
-  for (const ptx::Function& function : module.functions) {
-    for (const ptx::Instruction& instruction : function.instructions) {
-      if (instruction.opcode.starts_with("call")) continue;
-      for (const ptx::Operand& operand : instruction.operands) {
-        if (operand.kind == ptx::Operand::Kind::function) functions.insert(operand.index);
-      }
-    }
-  }
-  std::erase_if(functions, [&](uint32_t index) { return module.functions[index].isKernel; });
-  return functions;
+  const isa::Effects effects = isa::effectsOf(operation);
+  return effects.order >= isa::Order::release && effects.scope != isa::Scope::workgroup;
 }
 
 class KernelDecoder {
@@ -74,7 +41,7 @@ class KernelDecoder {
   Program decode() {
     decodeWithCallees(program_.kernel);
     if (callsThroughPointer_) {
-      for (const uint32_t target : functionsWithAddressTaken(module_)) pending_.push_back(target);
+      for (const uint32_t target : isa::functionsWithAddressTaken(module_)) pending_.push_back(target);
       while (!pending_.empty()) decodeOrDefer(takePending());
     }
     layOutParameters();
@@ -113,9 +80,11 @@ class KernelDecoder {
     isa::LoweredFunction lowered = isa::lower(module_, syntax, options_);
     describeInstructions(function, lowered);
     layOutStack(function, lowered);
+
     program_.storeTargets.trace(lowered);
     function.blocks = passes::buildBlocks(lowered);
     function.slots = passes::assignSlots(function.blocks, std::move(lowered.registers));
+    keepOperations(function, std::move(lowered.operations));
     noteNeeds(function);
   }
 
@@ -136,9 +105,18 @@ class KernelDecoder {
     std::vector<Attribution> attributions = attributeInstructions(module_, *function.syntax);
     for (size_t index = 0; index < attributions.size(); ++index) {
       program_.instructions.push_back(
-          {&function.syntax->instructions[index], lowered.work[index], std::move(attributions[index].source)});
+          {&function.syntax->instructions[index], lowered.work[index], {}, std::move(attributions[index].source)});
       function.inToolkit.push_back(attributions[index].inToolkit);
       function.hasToolkitCode |= attributions[index].inToolkit;
+    }
+  }
+
+  void keepOperations(DecodedFunction& function, std::vector<isa::Operation> operations) {
+    function.lowered = std::move(operations);
+    for (const isa::Operation& operation : function.lowered) {
+      if (operation.instruction >= function.inToolkit.size()) continue;
+      auto& own = program_.instructions[function.firstInstruction + operation.instruction].operations;
+      own = {own.empty() ? &operation : own.data(), &operation + 1};
     }
   }
 

@@ -21,6 +21,7 @@ struct DecodedFunction {
   /// Set if the function cannot run, but only a call through a pointer might reach it.
   std::exception_ptr refusal;
 
+  std::vector<isa::Operation> lowered;  ///< What InstructionInfo points into.
   std::vector<passes::BasicBlock> blocks;
   std::vector<isa::RegisterInfo> slots;
   uint32_t firstInstruction = 0;  ///< Into Program::instructions.

@@ -27,6 +27,7 @@ class AtomicStep final : public Step {
                      .bytes = atomic.bytes,
                      .order = atomic.order,
                      .scope = atomic.scope,
+                     .atomic = atomic.kind,
                      .resultIsUsed = atomic.result != isa::none},
                     atomic.bytes, place.function.slots[atomic.address.base].width, false) {}
 

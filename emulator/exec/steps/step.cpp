@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emulator/passes/operands.hpp"
+#include "emulator/isa/effects.hpp"
 
 namespace wc::exec {
 namespace {
@@ -21,13 +21,7 @@ class WatchDivisorStep final : public Step {
       first = std::min(first, lane);
       ++zeros;
     });
-    if (zeros == 0) return;
-    context.findings.add(
-        {.kind = FindingKind::divisionByZero,
-         .severity = Severity::warning,
-         .message = "an integer is divided by zero; a GPU does not trap, but gives a meaningless value",
-         .sites = {context.siteOf(site_, first)},
-         .count = zeros});
+    if (zeros != 0) context.warn(FindingKind::divisionByZero, site_, first, cause::DivisionByZero{}, zeros);
   }
 
  private:
@@ -84,7 +78,7 @@ class FenceStep final : public Step {
 std::unique_ptr<Step> makeStep(const isa::Operation& operation, const StepPlace& place) {
   using Made = std::unique_ptr<Step>;
   return std::visit(
-      passes::Overloaded{
+      Overloaded{
           [&](const isa::Compute& compute) { return makeComputeStep(compute, place); },
           [&](const isa::Transfer& transfer) { return makeTransferStep(transfer, place); },
           [&](const isa::Atomic& atomic) { return makeAtomicStep(atomic, place); },

@@ -48,6 +48,7 @@ class TransferStep : public Step {
                      .elements = transfer.elements,
                      .order = transfer.order,
                      .scope = transfer.scope,
+                     .cache = transfer.cache,
                      .valueSlots = transfer.values},
                     transfer.elementBytes * transfer.elements, place.function.slots[transfer.address.base].width,
                     transfer.passesArgument) {}

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
+#include "emulator/isa/effects.hpp"
 
 namespace wc::exec {
 namespace {
 
 bool writesMemory(const isa::Operation& operation) {
-  const auto* transfer = std::get_if<isa::Transfer>(&operation.action);
-  return std::holds_alternative<isa::Atomic>(operation.action) ||
-         (transfer != nullptr && transfer->isStore && transfer->address.space != isa::Space::local);
+  const isa::Effects effects = isa::effectsOf(operation);
+  return effects.mayWrite(Space::global) || effects.mayWrite(Space::shared);
 }
 
 std::vector<bool> blocksReachedFrom(const Routine& routine, uint32_t first) {
@@ -46,13 +45,8 @@ void reportSkippedBarrier(Context& context, const Strand& waiter, const LaneMask
   const auto& barrier = *waiter.code().decoded->exitAs<isa::Barrier>();
   if (!barrier.aligned || barrier.threads != isa::none) return;
   // Only a warning, since nvcc makes the same code of `if (surplus) { out[i] = 0; return; }` by merging two stores.
-  context.findings.add({.kind = FindingKind::barrierDivergence,
-                        .severity = Severity::warning,
-                        .message = fmt::format("only some threads of a block reach this __syncthreads(): {} go round "
-                                               "it and carry on, so it does not order them; move it out of the branch "
-                                               "or give all threads the same number of turns in the loop",
-                                               absent.count()),
-                        .sites = {context.siteOf(waiter.code().exitSite, waiter.lanes.first())}});
+  context.warn(FindingKind::barrierDivergence, waiter.code().exitSite, waiter.lanes.first(),
+               cause::SkippedBarrier{absent.count()});
 }
 
 void reportSkippedCollective(const Context& context, const Strand& waiter, const LaneMask& absent) {
@@ -62,9 +56,7 @@ void reportSkippedCollective(const Context& context, const Strand& waiter, const
     const auto mask = static_cast<uint32_t>(masks.at(lane));
     if ((mask & absent.warp(warp)) == 0) continue;
     context.fault(FindingKind::barrierDivergence, waiter.code().exitSite, lane,
-                  fmt::format("the mask of a warp operation, {:#010x}, names lanes that go round it and never come "
-                              "({:#010x}); move it out of the branch, or make the mask with __ballot_sync() before it",
-                              mask, mask & absent.warp(warp)));
+                  cause::SkippedCollective{mask, mask & absent.warp(warp)});
   }
 }
 

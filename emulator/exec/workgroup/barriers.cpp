@@ -2,8 +2,6 @@
 #include <algorithm>
 #include <bit>
 
-#include <fmt/format.h>
-
 #include "emulator/exec/workgroup/workgroup.hpp"
 
 namespace wc::exec {
@@ -66,9 +64,7 @@ bool Workgroup::arriveAtBarrier(Frame& frame, uint32_t blockIndex) {
     const uint64_t threads = barrier.threads != isa::none ? context_.registers[barrier.threads].at(lanes.first()) : 0;
     if (id >= barrierCount || threads % lanesPerWarp != 0) {
       context_.fault(FindingKind::barrierDivergence, block.exitSite, lanes.first(),
-                     id >= barrierCount
-                         ? fmt::format("there is no barrier {}: they are numbered 0 to 15", id)
-                         : fmt::format("a barrier for {} threads: the count must be a multiple of 32", threads));
+                     id >= barrierCount ? Cause(cause::NoSuchBarrier{id}) : cause::BarrierOfPartialWarps{threads});
     }
     BarrierState& state = barriers_[id];
     if (state.arrived.empty()) state.firstBlock = &block;
@@ -137,16 +133,13 @@ void Workgroup::completeBarrier(RoutineBlock& block, const LaneMask& arrived, co
                                   .lanes = &arrived,
                                   .waiters = &waiters,
                                   .wholeWorkgroup = waiters == living_,
+                                  .hasCount = barrierOf(block).threads != isa::none,
                                   .barrier = id});
 }
 
 void Workgroup::reportDivergentBarrier(const std::vector<Strand>& waiters) {
   if (std::none_of(waiters.begin(), waiters.end(), [](const Strand& s) { return barrierOf(s.code()).aligned; })) return;
-  Finding finding{
-      .kind = FindingKind::barrierDivergence,
-      .message = fmt::format("the threads of a block wait at {} different barriers, but all must reach the same "
-                             "__syncthreads(); move it out of the branch",
-                             waiters.size())};
+  Finding finding{.kind = FindingKind::barrierDivergence, .cause = cause::DifferentBarriers{}};
   for (const Strand& waiter : waiters)
     finding.sites.push_back(context_.siteOf(waiter.code().exitSite, waiter.lanes.first()));
   std::stable_sort(finding.sites.begin(), finding.sites.end(),

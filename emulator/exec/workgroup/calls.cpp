@@ -2,8 +2,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include <fmt/format.h>
-
 #include "emulator/exec/program/layout.hpp"
 #include "emulator/exec/workgroup/services.hpp"
 #include "emulator/exec/workgroup/workgroup.hpp"
@@ -42,8 +40,7 @@ const DecodedFunction& functionAt(const Context& context, uint64_t address, Site
   const auto& functions = context.plan.program.functions;
   const auto found = functions.find(static_cast<uint32_t>(address / addressOfFunction(0) - 1));
   if (found == functions.end() || addressOfFunction(found->first) != address || found->second.syntax->isKernel) {
-    context.fault(FindingKind::outOfBounds, site, lane,
-                  fmt::format("a call goes to address {:#x}, where no device function is", address));
+    context.fault(FindingKind::outOfBounds, site, lane, cause::WildCall{address});
   }
   return found->second;
 }
@@ -85,8 +82,7 @@ void Workgroup::enterFunction(Frame& frame, uint32_t blockIndex, const DecodedFu
     if (frame.depth == maxCallDepth ||
         frame.stackEnd + uint64_t{callee.stackAlignment} + callee.stackBytes > maxStackBytes) {
       context_.fault(FindingKind::outOfBounds, block.exitSite, lanes.first(),
-                     fmt::format("the stack overflows after {} nested calls; the limits are {} calls and {} bytes",
-                                 frame.depth, maxCallDepth, maxStackBytes));
+                     cause::StackOverflow{frame.depth, maxCallDepth, maxStackBytes});
     }
     // Each of the user's calls gets its own copy of a toolkit function, so that its counts land on the user's line.
     Routine& routine = routines_.get(context_, callee, callee.hasToolkitCode ? block.exitSite.blame : isa::none);
@@ -104,8 +100,7 @@ void Workgroup::enterFunction(Frame& frame, uint32_t blockIndex, const DecodedFu
 bool Workgroup::leave(Frame& frame, const RoutineBlock& block) {
   const isa::Leave::How how = block.decoded->exitAs<isa::Leave>()->how;
   if (how == isa::Leave::How::trap) {
-    context_.fault(FindingKind::assertion, block.exitSite, context_.lanes.first(),
-                   "the kernel stops itself with a trap");
+    context_.fault(FindingKind::assertion, block.exitSite, context_.lanes.first(), cause::Trap{});
   }
   strands_.releaseHeldRegisters();
   if (how == isa::Leave::How::ret && frame.caller != nullptr) {

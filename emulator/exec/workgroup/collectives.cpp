@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <span>
 
-#include <fmt/format.h>
-
 #include "emulator/exec/workgroup/workgroup.hpp"
 #include "emulator/isa/warp.hpp"
 
@@ -105,20 +103,15 @@ class Exchange {
     const uint32_t firstLane = warp * lanesPerWarp, lane = firstLane + *SetBits(party.lanes);
     const uint32_t absent = static_cast<uint32_t>(party.registers[shuffle.memberMask].at(lane)) & ~members;
     const Site site = party.block->exitSite;
-    if (absent == 0 || !context_.plan.program.instructions[site.instruction].syntax->opcode.starts_with("shfl")) return;
+    if (absent == 0 || !shuffle.isShuffle) return;
     WarpWords bits;
     for (uint32_t index = 0; index < lanesPerWarp; ++index) bits[index] = 1U << index;
     const std::array<const uint32_t*, 3> sources = {bits.data(), sources_[1], sources_[2]};
     shuffle.function({wholeWarp, sources, {results_.data(), 1}, shuffle.mode});
     for (const uint32_t reader : SetBits(members)) {
       if ((results_[0][reader] & absent) == 0) continue;
-      return context_.findings.add(
-          {.kind = FindingKind::barrierDivergence,
-           .severity = Severity::warning,
-           .message = fmt::format("a shuffle reads lane {}, which its mask names but which never comes, so the value "
-                                  "is undefined; keep all lanes of the warp alive, with a neutral value",
-                                  *SetBits(results_[0][reader])),
-           .sites = {context_.siteOf(site, firstLane + reader)}});
+      return context_.warn(FindingKind::barrierDivergence, site, firstLane + reader,
+                           cause::ShuffleFromExitedLane{*SetBits(results_[0][reader])});
     }
   }
 
@@ -142,9 +135,8 @@ uint32_t membersFor(const Context& context, const Party& party, uint32_t warp, u
   const auto mask =
       static_cast<uint32_t>(party.registers[party.collective().memberMask].at(warp * lanesPerWarp + lane));
   if ((mask >> lane & 1) == 0) {
-    context.fault(
-        FindingKind::barrierDivergence, party.block->exitSite, warp * lanesPerWarp + lane,
-        fmt::format("lane {} takes part in a warp operation whose mask, {:#010x}, leaves it out", lane, mask));
+    context.fault(FindingKind::barrierDivergence, party.block->exitSite, warp * lanesPerWarp + lane,
+                  cause::LaneOutsideMask{lane, mask});
   }
   return mask & living.warp(warp);
 }

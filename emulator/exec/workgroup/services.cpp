@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "emulator/exec/steps/access_faults.hpp"
 #include "emulator/exec/workgroup/device_printf.hpp"
 
@@ -69,8 +67,7 @@ void returnToHeap(const ServiceCall& call, uint64_t address) {
   if (address == 0) return;
   Device& device = call.context.plan.device;
   if (device.heap().addresses.erase(address) == 0) {
-    call.context.fault(FindingKind::invalidFree, call.site, call.lane,
-                       "free is given a pointer that malloc did not return to a kernel, or that was freed already");
+    call.context.fault(FindingKind::invalidFree, call.site, call.lane, cause::InvalidDeviceFree{});
   }
   if (const Region* block = device.memory().find(address)) device.heap().bytesLeft += block->bytes;
   device.memory().release(address);
@@ -83,8 +80,7 @@ Finding failedAssertion(const ServiceCall& call, const Caller& caller) {
     site.source = {caller.text(caller.argument(1)), static_cast<uint32_t>(caller.argument(2))};
   }
   return {.kind = FindingKind::assertion,
-          .message = fmt::format("the assertion `{}` fails in {}", caller.text(caller.argument(0)),
-                                 caller.text(caller.argument(3))),
+          .cause = cause::FailedAssertion{caller.text(caller.argument(0)), caller.text(caller.argument(3))},
           .sites = {site}};
 }
 

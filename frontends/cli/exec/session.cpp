@@ -103,7 +103,7 @@ class MessageReader {
     }
     for (Finding& finding : launch.findings) {
       if (finding.severity != Severity::error) continue;
-      finding.message = fmt::format("in {}: {}", launch.kernel, finding.message);
+      finding.kernel = launch.kernel;
       result_.addFinding(std::move(finding));
     }
   }
@@ -111,7 +111,7 @@ class MessageReader {
   void settleRefusals(Severity severity, std::string_view remark) {
     for (Finding& finding : std::exchange(unseenRefusals_.findings, {})) {
       finding.severity = severity;
-      finding.message += remark;
+      std::get<cause::Host>(finding.cause).text += remark;
       result_.addFinding(std::move(finding));
     }
   }

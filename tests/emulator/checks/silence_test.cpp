@@ -6,6 +6,7 @@
 #include "kernels/probes.hpp"
 #include "kernels/product_reference.hpp"
 #include "kernels/tensor_product.hpp"
+#include "report/finding_wording.hpp"
 #include "tests/emulator/checks/twins.hpp"
 #include "tests/support/catch.hpp"
 
@@ -67,8 +68,8 @@ TEST_CASE("the stale kernel races on both tiles, although its output is right") 
   CHECK(ProductReference(inputs).check(launch.buffer("c").as<float>()).mismatches == 0);
   REQUIRE(summariesOf(result.findings) ==
           std::vector<std::string>{"error shared-race 27 31", "error shared-race 28 31"});
-  CHECK_THAT(result.findings[0].message, mentions("'tileA'"));
-  CHECK_THAT(result.findings[1].message, mentions("'tileB'"));
+  CHECK_THAT(messageOf(result.findings[0]), mentions("'tileA'"));
+  CHECK_THAT(messageOf(result.findings[1]), mentions("'tileB'"));
 }
 
 }  // namespace wc::test

@@ -12,6 +12,7 @@
 #include "base/files.hpp"
 #include "engine/arguments/arguments.hpp"
 #include "engine/arguments/names.hpp"
+#include "report/finding_wording.hpp"
 
 namespace wc::test {
 namespace {
@@ -117,7 +118,7 @@ std::vector<std::string> summariesOf(std::span<const Finding> findings) {
 std::string fullTextOf(std::span<const Finding> findings) {
   std::string text;
   for (const Finding& finding : findings) {
-    text += fmt::format("{}: {} ({} times)", summaryOf(finding), finding.message, finding.count);
+    text += fmt::format("{}: {} ({} times)", summaryOf(finding), messageOf(finding), finding.count);
     for (const auto& [source, block, thread] : finding.sites) {
       text += fmt::format(" [{},{} {},{}]", block.x, block.y, thread.x, thread.y);
     }

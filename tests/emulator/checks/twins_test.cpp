@@ -4,6 +4,7 @@
 #include <cstring>
 #include <set>
 
+#include "report/finding_wording.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
@@ -19,7 +20,7 @@ void checkExpected(const Twins& twins, const std::vector<Finding>& findings) {
   for (const auto& [summary, words] : twins.expected) {
     expected.push_back(summary);
     for (const Finding& finding : findings) {
-      if (summaryOf(finding) == summary) CHECK_THAT(finding.message, mentions(words));
+      if (summaryOf(finding) == summary) CHECK_THAT(messageOf(finding), mentions(words));
     }
   }
   std::sort(expected.begin(), expected.end());
@@ -109,7 +110,7 @@ TEST_CASE("a retry loop and a contended lock give the right totals") {
 TEST_CASE("a race names both threads, and counts its repeats") {
   if (!corpusIsCompiled()) return skip(Need::toolkit);
   const Finding race = twinsNamed("overlappingBlocks").run(true).findings.at(0);
-  CHECK_THAT(race.message, mentions("thread 31 of block 0 writes element 31 of 'out'"));
+  CHECK_THAT(messageOf(race), mentions("thread 31 of block 0 writes element 31 of 'out'"));
   CHECK(std::vector{race.sites.at(0).block.x, race.sites[0].thread.x, race.sites.at(1).block.x,
                     race.sites[1].thread.x} == std::vector<uint32_t>{0, 31, 1, 0});
   CHECK(race.count == 39);

@@ -1,6 +1,7 @@
 #include "tests/emulator/exec/harness.hpp"
 
 #include "kernels/random.hpp"
+#include "report/finding_wording.hpp"
 #include "tests/support/catch.hpp"
 
 namespace wc::test {
@@ -10,7 +11,7 @@ std::vector<std::string> messagesOf(const Ran& ran) {
   std::vector<std::string> messages;
   messages.reserve(ran.result.findings.size());
   for (const Finding& finding : ran.result.findings)
-    messages.push_back(finding.message + " x" + std::to_string(finding.count));
+    messages.push_back(messageOf(finding) + " x" + std::to_string(finding.count));
   return messages;
 }
 

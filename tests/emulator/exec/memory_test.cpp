@@ -1,5 +1,6 @@
 // Bounds, alignment, address spaces, and the functions that a driver supplies.
 #include "emulator/exec/global_memory.hpp"
+#include "report/finding_wording.hpp"
 #include "tests/emulator/exec/harness.hpp"
 #include "tests/support/catch.hpp"
 
@@ -35,7 +36,7 @@ TEST_CASE("an access that may not happen is a finding that names the first threa
     const Finding& finding = ran.result.findings.front();
     CHECK(finding.kind == wrong.kind);
     CHECK(finding.sites.front().thread.x == wrong.thread);
-    CHECK_THAT(finding.message, mentions(wrong.message));
+    CHECK_THAT(messageOf(finding), mentions(wrong.message));
     CHECK(ran.out == std::vector<uint32_t>(64, 0));
   }
 }

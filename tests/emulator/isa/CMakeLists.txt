@@ -3,7 +3,7 @@ target_compile_definitions(warpcount_conformance PRIVATE
   WARPCOUNT_CONFORMANCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/conformance")
 
 warpcount_add_recorder(conformance warpcount_conformance)
-warpcount_add_tests(isa FOLDERS . USES warpcount_conformance warpcount_answers warpcount_emulator)
+warpcount_add_tests(isa FOLDERS . USES warpcount_conformance warpcount_answers warpcount_report)
 
 add_executable(list_instructions EXCLUDE_FROM_ALL lister/main.cpp)
 warpcount_configure(list_instructions)

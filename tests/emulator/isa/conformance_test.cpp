@@ -7,6 +7,7 @@
 #include "emulator/isa/scalar.hpp"
 #include "emulator/isa/table.hpp"
 #include "emulator/isa/video.hpp"
+#include "report/finding_wording.hpp"
 #include "tests/answers/answers.hpp"
 #include "tests/emulator/isa/conformance/judge.hpp"
 #include "tests/emulator/isa/conformance/operands.hpp"
@@ -57,7 +58,7 @@ TEST_CASE("every instruction gives the GPU's answers, on both paths") {
   for (const Batch& batch : batchesOf(cases)) {
     const BatchRun reference = emulateBatch(batch, true), tuned = emulateBatch(batch, false);
     for (const Finding& finding : reference.findings) {
-      if (finding.kind != FindingKind::divisionByZero) faults += finding.message + '\n';
+      if (finding.kind != FindingKind::divisionByZero) faults += messageOf(finding) + '\n';
     }
     for (size_t i = 0; i < batch.cases().size(); ++i) {
       const Case& testCase = batch.cases()[i];

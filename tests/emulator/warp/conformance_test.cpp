@@ -5,6 +5,7 @@
 #include "emulator/exec/device.hpp"
 #include "engine/arrays/comparison.hpp"
 #include "engine/arrays/elements.hpp"
+#include "report/finding_wording.hpp"
 #include "tests/answers/answers.hpp"
 #include "tests/emulator/warp/probes/probe.hpp"
 #include "tests/support/catch.hpp"
@@ -22,7 +23,7 @@ Buffer emulatedAnswer(const Probe& probe, bool referencePath) {
   Launch launch = probe.launch();
   const Emulation emulation = emulate(std::make_shared<const ptx::Module>(ptx::parse(probe.ptx())), launch,
                                       {.threads = 1, .referencePath = referencePath, .timeoutSeconds = 60});
-  for (const Finding& finding : emulation.findings) FAIL_CHECK(finding.message);
+  for (const Finding& finding : emulation.findings) FAIL_CHECK(messageOf(finding));
   return answerAs(probe.type, answerOf(launch));
 }
 

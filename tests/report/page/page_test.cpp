@@ -96,7 +96,7 @@ TEST_CASE("markup in a name, a path or a source line stays text") {
   const Counts counts{.workgroups = 1, .globalLoadRequests = 1, .globalLoadSectors = 1, .warpInstructions = 1};
   LaunchResult result{.kernel = text, .counts = counts, .lines = {{place, counts}}, .printed = text};
   result.sites = {{.source = place, .counts = counts, .globalSample = {1, 1, 4, true, 0, {}, text}}};
-  result.findings = {{.kind = FindingKind::assertion, .message = text, .sites = {{place}}}};
+  result.findings = {{.kind = FindingKind::assertion, .cause = cause::FailedAssertion{text, text}, .sites = {{place}}}};
   GpuModel gpu = loadGpuModel();
   gpu.name = text;
   result.fit = fitOf(result, gpu, std::nullopt);

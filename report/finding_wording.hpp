@@ -1,0 +1,12 @@
+// The sentence for a finding: what happened, and the cure if one is known.
+#pragma once
+
+#include <string>
+
+#include "emulator/launch/finding.hpp"
+
+namespace wc::report {
+
+std::string messageOf(const Finding& finding);
+
+}  // namespace wc::report

@@ -1,0 +1,111 @@
+#include "report/race_wording.hpp"
+
+#include <fmt/format.h>
+
+namespace wc::report {
+namespace {
+
+using Hazard = cause::Race::Hazard;
+
+/// With only as many coordinates as the launch uses.
+std::string coordinatesText(Dim3 extent, Dim3 point) {
+  if (extent.z > 1) return fmt::format("({},{},{})", point.x, point.y, point.z);
+  return extent.y > 1 ? fmt::format("({},{})", point.x, point.y) : fmt::format("{}", point.x);
+}
+
+std::string threadText(const Geometry& geometry, const FindingSite& site, bool withBlock = false) {
+  const std::string thread = "thread " + coordinatesText(geometry.block, site.thread);
+  return withBlock ? thread + " of block " + coordinatesText(geometry.grid, site.block) : thread;
+}
+
+std::string_view verbOf(const cause::Party& party) {
+  if (party.kind == AccessKind::atomic) return "atomically updates";
+  if (party.asynchronous) return party.kind == AccessKind::store ? "copies to" : "copies from";
+  return party.kind == AccessKind::store ? "writes" : "reads";
+}
+
+std::string elementText(const cause::Place& place) {
+  return fmt::format("element {} of '{}'", place.offset / place.elementBytes, place.name);
+}
+
+struct RaceWording {
+  const cause::Race& race;
+  const FindingSite &earlier, &later;
+
+  bool acrossBlocks() const { return earlier.block != later.block; }
+  bool inOneWarp() const {
+    const Dim3& block = race.geometry.block;
+    return block.indexOf(earlier.thread) / lanesPerWarp == block.indexOf(later.thread) / lanesPerWarp;
+  }
+
+  std::string diagnosis() const {
+    switch (race.hazard) {
+      case Hazard::notAcquired:
+        return "; a flag or ticket puts them in order, but no fence follows its read, so the second may come too "
+               "early; add __threadfence() after reading it";
+      case Hazard::sameValue:
+        return ", in no fixed order; both store the same value, so this is harmless for as long as they do; let one "
+               "thread store it, or use an atomic";
+      case Hazard::volatileOnly:
+        return inOneWarp() ? "; volatile does not order them, and the lanes of a warp need not keep step; put "
+                             "__syncwarp() between the two"
+                           : "; volatile does not order them; put __syncthreads() between the two";
+      default: return ", with nothing to order them; " + cure();
+    }
+  }
+
+  std::string cure() const {
+    if (race.hazard == Hazard::firstGuess) {
+      return "that is harmless if the read only starts a compare-and-swap loop; make it volatile";
+    }
+    if (race.hazard == Hazard::inToolkit) {
+      return "both lines are the toolkit's, so this is likely by design, unless its ranges overlap";
+    }
+    if (race.earlier.asynchronous && !acrossBlocks()) {
+      return "a cp.async is done only once its own thread has waited for it, and other threads need a barrier after "
+             "that wait";
+    }
+    if (acrossBlocks() && (race.earlier.blockScope || race.later.blockScope)) {
+      return "an atomic of block scope does not reach across blocks; use one of device scope";
+    }
+    std::string barrier = acrossBlocks()
+                              ? "barriers such as __syncthreads() do not reach across blocks: use two launches, "
+                                "or __threadfence() before and after an atomic flag"
+                          : inOneWarp() ? "put __syncthreads() between the two, or __syncwarp() if only the "
+                                          "lanes of one warp share the data"
+                                        : "put __syncthreads() between the two";
+    if (race.earlier.kind == AccessKind::atomic || race.later.kind == AccessKind::atomic) {
+      return barrier + "; or else make the plain access volatile or atomic";
+    }
+    if (earlier.source == later.source) {
+      return "if they update one element, use an atomic; otherwise check the index, or " + barrier;
+    }
+    if (race.earlier.kind == AccessKind::load && !acrossBlocks()) return "the write must wait for the read: " + barrier;
+    return barrier;
+  }
+};
+
+}  // namespace
+
+std::string wordingOf(const cause::Race& race, std::span<const FindingSite> sites) {
+  const RaceWording wording{race, sites[0], sites[1]};
+  return fmt::format("{} {} {} on line {} and {} {} it on line {}{}",
+                     threadText(race.geometry, sites[0], wording.acrossBlocks()), verbOf(race.earlier),
+                     elementText(race.place), sites[0].source.line,
+                     threadText(race.geometry, sites[1], wording.acrossBlocks()), verbOf(race.later),
+                     sites[1].source.line, wording.diagnosis());
+}
+
+std::string wordingOf(const cause::UnwrittenRead& read, std::span<const FindingSite> sites) {
+  const bool isLocal = read.space == Space::local;
+  const std::string_view cure =
+      read.space == Space::shared
+          ? "shared memory starts with leftovers, so fill every slot that is read, also in threads that have no input"
+      : isLocal ? "give the array or variable a value first"
+                : "fill the buffer before the launch, or assign to the element before adding to it";
+  return fmt::format(
+      "{} {} {}, which nothing has written; {}", threadText(read.geometry, sites[0]), verbOf(read.reader),
+      isLocal ? fmt::format("byte {} of its local memory", read.place.offset) : elementText(read.place), cure);
+}
+
+}  // namespace wc::report
