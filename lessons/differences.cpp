@@ -6,18 +6,20 @@
 #include <fnmatch.h>
 #include <nlohmann/json.hpp>
 
+#include "base/embedded.hpp"
+#include "base/split.hpp"
+
 namespace wc::lessons {
+
+/// first_keys.txt
+EmbeddedFiles firstKeys();
+
 namespace {
 
-struct Place {
-  std::string path;  ///< "counts.rows[3].fma"
-  std::string keys;  ///< "counts.rows.fma"
-
-  Place member(const std::string& key) const {
-    return path.empty() ? Place{key, key} : Place{path + '.' + key, keys + '.' + key};
-  }
-  Place element(size_t index) const { return {fmt::format("{}[{}]", path, index), keys}; }
-};
+bool matchesAny(const std::vector<std::string>& patterns, const std::string& keys) {
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const std::string& pattern) { return fnmatch(pattern.c_str(), keys.c_str(), 0) == 0; });
+}
 
 std::string shown(const report::Json* value) {
   if (value == nullptr) return "absent";
@@ -25,55 +27,65 @@ std::string shown(const report::Json* value) {
   return value->is_object() ? "an object" : value->dump();
 }
 
-class Comparison {
- public:
-  explicit Comparison(const std::vector<std::string>& ignored) : ignored_(ignored) {}
+std::string wordsOf(const report::Json& prose) {
+  std::string text = prose.dump();
+  std::erase_if(text, [](char letter) { return (letter >= '0' && letter <= '9') || letter == ',' || letter == '.'; });
+  return text;
+}
 
-  void compare(const report::Json* stored, const report::Json* fresh, const Place& place) {
-    if (isIgnored(place)) return;
-    if (stored == nullptr || fresh == nullptr) return report(stored, fresh, place);
-    if (stored->is_object() && fresh->is_object()) return compareMembers(*stored, *fresh, place);
-    if (stored->is_array() && fresh->is_array() && stored->size() == fresh->size()) {
-      for (size_t index = 0; index < fresh->size(); ++index) {
-        compare(&(*stored)[index], &(*fresh)[index], place.element(index));
-      }
-    } else if (*stored != *fresh) {
-      report(stored, fresh, place);
+void compare(const Difference& at, const std::vector<std::string>& ignored, std::vector<Difference>& found) {
+  if (matchesAny(ignored, at.keys)) return;
+  const report::Json *stored = at.stored, *fresh = at.fresh;
+  const bool alike = stored != nullptr && fresh != nullptr && stored->type() == fresh->type();
+  if (alike && fresh->is_object()) {
+    const auto compareMember = [&](const std::string& key) {
+      const auto in = [&](const report::Json* object) { return object->contains(key) ? &(*object)[key] : nullptr; };
+      const std::string step = at.path.empty() ? key : '.' + key;
+      compare({at.path + step, at.keys + step, in(stored), in(fresh)}, ignored, found);
+    };
+    for (const auto& item : fresh->items()) compareMember(item.key());
+    for (const auto& item : stored->items()) {
+      if (!fresh->contains(item.key())) compareMember(item.key());
     }
-  }
-
-  std::vector<std::string> lines;
-
- private:
-  bool isIgnored(const Place& place) const {
-    return std::any_of(ignored_.begin(), ignored_.end(), [&](const std::string& pattern) {
-      return fnmatch(pattern.c_str(), place.keys.c_str(), 0) == 0;
-    });
-  }
-
-  void compareMembers(const report::Json& stored, const report::Json& fresh, const Place& place) {
-    for (const auto& item : fresh.items()) {
-      compare(stored.contains(item.key()) ? &stored[item.key()] : nullptr, &item.value(), place.member(item.key()));
+  } else if (alike && fresh->is_array() && stored->size() == fresh->size()) {
+    for (size_t index = 0; index < fresh->size(); ++index) {
+      compare({fmt::format("{}[{}]", at.path, index), at.keys, &(*stored)[index], &(*fresh)[index]}, ignored, found);
     }
-    for (const auto& item : stored.items()) {
-      if (!fresh.contains(item.key())) compare(&item.value(), nullptr, place.member(item.key()));
-    }
+  } else if (stored == nullptr || fresh == nullptr || *stored != *fresh) {
+    found.push_back(at);
   }
-
-  void report(const report::Json* stored, const report::Json* fresh, const Place& place) {
-    lines.push_back(fmt::format("{} is {} in the file and {} in this run", place.path, shown(stored), shown(fresh)));
-  }
-
-  const std::vector<std::string>& ignored_;
-};
+}
 
 }  // namespace
 
-std::vector<std::string> differences(const report::Json& stored, const report::Json& fresh,
-                                     const std::vector<std::string>& ignored) {
-  Comparison comparison(ignored);
-  comparison.compare(&stored, &fresh, {});
-  return comparison.lines;
+std::string Difference::text() const {
+  return fmt::format("{} is {} in the file and {} in this run", path, shown(stored), shown(fresh));
+}
+
+bool Difference::isLaterKey(const std::string& lesson) const {
+  if (stored != nullptr) return false;
+  const std::string whole = lesson + '.' + keys, parent = whole.substr(0, whole.rfind('.'));
+  for (const std::string_view line : splitAt(firstKeys().front().text, '\n')) {
+    const std::vector<std::string_view> words = splitAt(line, ' ');
+    if (words.empty() || !matchesAny({std::string(words.front())}, parent)) continue;
+    if (std::count(words.begin() + 1, words.end(), whole.substr(parent.size() + 1)) != 0) return false;
+  }
+  return true;
+}
+
+bool Difference::isRewording() const {
+  static const std::vector<std::string> prose = {"*about*",      "*verdict",          "*.question",
+                                                 "*.answer",     "*.whyBuildsDiffer", "*.step",
+                                                 "lab.measures", "lab.predicts",      "sources.*"};
+  if (stored == nullptr || fresh == nullptr || stored->type() != fresh->type()) return false;
+  return (fresh->is_string() || fresh->is_array()) && matchesAny(prose, keys) && wordsOf(*stored) != wordsOf(*fresh);
+}
+
+std::vector<Difference> differences(const report::Json& stored, const report::Json& fresh,
+                                    const std::vector<std::string>& ignored) {
+  std::vector<Difference> found;
+  compare({"", "", &stored, &fresh}, ignored, found);
+  return found;
 }
 
 }  // namespace wc::lessons

@@ -1,6 +1,7 @@
 #include "lessons/lesson.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -134,9 +135,18 @@ Outcome checkLesson(const Lesson& lesson, const Request& request) {
   if (!sameMeasurements) {
     outcome.notes.push_back(request.path + " was made from other measurements, so its GPU figures were not checked");
   }
-  const std::vector<std::string> found = differences(stored, fresh, ignored);
+  std::vector<Difference> found = differences(stored, fresh, ignored);
+  const auto passOver = [&](const char* what, const std::function<bool(const Difference&)>& applies) {
+    const auto first = std::find_if(found.begin(), found.end(), applies);
+    if (first == found.end()) return;
+    const std::string example = first->path, places = counted(std::erase_if(found, applies), "place");
+    outcome.notes.push_back(fmt::format("{} {} in {}, such as {}", request.path, what, places, example));
+  };
+  passOver("lacks a key of a later release",
+           [&](const Difference& one) { return one.isLaterKey(std::string(lesson.name)); });
+  passOver("is worded otherwise", &Difference::isRewording);
   for (size_t index = 0; index < std::min(found.size(), differencesShown); ++index) {
-    outcome.failures.push_back(fmt::format("{}: {}", request.path, found[index]));
+    outcome.failures.push_back(fmt::format("{}: {}", request.path, found[index].text()));
   }
   outcome.summary.push_back(
       found.empty() ? fmt::format("{} agrees with a fresh run.", request.path)

@@ -43,7 +43,7 @@ TEST_CASE("a lesson goes to data/ if there is one, and otherwise says where it w
   CHECK(Json::parse(piped.out)["lesson"] == "tiling");
 }
 
-TEST_CASE("--check passes whatever the wall times, and names each figure that was changed") {
+TEST_CASE("a check passes whatever the wall times, and names each figure that was changed") {
   Json file = smallLesson();
   file["seconds"] = file["speed"]["runs"][0]["tiled16"] = file["speed"]["slice"][0]["msPerWorkgroup"] = 1234.5;
   CHECK(checkOf(file).status == 0);
@@ -64,7 +64,7 @@ TEST_CASE("--check passes whatever the wall times, and names each figure that wa
   }
 }
 
-TEST_CASE("--check passes over another GPU's figures, says so, and still holds the rest") {
+TEST_CASE("a check passes over another GPU's figures, says so, and still holds the rest") {
   Json file = smallLesson();
   file["device"]["fingerprint"] = "another";
   file["device"]["rows"][0]["gflops"] = file["ladder"]["rows"][0]["gflops"] = 1;
@@ -72,6 +72,24 @@ TEST_CASE("--check passes over another GPU's figures, says so, and still holds t
   const ProgramOutput run = checkOf(file);
   CHECK_THAT(run.out, mentions("in 1 place."));
   CHECK_THAT(run.err, mentions("GPU figures were not checked") && mentions("ladder.rows[0].counts.fma.emulated"));
+}
+
+TEST_CASE("a check passes over rewording with a note, but not over other numbers in the same words") {
+  Json file = smallLesson();
+  file["about"] = file["counts"]["verdict"][0] = "As an earlier release put it.";
+  file["ladder"]["verdict"].erase(0);
+  const ProgramOutput reworded = checkOf(file);
+  CHECK(reworded.status == 0);
+  CHECK(reworded.err == "note: tiling.json is worded otherwise in 3 places, such as about\n");
+
+  file["correctness"]["verdict"] = '1' + file["correctness"]["verdict"].get<std::string>();
+  file["ladder"]["limits"][0]["limitedBy"] = "luck";
+  file["sources"]["cudaGuide"]["blockSize"] = 32;
+  file["film"]["dropped"] = 1;
+  const ProgramOutput changed = checkOf(file);
+  CHECK(changed.status == 1);
+  CHECK_THAT(changed.out, mentions("in 4 places"));
+  CHECK_THAT(changed.err, mentions("film.dropped is 1 in the file and absent in this run"));
 }
 
 TEST_CASE("bad usage gets one line and status 2, and the old file stays") {
@@ -112,7 +130,7 @@ TEST_CASE("bad usage gets one line and status 2, and the old file stays") {
   CHECK(readFile(folder / "tiling.json") == "old");
 }
 
-TEST_CASE("--device require with no GPU gets status 3, and the old file stays") {
+TEST_CASE("requiring a GPU where there is none gets status 3, and the old file stays") {
   const TemporaryDirectory folder;
   writeFile(folder / "tiling.json", "old");
   Command command = warpcountCommand({"lesson", "--device", "require", "--out", folder / "tiling.json"});

@@ -54,7 +54,11 @@ TEST_CASE("a fresh run gives the committed rows, those from the recording too") 
       INFO(table << " at n = " << n);
       const Json::json_pointer place(table);
       REQUIRE_FALSE(rowsAt(freshTiling()[place], n).empty());
-      checkNone(lessons::differences(rowsAt(committedTiling()[place], n), rowsAt(freshTiling()[place], n), {}));
+      const Json committed = rowsAt(committedTiling()[place], n), fresh = rowsAt(freshTiling()[place], n);
+      Lines changes;
+      for (const lessons::Difference& found : lessons::differences(committed, fresh, {}))
+        changes.push_back(found.text());
+      checkNone(changes);
     }
   }
   for (const char* part : {"/controls", "/film/schedule", "/film/grid", "/film/intensity"}) {
