@@ -1,0 +1,28 @@
+warpcount_add_library(promises FOLDERS release USES warpcount_test_support warpcount_stand_in nlohmann_json::nlohmann_json)
+target_compile_options(warpcount_promises PRIVATE -O0)
+add_dependencies(warpcount_promises warpcount_cli)
+if(TARGET warpcount_runtime)
+  target_compile_definitions(warpcount_promises PRIVATE PROMISES_HAVE_RUNTIME)
+endif()
+
+warpcount_add_tests(promises FOLDERS . USES warpcount_promises warpcount_counts warpcount_cuda_backend)
+
+add_executable(promises_recorder recorder/main.cpp)
+warpcount_configure(promises_recorder)
+target_compile_options(promises_recorder PRIVATE -O0)
+target_link_libraries(promises_recorder PRIVATE warpcount_promises)
+
+# Each release's program sees only the public header, as its users' programs do.
+file(GLOB programs CONFIGURE_DEPENDS */library.cpp)
+foreach(program IN LISTS programs)
+  cmake_path(GET program PARENT_PATH folder)
+  cmake_path(GET folder FILENAME release)
+  add_executable(library_${release} ${program})
+  target_compile_options(library_${release} PRIVATE -O0)
+  target_link_libraries(library_${release} PRIVATE warpcount::warpcount Eigen3::Eigen)
+  if(WARPCOUNT_SANITIZE)
+    target_link_options(library_${release} PRIVATE -fsanitize=address,undefined)
+  endif()
+  add_dependencies(library_${release} stand_in_gpu)
+  add_test(NAME library_${release} COMMAND library_${release} $<TARGET_FILE:stand_in_gpu> WORKING_DIRECTORY ${folder})
+endforeach()
