@@ -4,13 +4,11 @@
 #include <array>
 #include <cctype>
 #include <charconv>
-#include <cstdlib>
-#include <memory>
 
-#include <cxxabi.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/demangle.hpp"
 #include "base/errors.hpp"
 
 namespace wc::engine {
@@ -137,13 +135,10 @@ std::vector<const ptx::Variable*> deviceVariables(const ptx::Module& module) {
 
 SourceName demangle(const std::string& ptxName) {
   const std::string name = withoutStaticPrefix(ptxName);
-  // The demangler also reads bare types, and would call a kernel named "f" a float.
-  if (!name.starts_with("_Z")) return {name};
-  const std::unique_ptr<char, decltype(&std::free)> demangled(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
-  if (demangled == nullptr) return {name};
+  const std::optional<std::string> declaration = demangled(name);
+  if (!declaration) return {name};
 
-  std::string_view text = demangled.get();
+  std::string_view text = *declaration;
   constexpr std::string_view templateResult = "void ";
   if (text.starts_with(templateResult)) text.remove_prefix(templateResult.size());
   const size_t list = openingOfLast(text, '(', ')');
