@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace wc::inline base {
 
@@ -27,5 +28,15 @@ class GpuError : public Error {
  public:
   using Error::Error;
 };
+
+/// Does `step`, and puts "CONTEXT: " before any InputError that it throws.
+template <class Step>
+auto inContext(const std::string& context, Step step) {
+  try {
+    return step();
+  } catch (const InputError& error) {
+    throw InputError(context + ": " + error.what());
+  }
+}
 
 }  // namespace wc::inline base

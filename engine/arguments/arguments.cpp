@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -11,6 +12,7 @@
 #include "engine/arguments/buffer_syntax.hpp"
 #include "engine/arguments/names.hpp"
 #include "engine/arguments/scalar_syntax.hpp"
+#include "engine/arrays/comparison.hpp"
 #include "engine/arrays/elements.hpp"
 
 namespace wc::engine {
@@ -29,9 +31,8 @@ std::pair<std::string_view, std::string_view> splitArgumentName(std::string_view
 ElementType elementTypeOf(const ptx::Variable& variable, std::optional<ElementType> hint = {}) {
   const Parameter parameter = parameterFromPtx(variable);
   if (parameter.kind == Parameter::Kind::structure) return hint.value_or(ElementType::u8);
-  if (parameter.element) return *parameter.element;
-  if (hint && bytesOf(*hint) == variable.bytes) return *hint;
-  return *elementTypeNamed(fmt::format("{}{}", hint && nameOf(*hint).starts_with('i') ? 'i' : 'u', 8 * variable.bytes));
+  if (!parameter.element && hint && bytesOf(*hint) == variable.bytes) return *hint;
+  return parameter.typeFor(false, hint && nameOf(*hint).starts_with('i'));
 }
 
 Buffer bufferHolding(const ptx::Variable& variable, ElementType type, const std::vector<std::byte>& bytes) {
@@ -42,6 +43,35 @@ Buffer bufferHolding(const ptx::Variable& variable, ElementType type, const std:
   return buffer;
 }
 
+bool isBufferWord(std::string_view word) { return namesBufferFile(word) || describesBuffer(word); }
+
+bool isArray(const HostData& data) { return data.kind >= HostData::Kind::arrayOfNumbers; }
+
+/// A number takes its parameter's type, and anything else must have its size.
+Scalar convertScalar(const HostData& data, const Parameter& parameter) {
+  const Buffer& given = data.buffer;
+  if (data.kind == HostData::Kind::bytes) {
+    if (given.bytes.size() == parameter.bytes) return {{given.bytes.begin(), given.bytes.end()}};
+    throw InputError(
+        fmt::format("it has {}, but the value has {}", counted(parameter.bytes, "byte"), given.bytes.size()));
+  }
+  if (parameter.kind == Parameter::Kind::pointer) throw InputError("it takes input(), output(), inOut() or nullptr");
+  if (parameter.kind == Parameter::Kind::structure ||
+      (parameter.element && bytesOf(*parameter.element) != parameter.bytes)) {
+    throw InputError(fmt::format("it has {} bytes and is no single number; use byValue()", parameter.bytes));
+  }
+  const Number value = elementOf(given, 0);
+  const ElementType type = parameter.typeFor(isFloat(given.type), value < 0);
+  const bool isBoolean = parameter.kind == Parameter::Kind::boolean;
+  if (isBoolean ? value != 0 && value != 1 : !fits(value, type)) {
+    throw InputError(
+        fmt::format("{} is not {}", formatElement(given.type, value), isBoolean ? "true or false" : rangeOf(type)));
+  }
+  Scalar scalar{std::vector<std::byte>(parameter.bytes)};
+  storeElement(type, scalar.bytes.data(), value);
+  return scalar;
+}
+
 }  // namespace
 
 LaunchBuilder::LaunchBuilder(const ptx::Module& module, const ptx::Function& kernel, uint32_t seed, Launch& launch)
@@ -50,47 +80,65 @@ LaunchBuilder::LaunchBuilder(const ptx::Module& module, const ptx::Function& ker
 }
 
 bool LaunchBuilder::hasBuffer(std::string_view name) const {
-  const auto isNamed = [&](const Buffer& buffer) { return buffer.name == name; };
-  const auto holdsIt = [&](const Argument& argument) {
-    return std::holds_alternative<Buffer>(argument) && isNamed(std::get<Buffer>(argument));
-  };
-  return std::any_of(launch_.arguments.begin(), launch_.arguments.end(), holdsIt) ||
-         std::any_of(launch_.symbols.begin(), launch_.symbols.end(), isNamed);
+  const std::vector<const Buffer*> buffers = buffersOf(launch_);
+  return std::any_of(buffers.begin(), buffers.end(), [&](const Buffer* buffer) { return buffer->name == name; });
+}
+
+void LaunchBuilder::checkCount(size_t count, std::string_view given) const {
+  const size_t wanted = signature_.parameters.size();
+  if (count == wanted) return;
+  throw InputError(fmt::format("{} takes {}, but {}", signature_.text(), counted(wanted, "argument"), given));
+}
+
+template <class Bind>
+void LaunchBuilder::addArgument(std::string_view quote, Bind bind) {
+  const size_t number = launch_.arguments.size() + 1;
+  const Parameter& parameter = signature_.parameters[number - 1];
+  inContext(fmt::format("argument {}{} the {} of {}", number, quote, parameter.type, signature_.text()),
+            [&] { launch_.arguments.push_back(bind(parameter, fmt::format("arg{}", number))); });
 }
 
 void LaunchBuilder::addArguments(std::span<const std::string> words) {
-  const size_t count = signature_.parameters.size();
-  if (words.size() != count) {
-    throw InputError(fmt::format("{} takes {}, but {} {} given", signature_.text(), counted(count, "argument"),
-                                 words.size(), words.size() == 1 ? "was" : "were"));
-  }
-  for (size_t index = 0; index < count; ++index) {
-    try {
-      launch_.arguments.push_back(makeArgument(words[index], index));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("argument {} ({}) for the {} of {}: {}", index + 1, words[index],
-                                   signature_.parameters[index].type, signature_.text(), error.what()));
-    }
+  checkCount(words.size(), fmt::format("{} {} given", words.size(), words.size() == 1 ? "was" : "were"));
+  for (const std::string& word : words) {
+    addArgument(fmt::format(" ({}) for", word), [&](const Parameter& parameter, std::string name) -> Argument {
+      const auto [givenName, value] = splitArgumentName(word);
+      if (parameter.kind == Parameter::Kind::structure || !isBufferWord(value)) return parseScalar(value, parameter);
+      if (!parameter.takesBuffer()) throw InputError("it takes a number, not a buffer");
+      if (!givenName.empty()) name = givenName;
+      if (hasBuffer(name)) throw InputError(fmt::format("an earlier buffer is also named '{}'", name));
+      Buffer buffer = makeBuffer(std::move(name), value, random_);
+      matchPointee(buffer, parameter, namesBufferFile(value) ? std::optional(value) : std::nullopt);
+      return buffer;
+    });
   }
 }
 
-Argument LaunchBuilder::makeArgument(std::string_view word, size_t index) {
-  const Parameter& parameter = signature_.parameters[index];
-  const auto [givenName, value] = splitArgumentName(word);
-  const bool isFromFile = namesBufferFile(value);
-  if (parameter.kind == Parameter::Kind::structure || (!isFromFile && !describesBuffer(value))) {
-    return parseScalar(value, parameter);
+void LaunchBuilder::addArguments(std::vector<HostData> values) {
+  checkCount(values.size(), fmt::format("the launch has {}", values.size()));
+  std::set<const void*> destinations;
+  for (HostData& data : values) {
+    addArgument(",", [&](const Parameter& parameter, std::string name) -> Argument {
+      if (!isArray(data)) return convertScalar(data, parameter);
+      if (data.destination != nullptr && !data.buffer.bytes.empty() && !destinations.insert(data.destination).second) {
+        throw InputError("an earlier output is the same memory, but each argument gets a buffer of its own");
+      }
+      if (!parameter.takesBuffer()) throw InputError("it takes a value, not a buffer");
+      return bufferFor(parameter, std::move(data), std::move(name));
+    });
   }
-  if (!parameter.takesBuffer()) throw InputError("it takes a number, not a buffer");
+}
 
-  const std::string name = givenName.empty() ? fmt::format("arg{}", index + 1) : std::string(givenName);
-  if (hasBuffer(name)) throw InputError(fmt::format("an earlier buffer is also named '{}'", name));
-  Buffer buffer = makeBuffer(name, value, random_);
-  if (parameter.element) matchPointee(buffer, parameter, isFromFile ? std::optional(value) : std::nullopt);
-  return buffer;
+Buffer LaunchBuilder::bufferFor(const Parameter& parameter, HostData data, std::string name) {
+  data.buffer.name = std::move(name);
+  // C++20 has no 16-bit float, so programs keep them in integers.
+  const bool bothHave16Bits = parameter.element && bytesOf(*parameter.element) == 2 && bytesOf(data.buffer.type) == 2;
+  if (data.kind == HostData::Kind::arrayOfNumbers && !bothHave16Bits) matchPointee(data.buffer, parameter);
+  return std::move(data.buffer);
 }
 
 void LaunchBuilder::matchPointee(Buffer& buffer, const Parameter& parameter, std::optional<std::string_view> file) {
+  if (!parameter.element) return;
   const ElementType wanted = *parameter.element;
   if (servesAs(buffer.type, wanted)) {
     if (wanted == ElementType::bf16) buffer.type = wanted;
@@ -111,20 +159,35 @@ void LaunchBuilder::matchPointee(Buffer& buffer, const Parameter& parameter, std
   buffer = std::move(*converted);
 }
 
-void LaunchBuilder::setSymbol(std::string_view name, std::string_view value) {
+void LaunchBuilder::setSymbol(std::string_view name, std::string_view word) {
   const ptx::Variable& variable = findVariable(module_, name);
   if (hasBuffer(variable.name)) throw InputError(fmt::format("an earlier buffer is also named '{}'", name));
-  if (!namesBufferFile(value) && !describesBuffer(value)) {
-    const Scalar scalar = parseScalar(value, parameterFromPtx(variable));
+  if (!isBufferWord(word)) {
+    const Scalar scalar = parseScalar(word, parameterFromPtx(variable));
     return launch_.symbols.push_back(bufferHolding(variable, elementTypeOf(variable), scalar.bytes));
   }
-  Buffer buffer = makeBuffer(variable.name, value, random_);
+  Buffer buffer = makeBuffer(variable.name, word, random_);
   if (buffer.bytes.size() > variable.bytes) {
     throw InputError(fmt::format("'{}' has {}, but {} has {}", name, counted(variable.bytes, "byte"), layoutOf(buffer),
                                  grouped(buffer.bytes.size())));
   }
   buffer.written = true;
   launch_.symbols.push_back(std::move(buffer));
+}
+
+void LaunchBuilder::setSymbol(std::string_view name, HostData data) {
+  const ptx::Variable& variable = findVariable(module_, name);
+  const Parameter parameter = parameterFromPtx(variable);
+  const auto isSame = [&](const Buffer& symbol) { return symbol.name == variable.name; };
+  launch_.symbols.push_back(inContext(fmt::format("variable '{}'", name), [&] {
+    if (std::any_of(launch_.symbols.begin(), launch_.symbols.end(), isSame))
+      throw InputError("the launch has it under another name too");
+    if (!isArray(data)) return bufferHolding(variable, ElementType::u8, convertScalar(data, parameter).bytes);
+    Buffer buffer = bufferFor(parameter, std::move(data), variable.name);
+    if (buffer.bytes.size() <= variable.bytes) return buffer;
+    throw InputError(
+        fmt::format("it has {}, but the buffer has {}", counted(variable.bytes, "byte"), grouped(buffer.bytes.size())));
+  }));
 }
 
 std::string LaunchBuilder::watch(std::string_view name, std::optional<ElementType> type) {

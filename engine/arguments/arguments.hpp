@@ -1,4 +1,5 @@
-// Turns the words of a command line into a launch's arguments and symbols, held against the kernel's signature.
+// The binder: holds what a user passes against a kernel's signature, and makes it a launch's arguments and symbols.
+// A value is a word of a command line, or data that a program holds. Messages speak in the terms of whichever it is.
 // All random fills of a launch draw from one stream, in the order in which they are added.
 #pragma once
 
@@ -15,6 +16,15 @@
 
 namespace wc::engine {
 
+/// An argument that a program holds in its own memory.
+struct HostData {
+  enum class Kind : uint8_t { number, bytes, arrayOfNumbers, arrayOfBytes };
+
+  Kind kind = Kind::bytes;
+  Buffer buffer;                      ///< The binder names it.
+  const void* destination = nullptr;  ///< Where the program wants it after the launch, if anywhere.
+};
+
 /// Members throw InputError.
 class LaunchBuilder {
  public:
@@ -23,9 +33,11 @@ class LaunchBuilder {
 
   /// One `[NAME=]VALUE` for each parameter. A buffer without a name is called arg1, arg2 and so on, by its place.
   void addArguments(std::span<const std::string> words);
+  void addArguments(std::vector<HostData> values);
 
   /// Fills a __device__ or __constant__ variable, or the start of it.
-  void setSymbol(std::string_view name, std::string_view value);
+  void setSymbol(std::string_view name, std::string_view word);
+  void setSymbol(std::string_view name, HostData data);
 
   /// The launch's name for an argument or a variable that is to be read after the run. A variable that was not set
   /// joins the launch with its initial value, as elements of `type` if that is given.
@@ -35,8 +47,12 @@ class LaunchBuilder {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  Argument makeArgument(std::string_view word, size_t index);
-  void matchPointee(Buffer& buffer, const Parameter& parameter, std::optional<std::string_view> file);
+  void checkCount(size_t count, std::string_view given) const;
+  /// Calls `bind(parameter, the buffer's usual name)` for the next parameter. `quote` joins the message's two halves.
+  template <class Bind>
+  void addArgument(std::string_view quote, Bind bind);
+  void matchPointee(Buffer& buffer, const Parameter& parameter, std::optional<std::string_view> file = {});
+  Buffer bufferFor(const Parameter& parameter, HostData data, std::string name);
   bool hasBuffer(std::string_view name) const;
 
   const ptx::Module& module_;

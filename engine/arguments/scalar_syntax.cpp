@@ -39,14 +39,8 @@ Scalar parseNumbers(std::string_view text, ElementType type, uint64_t count) {
   return scalar;
 }
 
-/// The type that a number suggests for a parameter of which only the width is known.
-ElementType typeSuggestedBy(std::string_view text, const Parameter& parameter) {
-  const bool looksFloat =
-      text.find_first_of("xX") == std::string_view::npos && text.find_first_of(".fn") != std::string_view::npos;
-  const char letter = looksFloat && parameter.kind == Parameter::Kind::bits && parameter.bytes > 1 ? 'f'
-                      : text.starts_with('-')                                                      ? 'i'
-                                                                                                   : 'u';
-  return *elementTypeNamed(fmt::format("{}{}", letter, 8 * parameter.bytes));
+bool looksLikeFloat(std::string_view text) {
+  return text.find_first_of("xX") == std::string_view::npos && text.find_first_of(".fn") != std::string_view::npos;
 }
 
 Scalar parseStructure(std::string_view text, uint64_t bytes) {
@@ -92,7 +86,7 @@ Scalar parseScalar(std::string_view text, const Parameter& parameter) {
     case Parameter::Kind::word:
     case Parameter::Kind::bits:
       if (isNull) return {std::vector<std::byte>(parameter.bytes)};
-      return parseNumbers(number, typeSuggestedBy(number, parameter), 1);
+      return parseNumbers(number, parameter.typeFor(looksLikeFloat(number), number.starts_with('-')), 1);
     case Parameter::Kind::structure: break;
   }
   return parseStructure(text, parameter.bytes);

@@ -77,6 +77,12 @@ void learnSourceType(Parameter& parameter, const std::string& sourceType) {
 
 }  // namespace
 
+ElementType Parameter::typeFor(bool isFloat, bool isNegative) const {
+  if (element) return *element;
+  const char letter = isFloat && kind == Kind::bits && bytes > 1 ? 'f' : isNegative ? 'i' : 'u';
+  return *elementTypeNamed(fmt::format("{}{}", letter, 8 * bytes));
+}
+
 std::string Signature::text() const {
   std::string types;
   for (const Parameter& parameter : parameters) types += (types.empty() ? "" : ", ") + parameter.type;

@@ -31,6 +31,8 @@ struct Parameter {
   bool takesBuffer() const {
     return kind == Kind::pointer || ((kind == Kind::word || kind == Kind::bits) && bytes == sizeof(uint64_t));
   }
+  /// Where the PTX gives only a width, the number that is passed says the rest.
+  ElementType typeFor(bool isFloat, bool isNegative) const;
 };
 
 struct Signature {

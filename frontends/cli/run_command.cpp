@@ -25,16 +25,6 @@
 namespace wc::cli {
 namespace {
 
-/// Calls `step`, and puts the option's name before what it throws.
-template <class Step>
-void forOption(std::string_view option, Step step) {
-  try {
-    step();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", option, error.what()));
-  }
-}
-
 void printTo(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
 
 class KernelRun {
@@ -67,11 +57,11 @@ class KernelRun {
     launch_.geometry = request_.geometry;
     engine::LaunchBuilder builder(*module_, engine::findKernel(*module_, request_.kernel), request_.seed, launch_);
     builder.addArguments(request_.arguments);
-    for (const Assignment& set : request_.symbols) forOption("--set", [&] { builder.setSymbol(set.name, set.value); });
+    for (const Assignment& set : request_.symbols) inContext("--set", [&] { builder.setSymbol(set.name, set.value); });
     for (const Assignment& expect : request_.expectations)
-      forOption("--expect", [&] { addExpectation(builder, expect); });
+      inContext("--expect", [&] { addExpectation(builder, expect); });
     for (const Assignment& save : request_.saves) {
-      forOption("--save", [&] { saves_.push_back({builder.watch(save.name), save.value}); });
+      inContext("--save", [&] { saves_.push_back({builder.watch(save.name), save.value}); });
     }
     warnings_ = builder.warnings();
     for (const std::string& warning : warnings_) fmt::print(stderr, "warpcount: warning: {}\n", warning);

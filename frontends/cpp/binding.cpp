@@ -1,21 +1,75 @@
 #include "frontends/cpp/binding.hpp"
 
-#include <set>
+#include <cstring>
 
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
-#include "base/text.hpp"
+#include "engine/arguments/arguments.hpp"
 #include "engine/arguments/names.hpp"
-#include "engine/arguments/signature.hpp"
-#include "engine/arrays/elements.hpp"
-#include "frontends/cpp/passed.hpp"
 
 namespace warpcount::detail {
+
+struct ArgumentData {
+  Use use;
+  View view;       ///< Its memory is the caller's, and may be touched only if `isOutput()`.
+  wc::Bytes copy;  ///< The elements, otherwise.
+
+  bool isOutput() const { return use == Use::output || use == Use::inOut; }
+};
+
 namespace {
 
-using wc::ElementType;
-using Kind = wc::engine::Parameter::Kind;
+size_t packedSize(const View& view) { return view.rows * view.columns * view.elementBytes; }
+
+/// Calls `move(caller's memory, offset in the buffer, bytes)` for each run of neighbouring elements.
+template <class Move>
+void forEachRun(const View& view, Move move) {
+  auto* first = static_cast<std::byte*>(const_cast<void*>(view.data));
+  const size_t run = view.columnStride == 1 ? view.columns : 1;
+  for (size_t row = 0; row < view.rows; ++row) {
+    for (size_t column = 0; column < view.columns; column += run) {
+      const ptrdiff_t index =
+          static_cast<ptrdiff_t>(row) * view.rowStride + static_cast<ptrdiff_t>(column) * view.columnStride;
+      move(first + index * static_cast<ptrdiff_t>(view.elementBytes), (row * view.columns + column) * view.elementBytes,
+           run * view.elementBytes);
+    }
+  }
+}
+
+wc::Bytes packed(const View& view) {
+  wc::Bytes bytes(packedSize(view));
+  forEachRun(view, [&](const std::byte* from, size_t offset, size_t size) { std::memcpy(&bytes[offset], from, size); });
+  return bytes;
+}
+
+void unpack(const wc::Bytes& bytes, const View& view) {
+  forEachRun(view, [&](std::byte* to, size_t offset, size_t size) { std::memcpy(to, &bytes[offset], size); });
+}
+
+/// Empty for elements that are not numbers.
+std::optional<wc::ElementType> elementTypeIn(const View& view) {
+  if (view.element == Element::other) return std::nullopt;
+  const char letter = view.element == Element::floating ? 'f' : view.element == Element::signedInteger ? 'i' : 'u';
+  return wc::elementTypeNamed(fmt::format("{}{}", letter, 8 * view.elementBytes));
+}
+
+wc::engine::HostData hostDataOf(const Argument& argument) {
+  using Kind = wc::engine::HostData::Kind;
+  const auto& [use, view, copy] = Access::dataOf(argument);
+  const std::optional<wc::ElementType> type = elementTypeIn(view);
+  wc::Buffer buffer{.type = type.value_or(wc::ElementType::u8),
+                    .shape = {view.columns},
+                    .bytes = copy,
+                    .written = use != Use::output};
+  if (use == Use::number || use == Use::bytes)
+    return {use == Use::number && type ? Kind::number : Kind::bytes, std::move(buffer)};
+
+  if (view.rows != 1) buffer.shape.insert(buffer.shape.begin(), view.rows);
+  if (!type) buffer.shape.push_back(view.elementBytes);
+  if (use != Use::input) buffer.bytes = use == Use::inOut ? packed(view) : wc::Bytes(packedSize(view));
+  return {type ? Kind::arrayOfNumbers : Kind::arrayOfBytes, std::move(buffer), use == Use::input ? nullptr : view.data};
+}
 
 uint32_t narrowed(std::string_view what, std::integral auto value) {
   if (!std::in_range<uint32_t>(value)) throw wc::InputError(fmt::format("{} cannot be {}", what, value));
@@ -26,131 +80,39 @@ wc::Dim3 extentsOf(std::string_view what, const Dim3& extents) {
   return {narrowed(what, extents.x), narrowed(what, extents.y), narrowed(what, extents.z)};
 }
 
-/// Where the PTX gives only a width, the number itself says the rest.
-ElementType typeForNumber(const wc::engine::Parameter& parameter, wc::engine::Number value, ElementType given) {
-  if (parameter.kind == Kind::pointer) throw wc::InputError("it takes input(), output(), inOut() or nullptr");
-  if (parameter.kind == Kind::structure || (parameter.element && bytesOf(*parameter.element) != parameter.bytes)) {
-    throw wc::InputError(fmt::format("it has {} bytes and is no single number; use byValue()", parameter.bytes));
-  }
-  if (parameter.element) return *parameter.element;
-  const bool asFloat = isFloat(given) && parameter.kind == Kind::bits && parameter.bytes > 1;
-  return *wc::elementTypeNamed(fmt::format("{}{}", asFloat ? 'f' : value < 0 ? 'i' : 'u', 8 * parameter.bytes));
-}
-
-wc::Scalar scalarFor(const wc::engine::Parameter& parameter, const Passed& passed) {
-  const std::optional<ElementType> given = passed.type();
-  if (passed.use == Use::bytes || !given) {
-    if (passed.copy.size() == parameter.bytes) return {{passed.copy.begin(), passed.copy.end()}};
-    throw wc::InputError(
-        fmt::format("it has {}, but the value has {}", wc::counted(parameter.bytes, "byte"), passed.copy.size()));
-  }
-  const wc::engine::Number value = wc::engine::loadElement(*given, passed.copy.data());
-  const ElementType type = typeForNumber(parameter, value, *given);
-  const bool isBoolean = parameter.kind == Kind::boolean;
-  if (isBoolean ? value != 0 && value != 1 : !wc::engine::fits(value, type)) {
-    throw wc::InputError(fmt::format("{} is not {}", wc::engine::formatElement(*given, value),
-                                     isBoolean ? "true or false" : wc::engine::rangeOf(type)));
-  }
-  wc::Scalar scalar{std::vector<std::byte>(parameter.bytes)};
-  wc::engine::storeElement(type, scalar.bytes.data(), value);
-  return scalar;
-}
-
-wc::Buffer bufferOf(std::string name, const Passed& passed) {
-  const std::optional<ElementType> type = passed.type();
-  std::vector<uint64_t> shape = {passed.view.columns};
-  if (passed.view.rows != 1) shape.insert(shape.begin(), passed.view.rows);
-  if (!type) shape.push_back(passed.view.elementBytes);
-  return {std::move(name), type.value_or(ElementType::u8), std::move(shape), passed.contents(),
-          passed.use != Use::output};
-}
-
-void checkElements(const wc::engine::Parameter& parameter, const Passed& passed) {
-  const std::optional<ElementType> given = passed.type(), wanted = parameter.element;
-  if (!given || !wanted || parameter.pointsToRawBytes || wc::engine::servesAs(*given, *wanted)) return;
-  // C++20 has no 16-bit float, so callers keep them in integers.
-  if (bytesOf(*given) == 2 && bytesOf(*wanted) == 2) return;
-  throw wc::InputError(fmt::format("it takes a buffer of {}, not of {}", nameOf(*wanted), nameOf(*given)));
-}
-
-wc::Argument bindArgument(const wc::engine::Parameter& parameter, const Passed& passed, size_t index) {
-  if (!passed.isBuffer()) return scalarFor(parameter, passed);
-  if (!parameter.takesBuffer()) throw wc::InputError("it takes a value, not a buffer");
-  checkElements(parameter, passed);
-  return bufferOf(fmt::format("arg{}", index + 1), passed);
-}
-
-wc::Buffer bindVariable(const wc::ptx::Variable& variable, const Passed& passed) {
-  const wc::engine::Parameter parameter = wc::engine::parameterFromPtx(variable);
-  if (!passed.isBuffer()) {
-    const wc::Scalar scalar = scalarFor(parameter, passed);
-    return {variable.name, ElementType::u8, {scalar.bytes.size()}, {scalar.bytes.begin(), scalar.bytes.end()}};
-  }
-  checkElements(parameter, passed);
-  wc::Buffer buffer = bufferOf(variable.name, passed);
-  if (buffer.bytes.size() <= variable.bytes) return buffer;
-  throw wc::InputError(fmt::format("it has {}, but the buffer has {}", wc::counted(variable.bytes, "byte"),
-                                   wc::grouped(buffer.bytes.size())));
-}
-
-void bindArguments(const wc::engine::Signature& signature, const std::vector<Argument>& arguments, wc::Launch& bound) {
-  if (arguments.size() != signature.parameters.size()) {
-    throw wc::InputError(fmt::format("{} takes {}, but the launch has {}", signature.text(),
-                                     wc::counted(signature.parameters.size(), "argument"), arguments.size()));
-  }
-  std::set<const void*> outputs;
-  for (size_t index = 0; index < arguments.size(); ++index) {
-    const wc::engine::Parameter& parameter = signature.parameters[index];
-    const Passed& passed = Access::passed(arguments[index]);
-    try {
-      if (passed.isWritten() && passed.view.rows * passed.view.columns > 0 &&
-          !outputs.insert(passed.view.data).second) {
-        throw wc::InputError("an earlier output is the same memory, but each argument gets a buffer of its own");
-      }
-      bound.arguments.push_back(bindArgument(parameter, passed, index));
-    } catch (const wc::InputError& error) {
-      throw wc::InputError(
-          fmt::format("argument {}, the {} of {}: {}", index + 1, parameter.type, signature.text(), error.what()));
-    }
-  }
-}
-
-void bindVariables(const wc::ptx::Module& module, const std::map<std::string, Argument>& variables, wc::Launch& bound) {
-  std::set<const wc::ptx::Variable*> seen;
-  for (const auto& [name, argument] : variables) {
-    const wc::ptx::Variable& variable = wc::engine::findVariable(module, name);
-    try {
-      if (!seen.insert(&variable).second) throw wc::InputError("the launch has it under another name too");
-      bound.symbols.push_back(bindVariable(variable, Access::passed(argument)));
-    } catch (const wc::InputError& error) {
-      throw wc::InputError(fmt::format("variable '{}': {}", name, error.what()));
-    }
-  }
-}
-
 }  // namespace
 
 wc::Launch bindLaunch(const wc::ptx::Module& module, const Launch& launch) {
-  const wc::ptx::Function& kernel = wc::engine::findKernel(module, launch.kernel, "Launch::kernel");
-  wc::Launch bound{kernel.name,
-                   {extentsOf("a grid's extent", launch.grid), extentsOf("a block's extent", launch.block),
-                    narrowed("sharedBytes", launch.sharedBytes)}};
-  bindArguments(wc::engine::signatureOf(kernel), launch.arguments, bound);
-  bindVariables(module, launch.variables, bound);
+  wc::Launch bound;
+  wc::engine::LaunchBuilder builder(module, wc::engine::findKernel(module, launch.kernel, "Launch::kernel"), 0, bound);
+  bound.geometry = {extentsOf("a grid's extent", launch.grid), extentsOf("a block's extent", launch.block),
+                    narrowed("sharedBytes", launch.sharedBytes)};
+  std::vector<wc::engine::HostData> arguments;
+  arguments.reserve(launch.arguments.size());
+  for (const Argument& argument : launch.arguments) arguments.push_back(hostDataOf(argument));
+  builder.addArguments(std::move(arguments));
+  for (const auto& [name, argument] : launch.variables) builder.setSymbol(name, hostDataOf(argument));
   return bound;
 }
 
 void deliverOutputs(const wc::Launch& bound, const Launch& launch) {
   for (size_t index = 0; index < launch.arguments.size(); ++index) {
-    const Passed& passed = Access::passed(launch.arguments[index]);
-    if (passed.isWritten()) passed.deliver(std::get<wc::Buffer>(bound.arguments[index]).bytes);
+    const ArgumentData& data = Access::dataOf(launch.arguments[index]);
+    if (data.isOutput()) unpack(std::get<wc::Buffer>(bound.arguments[index]).bytes, data.view);
   }
   auto symbol = bound.symbols.begin();
-  for (const auto& variable : launch.variables) {
-    const Passed& passed = Access::passed(variable.second);
-    if (passed.isWritten()) passed.deliver(symbol->bytes);
+  for (const auto& [name, argument] : launch.variables) {
+    if (const ArgumentData& data = Access::dataOf(argument); data.isOutput()) unpack(symbol->bytes, data.view);
     ++symbol;
   }
 }
 
 }  // namespace warpcount::detail
+
+warpcount::Argument::Argument(std::nullptr_t) : Argument(byValue(uint64_t{0})) {}
+
+warpcount::Argument::Argument(detail::Use use, const detail::View& view) {
+  detail::ArgumentData data{use, view};
+  if (!data.isOutput()) data.copy = detail::packed(view);
+  data_ = std::make_shared<const detail::ArgumentData>(std::move(data));
+}

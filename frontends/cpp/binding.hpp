@@ -1,4 +1,4 @@
-// Holds a public Launch against the kernel's signature, and turns it into the launch that both machines take.
+// Carries a public Launch to the engine's binder, and its outputs back to the caller's memory.
 #pragma once
 
 #include <warpcount/warpcount.hpp>

@@ -59,7 +59,7 @@ class Argument {
  private:
   friend detail::Access;
   Argument(detail::Use use, const detail::View& view);
-  std::shared_ptr<const detail::Passed> passed_;
+  std::shared_ptr<const detail::ArgumentData> data_;
 };
 
 /// How the kernel expects a matrix to lie in memory. How the caller stores it makes no difference.

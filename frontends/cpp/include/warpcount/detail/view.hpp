@@ -9,7 +9,7 @@
 namespace warpcount::detail {
 
 struct Loaded;
-struct Passed;
+struct ArgumentData;
 
 enum class Use { number, bytes, input, output, inOut };
 enum class Element { signedInteger, unsignedInteger, floating, other };
@@ -30,8 +30,8 @@ struct Access {
     return Argument(use, view);
   }
   template <class Argument>
-  static const Passed& passed(const Argument& argument) {
-    return *argument.passed_;
+  static const ArgumentData& dataOf(const Argument& argument) {
+    return *argument.data_;
   }
 };
 
