@@ -1,4 +1,5 @@
 find_package(Catch2 REQUIRED)
+include(Catch)
 
 # Tests are never installed, and the library compiles far faster than its header-only form.
 set(WARPCOUNT_SHARED_FMT ON)
@@ -20,9 +21,10 @@ set_target_properties(warpcount_test_support PROPERTIES UNITY_BUILD OFF)
 set_source_files_properties(support/program.cpp PROPERTIES
   COMPILE_DEFINITIONS WARPCOUNT_PROGRAM="${PROJECT_BINARY_DIR}/warpcount")
 
-# warpcount_add_tests(NAME FOLDERS dir... USES target...) builds those folders as the program NAME_tests.
+# warpcount_add_tests(NAME FOLDERS dir... USES target... [SLOW]) builds those folders as the program NAME_tests. Each of
+# its cases is the CTest entry "NAME: case", and runs in the repository's root, from which reports name files.
 function(warpcount_add_tests name)
-  cmake_parse_arguments(arg "" "" "FOLDERS;USES" ${ARGN})
+  cmake_parse_arguments(arg "SLOW" "" "FOLDERS;USES" ${ARGN})
   list(TRANSFORM arg_FOLDERS APPEND "/*.cpp")
   file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
   add_executable(${name}_tests ${sources})
@@ -30,7 +32,13 @@ function(warpcount_add_tests name)
   target_compile_options(${name}_tests PRIVATE -O0)
   target_link_libraries(${name}_tests PRIVATE warpcount_test_support ${arg_USES})
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  add_test(NAME ${name} COMMAND ${name}_tests)
+  set(label quick)
+  if(arg_SLOW)
+    set(label slow)
+  endif()
+  # A name that CTest passes on wrongly would otherwise run nothing, and pass.
+  catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                       PROPERTIES LABELS ${label} FAIL_REGULAR_EXPRESSION "No test cases matched|No tests ran")
 endfunction()
 
 # Each folder of tests declares its own programs.

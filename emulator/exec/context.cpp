@@ -5,11 +5,11 @@
 
 namespace wc::exec {
 
-Context::Context(const LaunchPlan& launch, Audience observers)
+Context::Context(const LaunchPlan& launch, ObserverLists observers)
     : plan(launch),
       loops(launch.loops),
       allLanes(LaneMask::firstLanes(launch.laneCount)),
-      audience(std::move(observers)),
+      observers(std::move(observers)),
       patterns(launch.laneCount),
       scratchRow(launch.rowLanes),
       scratchOffsets(launch.rowLanes),

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "emulator/exec/audience.hpp"
 #include "emulator/exec/launch_plan.hpp"
 #include "emulator/exec/local_memory.hpp"
+#include "emulator/exec/observer_lists.hpp"
 #include "emulator/exec/registers/pattern_store.hpp"
 
 namespace wc::exec {
@@ -29,7 +29,7 @@ struct Polling {
 };
 
 /// The part of an access that falls in one region: lane i's bytes are at `memory + offsets[i]`.
-struct Reach {
+struct AccessPart {
   isa::Space space = isa::Space::global;
   std::byte* memory = nullptr;
   const uint32_t* offsets = nullptr;
@@ -39,7 +39,7 @@ struct Reach {
 };
 
 struct Context {
-  Context(const LaunchPlan& launch, Audience observers);
+  Context(const LaunchPlan& launch, ObserverLists observers);
 
   /// The slot's row, up to date in the active warps.
   const void* row(passes::Slot slot) {
@@ -101,14 +101,14 @@ struct Context {
   std::byte* sharedForStores = nullptr;  ///< Another image only under the stale schedule.
   LocalMemory* local = nullptr;
   uint64_t workgroup = 0;
-  uint64_t blocksRun = 0;  ///< By this worker.
-  uint64_t blocksRunAtStart = 0;
+  uint64_t basicBlocksRun = 0;  ///< By this worker.
+  uint64_t basicBlocksAtStart = 0;
 
   // The worker.
   const LaunchPlan& plan;
   const LaneLoops& loops;
   const LaneMask allLanes;
-  const Audience audience;
+  const ObserverLists observers;
   Polling polling;
   PatternStore patterns;
   FindingSet findings;
@@ -117,7 +117,7 @@ struct Context {
   // Scratch space, good for one operation.
   AlignedVector<uint64_t> scratchRow;
   AlignedVector<uint32_t> scratchOffsets, scratchLocalOffsets;
-  std::vector<Reach> scratchReaches;
+  std::vector<AccessPart> scratchParts;
   std::vector<LaneMask> scratchMasks;
   const std::byte* stagedCopy = nullptr;  ///< What a cp.async is about to store, 16 bytes for each lane.
 };

@@ -36,9 +36,9 @@ void markWhatMayBeWritten(const LaunchPlan& plan, std::span<const Region* const>
   for (const Region* region : storeTargets) region->markWritten(0, region->bytes);
 }
 
-std::vector<Audience> beginAnalyses(const LaunchPlan& plan, std::span<Analysis* const> analyses,
-                                    std::span<const Region* const> storeTargets) {
-  std::vector<Audience> audiences(plan.workers);
+std::vector<ObserverLists> beginAnalyses(const LaunchPlan& plan, std::span<Analysis* const> analyses,
+                                         std::span<const Region* const> storeTargets) {
+  std::vector<ObserverLists> observerLists(plan.workers);
   for (Analysis* analysis : analyses) {
     analysis->beginLaunch({.geometry = plan.geometry,
                            .firstWorkgroup = plan.workgroups.first,
@@ -50,9 +50,9 @@ std::vector<Audience> beginAnalyses(const LaunchPlan& plan, std::span<Analysis* 
                            .releases = plan.program.signals && plan.program.releases,
                            .storeTargets = storeTargets,
                            .storesAnywhere = plan.program.storeTargets.anywhere});
-    for (Audience& audience : audiences) audience.add(analysis->addObserver(), analysis->interests());
+    for (ObserverLists& observers : observerLists) observers.add(analysis->addObserver(), analysis->interests());
   }
-  return audiences;
+  return observerLists;
 }
 
 std::string joinPrinted(std::vector<WorkerOutcome>& outcomes) {
@@ -104,13 +104,13 @@ Emulation Device::launch(LoadedModule& module, const DeviceLaunch& launch, const
   if (std::none_of(analyses.begin(), analyses.end(), [](Analysis* each) { return each->interests().marksWritten; })) {
     markWhatMayBeWritten(plan, storeTargets);
   }
-  std::vector<Audience> audiences = beginAnalyses(plan, analyses, storeTargets);
+  std::vector<ObserverLists> observerLists = beginAnalyses(plan, analyses, storeTargets);
 
   WorkgroupQueue queue(plan);
   std::vector<WorkerOutcome> outcomes(plan.workers);
   pool_->run(plan.workers, [&](uint32_t index) {
     try {
-      outcomes[index] = Worker(plan, queue, std::move(audiences[index]), index == 0).run();
+      outcomes[index] = Worker(plan, queue, std::move(observerLists[index]), index == 0).run();
     } catch (...) {
       plan.stopping = true;
       throw;

@@ -76,7 +76,8 @@ Region* LoadedModule::symbol(std::string_view name) const {
   return nullptr;
 }
 
-const Program& LoadedModule::program(std::string_view kernel, const isa::LoweringOptions& options) {
+const Program& LoadedModule::program(std::string_view kernel, const isa::LoweringOptions& options,
+                                     const passes::Dump& dump) {
   std::unique_ptr<const Program>& program = programs_[{std::string(kernel), options.roundFmaTwice}];
   if (program) return *program;
 
@@ -86,8 +87,8 @@ const Program& LoadedModule::program(std::string_view kernel, const isa::Lowerin
   });
   if (found == functions.end())
     throw InputError(fmt::format("{} has no kernel named '{}'", module_->source.name, kernel));
-  program =
-      std::make_unique<Program>(decodeKernel(*module_, static_cast<uint32_t>(found - functions.begin()), options));
+  program = std::make_unique<Program>(
+      decodeKernel(*module_, static_cast<uint32_t>(found - functions.begin()), options, dump));
   return *program;
 }
 

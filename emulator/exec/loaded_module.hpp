@@ -11,6 +11,7 @@
 
 #include "emulator/exec/global_memory.hpp"
 #include "emulator/isa/operation.hpp"
+#include "emulator/passes/pipeline.hpp"
 
 namespace wc::exec {
 
@@ -28,7 +29,8 @@ class LoadedModule {
   Region* symbol(std::string_view name) const;
 
   /// Decodes on first use. Throws InputError if there is no such kernel or it needs anything that we lack.
-  const Program& program(std::string_view kernel, const isa::LoweringOptions& options = {});
+  const Program& program(std::string_view kernel, const isa::LoweringOptions& options = {},
+                         const passes::Dump& dump = {});
 
   /// Within the variable's own space. Shared variables are placed by each Program.
   uint64_t addressOf(uint64_t variable) const { return placements_[variable].address; }

@@ -53,6 +53,8 @@ struct EmulationOptions {
   Limits limits;
   /// Called on the launching thread, about ten times a second.
   std::function<void(uint64_t workgroupsDone, uint64_t workgroupCount)> progress;
+  /// Takes each function after each pass, if this launch is the one that decodes the kernel.
+  std::function<void(std::string_view text)> dumpIr;
 };
 
 struct Emulation {

@@ -17,10 +17,10 @@ WorkgroupRange WorkgroupQueue::take() {
   return {range_.first + first, count};
 }
 
-Worker::Worker(const LaunchPlan& plan, WorkgroupQueue& queue, Audience audience, bool reportsProgress)
+Worker::Worker(const LaunchPlan& plan, WorkgroupQueue& queue, ObserverLists observers, bool reportsProgress)
     : plan_(plan),
       queue_(queue),
-      context_(plan, std::move(audience)),
+      context_(plan, std::move(observers)),
       checkpoint_([this](Site site, uint32_t lane) { checkpoint(site, lane); }),
       reportsProgress_(reportsProgress && plan.options.progress) {}
 
@@ -36,7 +36,7 @@ WorkerOutcome Worker::run() {
     pollsBeforeDeadlock_ = 1 << 10;  // The rest of the grid most likely has the same fault.
   }
   while (!alive_.empty()) retire(0);
-  routines_.reportTotals(context_);
+  functions_.reportTotals(context_);
   outcome_.findings = std::move(context_.findings);
   return std::move(outcome_);
 }
@@ -46,9 +46,9 @@ bool Worker::startNext() {
   if (reserved_.count == 0) return false;
   if (alive_.empty() && context_.patterns.isFull()) emptyFullCaches();
   if (kernel_ == nullptr)
-    kernel_ = &routines_.get(context_, plan_.program.functions.at(plan_.program.kernel), isa::none);
+    kernel_ = &functions_.get(context_, plan_.program.functions.at(plan_.program.kernel), isa::none);
 
-  if (spare_.empty()) spare_.push_back(std::make_unique<Workgroup>(context_, routines_, checkpoint_));
+  if (spare_.empty()) spare_.push_back(std::make_unique<Workgroup>(context_, functions_, checkpoint_));
   alive_.push_back(std::move(spare_.back()));
   spare_.pop_back();
   alive_.back()->start(reserved_.first++, *kernel_);
@@ -125,8 +125,8 @@ void Worker::checkpoint(Site site, uint32_t lane) {
 }
 
 void Worker::emptyFullCaches() {
-  routines_.reportTotals(context_);
-  routines_.clear();
+  functions_.reportTotals(context_);
+  functions_.clear();
   kernel_ = nullptr;
   context_.patterns.clear();
 }

@@ -40,7 +40,7 @@ struct WorkerOutcome {
 
 class Worker {
  public:
-  Worker(const LaunchPlan& plan, WorkgroupQueue& queue, Audience audience, bool reportsProgress);
+  Worker(const LaunchPlan& plan, WorkgroupQueue& queue, ObserverLists observers, bool reportsProgress);
 
   WorkerOutcome run();
 
@@ -60,8 +60,8 @@ class Worker {
   const LaunchPlan& plan_;
   WorkgroupQueue& queue_;
   Context context_;
-  Routines routines_;
-  Routine* kernel_ = nullptr;
+  BoundFunctions functions_;
+  BoundFunction* kernel_ = nullptr;
   Workgroup::Checkpoint checkpoint_;
   WorkgroupRange reserved_;
   std::vector<std::unique_ptr<Workgroup>> alive_, spare_;

@@ -20,49 +20,6 @@ void linkBlocks(std::vector<BasicBlock>& blocks, const std::vector<uint32_t>& bl
   }
 }
 
-std::vector<BasicBlock> splitIntoBlocks(const isa::LoweredFunction& function) {
-  std::vector<BasicBlock> blocks(2);
-  std::vector<uint32_t> blockOfLabel(function.labelCount);
-  std::vector<uint32_t> executedIn(function.work.size(), none);
-  const auto current = [&] { return static_cast<uint32_t>(blocks.size() - 1); };
-
-  uint32_t unissued = 0;
-  const auto issueBelow = [&](uint32_t end) {
-    for (; unissued < end; ++unissued) {
-      blocks.back().issued.push_back(unissued);
-      executedIn[unissued] = current();
-    }
-  };
-
-  for (const isa::Operation& operation : function.operations) {
-    const bool counted = operation.instruction != none;
-    if (const auto* label = std::get_if<isa::Label>(&operation.action)) {
-      if (counted) issueBelow(operation.instruction);
-      if (!blocks.back().body.empty() || !blocks.back().issued.empty()) blocks.emplace_back();
-      blockOfLabel[label->id] = current();
-      continue;
-    }
-    // The return implied at the end of a function stands one past the last instruction, and is none itself.
-    if (operation.instruction == executedIn.size()) {
-      issueBelow(operation.instruction);
-    } else if (counted) {
-      issueBelow(operation.instruction + 1);
-      executedIn[operation.instruction] = current();
-    }
-    if (isa::effectsOf(operation).endsBlock) {
-      blocks.back().exit = operation;
-      blocks.emplace_back();
-    } else {
-      blocks.back().body.push_back(operation);
-    }
-  }
-  for (uint32_t instruction = 0; instruction < unissued; ++instruction) {
-    blocks[executedIn[instruction]].executed.push_back(instruction);
-  }
-  linkBlocks(blocks, blockOfLabel);
-  return blocks;
-}
-
 std::vector<uint32_t> reversePostOrder(const std::vector<BasicBlock>& blocks) {
   std::vector<uint32_t> order, path = {0};
   std::vector<bool> seen(blocks.size());
@@ -171,8 +128,51 @@ std::vector<std::vector<uint32_t>> predecessorsOf(const std::vector<BasicBlock>&
   return predecessors;
 }
 
-std::vector<BasicBlock> buildBlocks(const isa::LoweredFunction& function) {
-  std::vector<BasicBlock> blocks = splitIntoBlocks(function);
+Function splitIntoBlocks(const isa::LoweredFunction& function) {
+  std::vector<BasicBlock> blocks(2);
+  std::vector<uint32_t> blockOfLabel(function.labelCount);
+  std::vector<uint32_t> executedIn(function.work.size(), none);
+  const auto current = [&] { return static_cast<uint32_t>(blocks.size() - 1); };
+
+  uint32_t unissued = 0;
+  const auto issueBelow = [&](uint32_t end) {
+    for (; unissued < end; ++unissued) {
+      blocks.back().issued.push_back(unissued);
+      executedIn[unissued] = current();
+    }
+  };
+
+  for (const isa::Operation& operation : function.operations) {
+    const bool counted = operation.instruction != none;
+    if (const auto* label = std::get_if<isa::Label>(&operation.action)) {
+      if (counted) issueBelow(operation.instruction);
+      if (!blocks.back().body.empty() || !blocks.back().issued.empty()) blocks.emplace_back();
+      blockOfLabel[label->id] = current();
+      continue;
+    }
+    // The return implied at the end of a function stands one past the last instruction, and is none itself.
+    if (operation.instruction == executedIn.size()) {
+      issueBelow(operation.instruction);
+    } else if (counted) {
+      issueBelow(operation.instruction + 1);
+      executedIn[operation.instruction] = current();
+    }
+    if (isa::effectsOf(operation).endsBlock) {
+      blocks.back().exit = operation;
+      blocks.emplace_back();
+    } else {
+      blocks.back().body.push_back(operation);
+    }
+  }
+  for (uint32_t instruction = 0; instruction < unissued; ++instruction) {
+    blocks[executedIn[instruction]].executed.push_back(instruction);
+  }
+  linkBlocks(blocks, blockOfLabel);
+  return {function.registers, std::move(blocks)};
+}
+
+void layOutBlocks(Function& function) {
+  std::vector<BasicBlock>& blocks = function.blocks;
   const BlockLayout layout(blocks);
 
   std::vector<uint32_t> position(blocks.size());
@@ -186,7 +186,7 @@ std::vector<BasicBlock> buildBlocks(const isa::LoweredFunction& function) {
     if (block.next != none) block.next = position[block.next];
     if (block.taken != none) block.taken = position[block.taken];
   }
-  return ordered;
+  blocks = std::move(ordered);
 }
 
 }  // namespace wc::passes

@@ -7,8 +7,8 @@
 
 #include "base/errors.hpp"
 #include "emulator/isa/effects.hpp"
-#include "emulator/isa/floating.hpp"
 #include "emulator/isa/logic.hpp"
+#include "emulator/passes/control_flow.hpp"
 
 namespace wc::passes {
 namespace {
@@ -16,12 +16,6 @@ namespace {
 using isa::none;
 using isa::Register;
 using Origin = isa::RegisterInfo::Origin;
-
-template <class Visit>
-void forEachOperation(BasicBlock& block, Visit&& visit) {
-  for (isa::Operation& operation : block.body) visit(operation);
-  if (block.exit) visit(*block.exit);
-}
 
 /// From a register's first to its last moment in block order. Spanning the blocks between, instead of fitting other
 /// registers into the holes, keeps a running strand out of the slots that a waiting one needs.
@@ -41,7 +35,7 @@ class SlotAssigner {
 
   std::vector<isa::RegisterInfo> assign() {
     findUses();
-    for (BasicBlock& block : blocks_) findLoadedProducts(block);
+
     findLiveness();
     zeroUnwritten();
     packVariables(lifetimes());
@@ -54,7 +48,6 @@ class SlotAssigner {
 
   struct Uses {
     std::vector<uint32_t> readFirstIn, writtenIn;  ///< Blocks, ascending.
-    uint32_t reads = 0;
   };
 
   bool isVariable(Register index) const { return registers_[index].origin == Origin::variable; }
@@ -64,41 +57,13 @@ class SlotAssigner {
       const auto endsHere = [&](const std::vector<uint32_t>& list) { return !list.empty() && list.back() == block; };
       const auto read = [&](Register index) {
         Uses& uses = uses_[index];
-        ++uses.reads;
+
         if (!endsHere(uses.writtenIn) && !endsHere(uses.readFirstIn)) uses.readFirstIn.push_back(block);
       };
       const auto write = [&](Register index) {
         if (!endsHere(uses_[index].writtenIn)) uses_[index].writtenIn.push_back(block);
       };
       forEachOperation(blocks_[block], [&](isa::Operation& operation) { forEachOperand(operation, read, write); });
-    }
-    for (BasicBlock& block : blocks_) {
-      for (isa::Operation& operation : block.body) {
-        auto* atomic = std::get_if<isa::Atomic>(&operation.action);
-        if (atomic != nullptr && atomic->result != none && uses_[atomic->result].reads == 0) atomic->result = none;
-      }
-    }
-  }
-
-  /// The register that a plain load of one word fills, if just one operand anywhere reads it.
-  Register wordReadOnce(const isa::Operation& operation) const {
-    const auto* load = std::get_if<isa::Transfer>(&operation.action);
-    const bool isWord = load != nullptr && !load->isStore && load->elementBytes == 4 && load->elements == 1 &&
-                        load->order == isa::Order::weak && load->address.space != isa::Space::param &&
-                        load->values[0] != none;
-    return isWord && uses_[load->values[0]].reads == 1 ? load->values[0] : none;
-  }
-
-  void findLoadedProducts(BasicBlock& block) const {
-    for (uint32_t index = 0; index + 2 < block.body.size(); ++index) {
-      const auto* product = std::get_if<isa::Compute>(&block.body[index + 2].action);
-      if (product == nullptr || (product->function != isa::scalar<isa::fusedMultiplyAdd<float>> &&
-                                 product->function != isa::scalar<isa::multiplyThenAdd>)) {
-        continue;
-      }
-      const std::array loaded = {wordReadOnce(block.body[index]), wordReadOnce(block.body[index + 1])};
-      if (std::is_permutation(loaded.begin(), loaded.end(), product->sources.begin()))
-        block.loadedProducts.push_back(index);
     }
   }
 
@@ -222,8 +187,8 @@ class SlotAssigner {
 
 }  // namespace
 
-std::vector<isa::RegisterInfo> assignSlots(std::vector<BasicBlock>& blocks, std::vector<isa::RegisterInfo> registers) {
-  return SlotAssigner(blocks, std::move(registers)).assign();
+void assignSlots(Function& function) {
+  function.registers = SlotAssigner(function.blocks, std::move(function.registers)).assign();
 }
 
 }  // namespace wc::passes

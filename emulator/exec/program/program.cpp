@@ -13,13 +13,13 @@
 namespace wc::exec {
 namespace {
 
-Service serviceFor(const ptx::Function& function) {
+SystemCall systemCallFor(const ptx::Function& function) {
   const size_t parameters = function.parameters.size();
-  if (function.name == "vprintf" && parameters == 2) return Service::print;
-  if (function.name == "__assertfail" && parameters == 5) return Service::assertFail;
-  if (function.name == "malloc" && parameters == 1) return Service::allocate;
-  if (function.name == "free" && parameters == 1) return Service::free;
-  return Service::none;
+  if (function.name == "vprintf" && parameters == 2) return SystemCall::print;
+  if (function.name == "__assertfail" && parameters == 5) return SystemCall::assertFail;
+  if (function.name == "malloc" && parameters == 1) return SystemCall::allocate;
+  if (function.name == "free" && parameters == 1) return SystemCall::free;
+  return SystemCall::none;
 }
 
 bool canSignal(const isa::Operation& operation) {
@@ -35,8 +35,9 @@ bool releasesBeyondWorkgroup(const isa::Operation& operation) {
 
 class KernelDecoder {
  public:
-  KernelDecoder(const ptx::Module& module, uint32_t kernel, const isa::LoweringOptions& options)
-      : module_(module), options_(options), program_{.module = &module, .kernel = kernel} {}
+  KernelDecoder(const ptx::Module& module, uint32_t kernel, const isa::LoweringOptions& options,
+                const passes::Dump& dump)
+      : module_(module), options_(options), dump_(dump), program_{.module = &module, .kernel = kernel} {}
 
   Program decode() {
     decodeWithCallees(program_.kernel);
@@ -75,29 +76,30 @@ class KernelDecoder {
     DecodedFunction& function = entry->second;
     const ptx::Function& syntax = module_.functions[index];
     function.syntax = &syntax;
-    if (!syntax.isDefined) return bindService(function);
+    if (!syntax.isDefined) return bindSystemCall(function);
 
     isa::LoweredFunction lowered = isa::lower(module_, syntax, options_);
     describeInstructions(function, lowered);
     layOutStack(function, lowered);
 
     program_.storeTargets.trace(lowered);
-    function.blocks = passes::buildBlocks(lowered);
-    function.slots = passes::assignSlots(function.blocks, std::move(lowered.registers));
+    passes::Function optimized = passes::runPasses(module_, syntax, lowered, dump_);
+    function.blocks = std::move(optimized.blocks);
+    function.slots = std::move(optimized.registers);
     keepOperations(function, std::move(lowered.operations));
     noteNeeds(function);
   }
 
-  void bindService(DecodedFunction& function) {
-    function.service = serviceFor(*function.syntax);
-    if (function.service == Service::none) {
+  void bindSystemCall(DecodedFunction& function) {
+    function.systemCall = systemCallFor(*function.syntax);
+    if (function.systemCall == SystemCall::none) {
       ptx::refuse(module_.source, function.syntax->position,
                   fmt::format("the kernel calls '{}', which is not defined in this PTX and which the emulator does "
                               "not supply",
                               function.syntax->name));
     }
     // The heap's addresses depend on who asks first.
-    program_.signals |= function.service == Service::allocate || function.service == Service::free;
+    program_.signals |= function.systemCall == SystemCall::allocate || function.systemCall == SystemCall::free;
   }
 
   void describeInstructions(DecodedFunction& function, const isa::LoweredFunction& lowered) {
@@ -208,6 +210,7 @@ class KernelDecoder {
 
   const ptx::Module& module_;
   isa::LoweringOptions options_;
+  const passes::Dump& dump_;
   Program program_;
   std::vector<uint32_t> pending_;
   bool callsThroughPointer_ = false;
@@ -215,8 +218,9 @@ class KernelDecoder {
 
 }  // namespace
 
-Program decodeKernel(const ptx::Module& module, uint32_t kernel, const isa::LoweringOptions& options) {
-  return KernelDecoder(module, kernel, options).decode();
+Program decodeKernel(const ptx::Module& module, uint32_t kernel, const isa::LoweringOptions& options,
+                     const passes::Dump& dump) {
+  return KernelDecoder(module, kernel, options, dump).decode();
 }
 
 }  // namespace wc::exec

@@ -7,17 +7,18 @@
 #include <vector>
 
 #include "emulator/exec/observer.hpp"
+#include "emulator/passes/pipeline.hpp"
 #include "emulator/passes/slots.hpp"
 #include "emulator/passes/store_targets.hpp"
 
 namespace wc::exec {
 
 /// The functions that a GPU's driver supplies.
-enum class Service : uint8_t { none, print, assertFail, allocate, free };
+enum class SystemCall : uint8_t { none, print, assertFail, allocate, free };
 
 struct DecodedFunction {
   const ptx::Function* syntax = nullptr;
-  Service service = Service::none;
+  SystemCall systemCall = SystemCall::none;
   /// Set if the function cannot run, but only a call through a pointer might reach it.
   std::exception_ptr refusal;
 
@@ -57,6 +58,7 @@ struct Program {
 };
 
 /// Throws InputError if the kernel needs anything that we lack.
-Program decodeKernel(const ptx::Module& module, uint32_t kernel, const isa::LoweringOptions& options);
+Program decodeKernel(const ptx::Module& module, uint32_t kernel, const isa::LoweringOptions& options,
+                     const passes::Dump& dump = {});
 
 }  // namespace wc::exec

@@ -53,12 +53,12 @@ const Pattern* PatternStore::intern(Pattern pattern) {
   return &patterns_.emplace(hash, std::move(pattern))->second;
 }
 
-[[gnu::noinline]] Regular PatternStore::derive(const Derivation& derivation, Credit& credit) {
+[[gnu::noinline]] Regular PatternStore::derive(const Derivation& derivation, TokenBucket& budget) {
   if (const auto known = derivations_.find(derivation); known != derivations_.end()) {
-    credit.reward();
+    budget.reward();
     return known->second;
   }
-  if (isFull() || !credit.spend()) return {};
+  if (isFull() || !budget.spend()) return {};
 
   // A sum may carry past its source's width, which is harmless: a meaning reads only the bits of its type.
   std::array<uint64_t, maxLanes> values;
@@ -73,15 +73,15 @@ const Pattern* PatternStore::intern(Pattern pattern) {
   return derivations_[derivation] = describe({values.data(), laneCount_}, derivation.resultWidth);
 }
 
-const Footprint* PatternStore::footprint(const Pattern& pattern, const LaneMask& lanes, Credit& credit) {
+const Footprint* PatternStore::footprint(const Pattern& pattern, const LaneMask& lanes, TokenBucket& budget) {
   uint64_t hash = mixHash(reinterpret_cast<uint64_t>(&pattern), lanes.warps());
   for (const uint32_t warp : SetBits(lanes.warps())) hash = mixHash(hash, lanes.warp(warp));
   for (auto [known, end] = footprints_.equal_range(hash); known != end; ++known) {
     if (known->second.pattern != &pattern || !(known->second.lanes == lanes)) continue;
-    credit.reward();
+    budget.reward();
     return &known->second;
   }
-  if (isFull() || !credit.spend()) return nullptr;
+  if (isFull() || !budget.spend()) return nullptr;
 
   const Footprint& made = footprints_.emplace(hash, Footprint(nextFootprintId_++, pattern, lanes))->second;
   bytes_ += sizeof made + (made.offsets.size() + made.groupOffsets.size()) * sizeof(uint32_t);

@@ -15,7 +15,7 @@ namespace wc::exec {
 
 /// Decides whether an instruction may study one more pattern. That costs as much as a hundred dense runs, so an
 /// instruction whose inputs never repeat must soon give up, and only try again once in a long while.
-class Credit {
+class TokenBucket {
  public:
   void reward() { balance_ = std::min(balance_ + price / 16, 256 * price); }
   bool spend() {
@@ -46,9 +46,9 @@ class PatternStore {
   /// The regular form of one value for each lane, if they lie close enough together.
   Regular describe(std::span<const uint64_t> values, isa::Width width);
 
-  /// The regular form of the result, if it has one and it is known already or `credit` pays for finding it.
-  Regular derive(const Derivation& derivation, Credit& credit);
-  const Footprint* footprint(const Pattern& pattern, const LaneMask& lanes, Credit& credit);
+  /// The regular form of the result, if it has one and it is known already or `budget` pays for finding it.
+  Regular derive(const Derivation& derivation, TokenBucket& budget);
+  const Footprint* footprint(const Pattern& pattern, const LaneMask& lanes, TokenBucket& budget);
 
   bool isFull() const { return bytes_ > budgetBytes; }
   /// Nothing may point into the store any more.

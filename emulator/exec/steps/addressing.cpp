@@ -1,3 +1,15 @@
+// An Addressing remembers its last access so that `repeats` can clear the next with four comparisons. That is sound
+// only because of these invariants, which every function here keeps:
+//
+// 1. If `region_` is not null, then `regionStart_`, `storage_`, `eventBase_`, `image_`, `watchers_` and `event_.space`
+//    describe it, and this instruction may touch it. Only `chooseRegion` sets them.
+// 2. If `pattern_` is not null, so is `region_`. Then `footprint_` is that pattern under the lanes of `lanesSerial_`,
+//    its offsets are aligned, and any `into` below `room_` leaves all of it inside the region.
+// 3. `totals_` holds only accesses to `region_`. So `flush` comes before the region changes, and it clears `pattern_`.
+// 4. Regions and footprints are borrowed. Whoever frees an allocation or empties the pattern store flushes first.
+// 5. A fast path that cannot prove every lane in bounds and aligned returns false, having touched no memory and raised
+//    no event. `locateLanes` then decides, so a fault names the same lane on every path.
+// 6. Each access reaches the totals exactly once, folded or at once, and the watchers before memory is touched.
 #include "emulator/exec/steps/addressing.hpp"
 
 #include <algorithm>
@@ -34,8 +46,8 @@ Addressing::Addressing(const isa::Address& address, const Access& kind, uint32_t
       offset_(address.offset),
       event_(kind) {}
 
-std::span<const Reach> Addressing::locate(Context& context) {
-  context.scratchReaches.clear();
+std::span<const AccessPart> Addressing::locate(Context& context) {
+  context.scratchParts.clear();
   const Regular address = context.registers[base_].regular;
   bool located = false;
   if (!context.plan.options.referencePath) {
@@ -44,7 +56,7 @@ std::span<const Reach> Addressing::locate(Context& context) {
                   : locateLocal(context);
   }
   if (!located) locateLanes(context);
-  return context.scratchReaches;
+  return context.scratchParts;
 }
 
 bool Addressing::chooseRegion(Context& context, uint64_t address) {
@@ -60,7 +72,7 @@ bool Addressing::chooseRegion(Context& context, uint64_t address) {
   const bool shared = target.space == isa::Space::shared;
   eventBase_ = shared ? region->storage : region->address;
   image_ = !shared ? nullptr : event_.kind == Access::Kind::load ? &Context::sharedForLoads : &Context::sharedForStores;
-  watchers_ = context.audience.watching(target.space);
+  watchers_ = context.observers.watching(target.space);
   event_.context = &context;
   event_.space = target.space;
   event_.region = target.space == isa::Space::global ? region : nullptr;
@@ -71,7 +83,7 @@ bool Addressing::locatePattern(Context& context, Regular address) {
   if (address.pattern != pattern_ || !(footprint_->lanes == context.lanes)) {
     const Footprint* footprint = totals_.resume(*address.pattern, context.lanes);
     if (footprint == nullptr) {
-      footprint = context.patterns.footprint(*address.pattern, context.lanes, credit_);
+      footprint = context.patterns.footprint(*address.pattern, context.lanes, budget_);
       if (footprint == nullptr || (footprint->offsetBits & misalignment_) != 0) return false;
       if (totals_.isFull()) reportRepeats(context);
       totals_.begin(*footprint);
@@ -87,7 +99,7 @@ bool Addressing::locatePattern(Context& context, Regular address) {
   uint64_t into = 0;
   if (!repeats(context, into)) return false;
   std::byte* memory = repeat(context, into);
-  context.scratchReaches.push_back({event_.space, memory, event_.offsets, event_.lanes, footprint_});
+  context.scratchParts.push_back({event_.space, memory, event_.offsets, event_.lanes, footprint_});
   return true;
 }
 
@@ -114,7 +126,7 @@ bool Addressing::locateDense(Context& context) {
   access.threads = context.threadCount;
   access.requests = context.warpCount;
   reportOnce(context, access);
-  context.scratchReaches.push_back({event_.space, hostOf(context) + slice, offsets, &context.lanes});
+  context.scratchParts.push_back({event_.space, hostOf(context) + slice, offsets, &context.lanes});
   return true;
 }
 
@@ -134,7 +146,7 @@ bool Addressing::locateLocal(Context& context) {
   access.requests = context.warpCount;
   reportOnce(context, access);
   std::byte* memory = &context.local->at(0, static_cast<uint32_t>(target.address));
-  context.scratchReaches.push_back({isa::Space::local, memory, LocalMemory::laneOffsets.data(), &context.lanes});
+  context.scratchParts.push_back({isa::Space::local, memory, LocalMemory::laneOffsets.data(), &context.lanes});
   return true;
 }
 
@@ -201,7 +213,7 @@ void Addressing::locateLanes(Context& context) {
     requested |= lanes.warps();
     reportOnce(context, access);
     const auto& offsets = part.space == isa::Space::local ? context.scratchLocalOffsets : context.scratchOffsets;
-    context.scratchReaches.push_back(
+    context.scratchParts.push_back(
         {part.space, reinterpret_cast<std::byte*>(part.storage), offsets.data(), &lanes, nullptr, false});
   }
 }
@@ -215,8 +227,8 @@ void Addressing::reportOnce(Context& context, Access access) const {
   if (hidden_ || access.space == isa::Space::param) return;
   access.footprint = 0;
   if (access.space != isa::Space::global) access.region = nullptr;
-  for (Observer* observer : context.audience.totals) observer->accessedAlike(access, 1);
-  if (const Audience::Observers* watchers = context.audience.watching(access.space)) {
+  for (Observer* observer : context.observers.totals) observer->accessedAlike(access, 1);
+  if (const ObserverLists::Observers* watchers = context.observers.watching(access.space)) {
     for (Observer* observer : *watchers) observer->accessed(access);
   }
 }
@@ -226,7 +238,7 @@ void Addressing::reportRepeats(const Context& context) {
     if (event_.space == isa::Space::param) return;
     describeFootprint(event_, footprint);
     event_.base = eventBase_ + (residue - eventBase_) % FoldedAccesses::residues;
-    for (Observer* observer : context.audience.totals) observer->accessedAlike(event_, times);
+    for (Observer* observer : context.observers.totals) observer->accessedAlike(event_, times);
   });
 }
 

@@ -39,7 +39,7 @@ class Addressing {
   const Footprint* footprint() const { return footprint_; }
 
   /// Works for any access. The parts last until the next one. Throws Fault.
-  std::span<const Reach> locate(Context& context);
+  std::span<const AccessPart> locate(Context& context);
 
   /// Reports the folded accesses and forgets the region, which may be gone by next time.
   void flush(Context& context);
@@ -80,7 +80,7 @@ class Addressing {
   uint64_t misalignment_;
   uint64_t storage_ = 0;
   std::byte* Context::*image_ = nullptr;  ///< The shared image that `storage_` counts from, if any.
-  const Audience::Observers* watchers_ = nullptr;
+  const ObserverLists::Observers* watchers_ = nullptr;
   const Footprint* footprint_ = nullptr;
   FoldedAccesses totals_;
 
@@ -89,15 +89,15 @@ class Addressing {
   int64_t offset_;
   const Region* region_ = nullptr;
   uint64_t regionStart_ = 0;  ///< As this instruction's addresses count, so with a window if it is generic.
-  Credit credit_;
+  TokenBucket budget_;
   Access event_;
 };
 
 /// Tells the context of a read through which a thread may be waiting for another.
 class Poll {
  public:
-  void note(Context& context, Site site, const Reach& reach) {
-    const std::byte* address = reach.memory + reach.offsets[reach.lanes->first()];
+  void note(Context& context, Site site, const AccessPart& part) {
+    const std::byte* address = part.memory + part.offsets[part.lanes->first()];
     context.notePoll(site, std::exchange(lastAddress_, address) == address);
   }
 

@@ -32,10 +32,10 @@ class AtomicStep final : public Step {
                     atomic.bytes, place.function.slots[atomic.address.base].width, false) {}
 
   void run(Context& context) override {
-    const std::span<const Reach> parts = addressing_.locate(context);
-    for (const Reach& reach : parts) {
-      if (reach.space == isa::Space::shared) refuseIfStale(context, addressing_.site(), "a shared atomic");
-      withElementType(atomic_.bytes, [&](auto element) { apply<decltype(element)>(context, reach); });
+    const std::span<const AccessPart> parts = addressing_.locate(context);
+    for (const AccessPart& part : parts) {
+      if (part.space == isa::Space::shared) refuseIfStale(context, addressing_.site(), "a shared atomic");
+      withElementType(atomic_.bytes, [&](auto element) { apply<decltype(element)>(context, part); });
     }
     if (atomic_.result == isa::none) return;
     context.merge(context.registers[atomic_.result], context.scratchRow.data(), context.lanes);
@@ -46,28 +46,28 @@ class AtomicStep final : public Step {
 
  private:
   template <class T>
-  void apply(Context& context, const Reach& reach) const {
-    const bool global = reach.space == isa::Space::global;
+  void apply(Context& context, const AccessPart& part) const {
+    const bool global = part.space == isa::Space::global;
     const isa::Scalar update = global && atomic_.globalUpdate != nullptr ? atomic_.globalUpdate : atomic_.update;
     const auto* b = static_cast<const LaneOf<T>*>(context.row(atomic_.b));
     const auto* c = static_cast<const LaneOf<T>*>(context.row(atomic_.c != isa::none ? atomic_.c : atomic_.b));
     const bool contended = global && context.plan.workers > 1;
     if (update == isa::scalar<isa::add<T>>) {
-      updateLanes<T>(context, reach, contended, [&](T old, uint32_t lane) { return static_cast<T>(old + b[lane]); });
+      updateLanes<T>(context, part, contended, [&](T old, uint32_t lane) { return static_cast<T>(old + b[lane]); });
     } else {
-      updateLanes<T>(context, reach, contended,
+      updateLanes<T>(context, part, contended,
                      [&](T old, uint32_t lane) { return static_cast<T>(update(old, b[lane], c[lane], 0, {})); });
     }
   }
 
   /// Leaves the old values in the scratch row.
   template <class T, class Update>
-  static void updateLanes(Context& context, const Reach& reach, bool contended, Update update) {
+  static void updateLanes(Context& context, const AccessPart& part, bool contended, Update update) {
     auto* olds = reinterpret_cast<LaneOf<T>*>(context.scratchRow.data());
-    std::byte* const memory = reach.memory;
-    const uint32_t* const offsets = reach.offsets;
+    std::byte* const memory = part.memory;
+    const uint32_t* const offsets = part.offsets;
     T changedBits = 0;
-    reach.lanes->forEach([&](uint32_t lane) {
+    part.lanes->forEach([&](uint32_t lane) {
       auto* cell = reinterpret_cast<T*>(memory + offsets[lane]);
       T old = __atomic_load_n(cell, __ATOMIC_RELAXED), updated = update(old, lane);
       if (contended) {
@@ -106,9 +106,9 @@ class AsyncCopyStep final : public Step {
       readEachSize(context, staging);
     }
     context.stagedCopy = staging.front().data();
-    for (const Reach& reach : to_.locate(context)) {
-      reach.lanes->forEach(
-          [&](uint32_t lane) { std::memcpy(reach.memory + reach.offsets[lane], &staging[lane], copy_.bytes); });
+    for (const AccessPart& part : to_.locate(context)) {
+      part.lanes->forEach(
+          [&](uint32_t lane) { std::memcpy(part.memory + part.offsets[lane], &staging[lane], copy_.bytes); });
     }
     ++context.polling.changes;
   }
@@ -131,9 +131,8 @@ class AsyncCopyStep final : public Step {
   }
 
   static void read(Context& context, Addressing& from, uint32_t bytes, Staging& staging) {
-    for (const Reach& reach : from.locate(context)) {
-      reach.lanes->forEach(
-          [&](uint32_t lane) { std::memcpy(&staging[lane], reach.memory + reach.offsets[lane], bytes); });
+    for (const AccessPart& part : from.locate(context)) {
+      part.lanes->forEach([&](uint32_t lane) { std::memcpy(&staging[lane], part.memory + part.offsets[lane], bytes); });
     }
   }
 

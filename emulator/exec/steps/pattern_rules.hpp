@@ -30,13 +30,13 @@ class Memo {
     for (size_t index = 0; index < count; ++index) same &= sources[index] == last_.sources[index];
     if (same) return lastResult_;
     for (size_t index = 0; index < count; ++index) last_.sources[index] = sources[index];
-    return lastResult_ = context.patterns.derive(last_, credit_);
+    return lastResult_ = context.patterns.derive(last_, budget_);
   }
 
  private:
   Derivation last_;
   Regular lastResult_;
-  Credit credit_;
+  TokenBucket budget_;
 };
 
 namespace rules {

@@ -37,8 +37,8 @@ class QueryStep final : public Step {
   void run(Context& context) override {
     if (query_.what == isa::Query::What::clock) {
       // Fast enough that a kernel which spins for a million cycles is soon done.
-      constexpr uint64_t ticksPerBlock = 256;
-      const uint64_t ticks = (context.blocksRun - context.blocksRunAtStart) * ticksPerBlock;
+      constexpr uint64_t ticksPerBasicBlock = 256;
+      const uint64_t ticks = (context.basicBlocksRun - context.basicBlocksAtStart) * ticksPerBasicBlock;
       return context.assign(query_.result, uniform(ticks & maskOf(context.registers[query_.result].width)));
     }
     context.write(query_.result, [&](void* row) {
@@ -66,7 +66,7 @@ class FenceStep final : public Step {
 
   void run(Context& context) override {
     event_.lanes = &context.lanes;
-    context.audience.synchronized(event_);
+    context.observers.synchronized(event_);
   }
 
  private:

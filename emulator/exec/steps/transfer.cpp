@@ -17,20 +17,20 @@ uint64_t loadElement(const std::byte* memory, uint32_t bytes) {
   return bits;
 }
 
-void loadLaneByLane(void* row, const Reach& reach, const std::byte* memory, uint32_t bytes) {
+void loadLaneByLane(void* row, const AccessPart& part, const std::byte* memory, uint32_t bytes) {
   withElementType(bytes, [&](auto element) {
-    reach.lanes->forEach([&](uint32_t lane) {
-      std::memcpy(&element, memory + reach.offsets[lane], sizeof element);
+    part.lanes->forEach([&](uint32_t lane) {
+      std::memcpy(&element, memory + part.offsets[lane], sizeof element);
       static_cast<LaneOf<decltype(element)>*>(row)[lane] = element;
     });
   });
 }
 
-void storeLaneByLane(std::byte* memory, const Reach& reach, const void* row, uint32_t bytes) {
+void storeLaneByLane(std::byte* memory, const AccessPart& part, const void* row, uint32_t bytes) {
   withElementType(bytes, [&](auto element) {
-    reach.lanes->forEach([&](uint32_t lane) {
+    part.lanes->forEach([&](uint32_t lane) {
       element = static_cast<decltype(element)>(static_cast<const LaneOf<decltype(element)>*>(row)[lane]);
-      std::memcpy(memory + reach.offsets[lane], &element, sizeof element);
+      std::memcpy(memory + part.offsets[lane], &element, sizeof element);
     });
   });
 }
@@ -69,31 +69,31 @@ class LoadStep : public TransferStep {
       : TransferStep(transfer, place), polls_(transfer.order != isa::Order::weak) {}
 
   [[gnu::noinline]] void run(Context& context) override {
-    const std::span<const Reach> parts = addressing_.locate(context);
+    const std::span<const AccessPart> parts = addressing_.locate(context);
     const Footprint* footprint = addressing_.footprint();
     loadLoop_ = footprint != nullptr && footprint->span != 0 ? context.loops.loadLoopFor(*footprint) : nullptr;
-    for (const Reach& reach : parts) {
+    for (const AccessPart& part : parts) {
       for (uint32_t index = 0; index < elements_; ++index) {
-        if (values_[index] != isa::none) load(context, values_[index], reach, reach.memory + index * elementBytes_);
+        if (values_[index] != isa::none) load(context, values_[index], part, part.memory + index * elementBytes_);
       }
     }
     if (polls_) poll_.note(context, addressing_.site(), parts.front());
   }
 
  private:
-  void load(Context& context, passes::Slot slot, const Reach& reach, const std::byte* memory) const {
-    if (!reach.isWhole) {
-      loadLaneByLane(context.scratchRow.data(), reach, memory, elementBytes_);
-      return context.merge(context.registers[slot], context.scratchRow.data(), *reach.lanes);
+  void load(Context& context, passes::Slot slot, const AccessPart& part, const std::byte* memory) const {
+    if (!part.isWhole) {
+      loadLaneByLane(context.scratchRow.data(), part, memory, elementBytes_);
+      return context.merge(context.registers[slot], context.scratchRow.data(), *part.lanes);
     }
-    if (reach.footprint != nullptr && reach.footprint->span == 0) {
+    if (part.footprint != nullptr && part.footprint->span == 0) {
       return context.assign(slot, uniform(loadElement(memory, elementBytes_)));
     }
     context.write(slot, [&](void* row) {
-      if (elementBytes_ != 4) return loadLaneByLane(row, reach, memory, elementBytes_);
+      if (elementBytes_ != 4) return loadLaneByLane(row, part, memory, elementBytes_);
       auto* words = static_cast<uint32_t*>(row);
-      if (reach.footprint != nullptr) return loadLoop_(words, memory, *reach.footprint);
-      context.loops.gather(words, memory, reach.offsets, *reach.lanes);
+      if (part.footprint != nullptr) return loadLoop_(words, memory, *part.footprint);
+      context.loops.gather(words, memory, part.offsets, *part.lanes);
     });
   }
 
@@ -168,19 +168,19 @@ class StoreStep final : public TransferStep {
       std::byte* memory = addressing_.repeat(context, into);
       return context.loops.store(memory, context.words(values_[0]), *addressing_.footprint());
     }
-    for (const Reach& reach : addressing_.locate(context)) store(context, reach);
+    for (const AccessPart& part : addressing_.locate(context)) store(context, part);
   }
 
  private:
-  void store(Context& context, const Reach& reach) const {
-    if (reach.space != isa::Space::local) ++context.polling.changes;
+  void store(Context& context, const AccessPart& part) const {
+    if (part.space != isa::Space::local) ++context.polling.changes;
     for (uint32_t index = 0; index < elements_; ++index) {
       if (values_[index] == isa::none) continue;
-      std::byte* memory = reach.memory + index * elementBytes_;
-      if (reach.footprint != nullptr && elementBytes_ == 4) {
-        context.loops.store(memory, context.words(values_[index]), *reach.footprint);
+      std::byte* memory = part.memory + index * elementBytes_;
+      if (part.footprint != nullptr && elementBytes_ == 4) {
+        context.loops.store(memory, context.words(values_[index]), *part.footprint);
       } else {
-        storeLaneByLane(memory, reach, context.row(values_[index]), elementBytes_);
+        storeLaneByLane(memory, part, context.row(values_[index]), elementBytes_);
       }
     }
   }

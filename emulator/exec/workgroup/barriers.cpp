@@ -7,7 +7,7 @@
 namespace wc::exec {
 namespace {
 
-const isa::Barrier& barrierOf(const RoutineBlock& block) { return *block.decoded->exitAs<isa::Barrier>(); }
+const isa::Barrier& barrierOf(const BoundBlock& block) { return *block.decoded->exitAs<isa::Barrier>(); }
 
 /// The warps whose living lanes have all arrived.
 uint32_t completeWarps(const LaneMask& arrived, const LaneMask& living) {
@@ -41,7 +41,7 @@ void reducePredicates(const Context& context, const std::vector<Strand>& waiters
 }  // namespace
 
 bool Workgroup::arriveAtBarrier(Frame& frame, uint32_t blockIndex) {
-  RoutineBlock& block = frame.routine->blocks[blockIndex];
+  BoundBlock& block = frame.function->blocks[blockIndex];
   const isa::Barrier& barrier = barrierOf(block);
   const Value& idRegister = context_.registers[barrier.id];
   if (context_.threadCount == livingCount_ && barriersInUse_ == 0 && barrier.kind == isa::Barrier::Kind::sync &&
@@ -54,7 +54,7 @@ bool Workgroup::arriveAtBarrier(Frame& frame, uint32_t blockIndex) {
 }
 
 [[gnu::noinline]] void Workgroup::waitAtBarrier(Frame& frame, uint32_t blockIndex) {
-  RoutineBlock& block = frame.routine->blocks[blockIndex];
+  BoundBlock& block = frame.function->blocks[blockIndex];
   const isa::Barrier& barrier = barrierOf(block);
   const Value& idRegister = context_.registers[barrier.id];
   for (LaneMask left = context_.lanes; !left.empty();) {
@@ -72,16 +72,16 @@ bool Workgroup::arriveAtBarrier(Frame& frame, uint32_t blockIndex) {
     state.threads = static_cast<uint32_t>(threads);
     barriersInUse_ |= 1U << id;
     if (barrier.kind == isa::Barrier::Kind::arrive) {
-      context_.audience.synchronized({.site = block.exitSite,
-                                      .kind = Synchronization::Kind::arrival,
-                                      .lanes = &lanes,
-                                      .barrier = static_cast<uint32_t>(id)});
+      context_.observers.synchronized({.site = block.exitSite,
+                                       .kind = Synchronization::Kind::arrival,
+                                       .lanes = &lanes,
+                                       .barrier = static_cast<uint32_t>(id)});
       strands_.park(frame, block.next, lanes);
     } else {
       strands_.park(frame, blockIndex, lanes, Wait::barrier, id);
     }
   }
-  absentees_.noteWait(strands_);
+  earlyExits_.noteWait(strands_);
   releaseBarriers();
 }
 
@@ -123,18 +123,18 @@ void Workgroup::releaseBarrier(uint32_t id, const LaneMask& arrived) {
   strands_.release(waiting, Wait::barrier);
 }
 
-void Workgroup::completeBarrier(RoutineBlock& block, const LaneMask& arrived, const LaneMask& waiters, uint32_t id) {
+void Workgroup::completeBarrier(BoundBlock& block, const LaneMask& arrived, const LaneMask& waiters, uint32_t id) {
   ++block.barriers;
   if (!pendingShared_.empty()) std::copy(pendingShared_.begin(), pendingShared_.end(), shared_.begin());
-  if (context_.audience.totalsPerPhase) routines_.reportTotals(context_);
-  if (context_.audience.synchronization.empty()) return;
-  context_.audience.synchronized({.site = block.exitSite,
-                                  .kind = Synchronization::Kind::barrier,
-                                  .lanes = &arrived,
-                                  .waiters = &waiters,
-                                  .wholeWorkgroup = waiters == living_,
-                                  .hasCount = barrierOf(block).threads != isa::none,
-                                  .barrier = id});
+  if (context_.observers.totalsPerPhase) functions_.reportTotals(context_);
+  if (context_.observers.synchronization.empty()) return;
+  context_.observers.synchronized({.site = block.exitSite,
+                                   .kind = Synchronization::Kind::barrier,
+                                   .lanes = &arrived,
+                                   .waiters = &waiters,
+                                   .wholeWorkgroup = waiters == living_,
+                                   .hasCount = barrierOf(block).threads != isa::none,
+                                   .barrier = id});
 }
 
 void Workgroup::reportDivergentBarrier(const std::vector<Strand>& waiters) {

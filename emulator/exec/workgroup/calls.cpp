@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "emulator/exec/program/layout.hpp"
-#include "emulator/exec/workgroup/services.hpp"
+#include "emulator/exec/workgroup/system_calls.hpp"
 #include "emulator/exec/workgroup/workgroup.hpp"
 
 namespace wc::exec {
@@ -11,29 +11,29 @@ namespace {
 
 constexpr uint32_t maxCallDepth = 2048;
 
-const isa::Call& callOf(const RoutineBlock& block) { return *block.decoded->exitAs<isa::Call>(); }
+const isa::Call& callOf(const BoundBlock& block) { return *block.decoded->exitAs<isa::Call>(); }
 
 void copyVariables(LocalMemory& memory, const LaneMask& lanes, const Frame& from,
                    const std::vector<uint32_t>& fromVariables, const Frame& to,
                    const std::vector<uint32_t>& toVariables) {
   for (size_t index = 0; index < std::min(fromVariables.size(), toVariables.size()); ++index) {
-    const DecodedFunction::StackVariable source = from.routine->function().locals[fromVariables[index]];
-    const DecodedFunction::StackVariable target = to.routine->function().locals[toVariables[index]];
+    const DecodedFunction::StackVariable source = from.function->decoded().locals[fromVariables[index]];
+    const DecodedFunction::StackVariable target = to.function->decoded().locals[toVariables[index]];
     memory.copy(lanes, from.stackBegin + source.offset, to.stackBegin + target.offset,
                 std::min(source.bytes, target.bytes));
   }
 }
 
 void announceEntry(const Context& context, const Frame& frame, const LaneMask& lanes) {
-  if (context.audience.local.empty() || frame.stackBegin == frame.stackEnd) return;
-  const DecodedFunction& function = frame.routine->function();
+  if (context.observers.local.empty() || frame.stackBegin == frame.stackEnd) return;
+  const DecodedFunction& function = frame.function->decoded();
   std::vector<FunctionEntry::Range> arguments;
   arguments.reserve(function.parameters.size());
   for (const uint32_t index : function.parameters) {
     arguments.push_back({frame.stackBegin + function.locals[index].offset, function.locals[index].bytes});
   }
   const FunctionEntry entry{&lanes, {frame.stackBegin, frame.stackEnd - frame.stackBegin}, arguments};
-  for (Observer* observer : context.audience.local) observer->enteredFunction(entry);
+  for (Observer* observer : context.observers.local) observer->enteredFunction(entry);
 }
 
 const DecodedFunction& functionAt(const Context& context, uint64_t address, Site site, uint32_t lane) {
@@ -48,7 +48,7 @@ const DecodedFunction& functionAt(const Context& context, uint64_t address, Site
 }  // namespace
 
 bool Workgroup::call(Frame& frame, uint32_t blockIndex) {
-  const RoutineBlock& block = frame.routine->blocks[blockIndex];
+  const BoundBlock& block = frame.function->blocks[blockIndex];
   const isa::Call& operation = callOf(block);
   if (operation.function != isa::none) {
     enterFunction(frame, blockIndex, context_.plan.program.functions.at(operation.function), context_.lanes);
@@ -64,19 +64,19 @@ bool Workgroup::call(Frame& frame, uint32_t blockIndex) {
 }
 
 void Workgroup::enterFunction(Frame& frame, uint32_t blockIndex, const DecodedFunction& callee, const LaneMask& lanes) {
-  const RoutineBlock& block = frame.routine->blocks[blockIndex];
+  const BoundBlock& block = frame.function->blocks[blockIndex];
   if (callee.refusal) std::rethrow_exception(callee.refusal);
-  if (callee.service != Service::none) {
+  if (callee.systemCall != SystemCall::none) {
     // Steps remember regions, and the heap's are about to change.
-    if (callee.service == Service::free) routines_.reportTotals(context_);
+    if (callee.systemCall == SystemCall::free) functions_.reportTotals(context_);
     lanes.forEach([&](uint32_t lane) {
-      serve(callee.service, {context_, frame, callOf(block), block.exitSite, lane}, printed_);
+      makeSystemCall(callee.systemCall, {context_, frame, callOf(block), block.exitSite, lane}, printed_);
     });
     return strands_.park(frame, block.next, lanes);
   }
 
   auto entered = std::find_if(frame.callees.begin(), frame.callees.end(), [&](const std::unique_ptr<Frame>& open) {
-    return open->callBlock == blockIndex && &open->routine->function() == &callee;
+    return open->callBlock == blockIndex && &open->function->decoded() == &callee;
   });
   if (entered == frame.callees.end()) {
     if (frame.depth == maxCallDepth ||
@@ -85,8 +85,8 @@ void Workgroup::enterFunction(Frame& frame, uint32_t blockIndex, const DecodedFu
                      cause::StackOverflow{frame.depth, maxCallDepth, maxStackBytes});
     }
     // Each of the user's calls gets its own copy of a toolkit function, so that its counts land on the user's line.
-    Routine& routine = routines_.get(context_, callee, callee.hasToolkitCode ? block.exitSite.blame : isa::none);
-    entered = frame.callees.insert(entered, routine.openFrame(context_, &frame));
+    BoundFunction& bound = functions_.get(context_, callee, callee.hasToolkitCode ? block.exitSite.blame : isa::none);
+    entered = frame.callees.insert(entered, bound.openFrame(context_, &frame));
     (*entered)->callBlock = blockIndex;
     local_.ensure((*entered)->stackEnd);
   }
@@ -97,7 +97,7 @@ void Workgroup::enterFunction(Frame& frame, uint32_t blockIndex, const DecodedFu
   strands_.park(inner, 0, lanes);
 }
 
-bool Workgroup::leave(Frame& frame, const RoutineBlock& block) {
+bool Workgroup::leave(Frame& frame, const BoundBlock& block) {
   const isa::Leave::How how = block.decoded->exitAs<isa::Leave>()->how;
   if (how == isa::Leave::How::trap) {
     context_.fault(FindingKind::assertion, block.exitSite, context_.lanes.first(), cause::Trap{});
@@ -113,8 +113,8 @@ bool Workgroup::leave(Frame& frame, const RoutineBlock& block) {
 
 void Workgroup::returnFrom(Frame& frame) {
   Frame& caller = *frame.caller;
-  const RoutineBlock& callBlock = caller.routine->blocks[frame.callBlock];
-  copyVariables(local_, context_.lanes, frame, frame.routine->function().results, caller, callOf(callBlock).results);
+  const BoundBlock& callBlock = caller.function->blocks[frame.callBlock];
+  copyVariables(local_, context_.lanes, frame, frame.function->decoded().results, caller, callOf(callBlock).results);
   strands_.park(caller, callBlock.next, context_.lanes);
   withdrawFrom(frame);
 }
@@ -124,7 +124,7 @@ void Workgroup::exitThreads(Frame& frame) {
   living_ -= context_.lanes;
   livingCount_ -= context_.threadCount;
   if (livingCount_ == 0) return;
-  absentees_.noteExit(context_, strands_);
+  earlyExits_.noteExit(context_, strands_);
   releaseBarriers();
   releaseCollectives();
 }
@@ -135,7 +135,7 @@ void Workgroup::withdrawFrom(Frame& frame) {
   std::vector<std::unique_ptr<Frame>>& siblings = frame.caller->callees;
   const auto own =
       std::find_if(siblings.begin(), siblings.end(), [&](const auto& open) { return open.get() == &frame; });
-  Routine::closeFrame(std::move(*own));
+  BoundFunction::closeFrame(std::move(*own));
   siblings.erase(own);
 }
 

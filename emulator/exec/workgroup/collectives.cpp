@@ -1,7 +1,7 @@
 // Instructions in which the lanes of a warp meet: shuffles, votes, matrix operations, bar.warp.sync.
 //
 // As on a GPU since sm_70, the lanes of one mask may come by different instructions, so long as those do the same
-// thing. So a meeting has parties, each with its own registers; nearly always there is just one.
+// thing. So a meeting has groups of participants, each with its own registers; nearly always there is just one.
 #include <algorithm>
 #include <span>
 
@@ -14,9 +14,9 @@ namespace {
 constexpr size_t maxOperands = 32;
 using WarpWords = std::array<uint32_t, lanesPerWarp>;
 
-struct Party {
+struct Participants {
   Value* registers;
-  const RoutineBlock* block;
+  const BoundBlock* block;
   uint32_t lanes;
 
   const isa::Collective& collective() const { return *block->decoded->exitAs<isa::Collective>(); }
@@ -58,19 +58,19 @@ class Exchange {
  public:
   explicit Exchange(Context& context) : context_(context) {}
 
-  void run(uint32_t warp, uint32_t members, std::span<const Party> parties) {
-    const isa::Collective& first = parties.front().collective();
-    if (first.function == nullptr) return announceWarpBarrier(warp, members, parties.front());
-    for (size_t index = 0; index < first.sources.size(); ++index) sources_.at(index) = sourceRow(index, warp, parties);
+  void run(uint32_t warp, uint32_t members, std::span<const Participants> groups) {
+    const isa::Collective& first = groups.front().collective();
+    if (first.function == nullptr) return announceWarpBarrier(warp, members, groups.front());
+    for (size_t index = 0; index < first.sources.size(); ++index) sources_.at(index) = sourceRow(index, warp, groups);
     for (size_t index = 0; index < first.results.size(); ++index) results_.at(index) = resultWords_[index].data();
-    if (members != wholeWarp) warnOfAbsentSources(warp, members, parties.front());
+    if (members != wholeWarp) warnOfAbsentSources(warp, members, groups.front());
     first.function(
         {members, {sources_.data(), first.sources.size()}, {results_.data(), first.results.size()}, first.mode});
-    for (const Party& party : parties) {
-      const std::vector<passes::Slot>& results = party.collective().results;
+    for (const Participants& group : groups) {
+      const std::vector<passes::Slot>& results = group.collective().results;
       for (size_t index = 0; index < results.size(); ++index) {
         if (results[index] != isa::none)
-          copyToWarp(party.registers[results[index]], resultWords_[index], context_, warp, party.lanes);
+          copyToWarp(group.registers[results[index]], resultWords_[index], context_, warp, group.lanes);
       }
     }
   }
@@ -78,31 +78,31 @@ class Exchange {
   /// Warp barriers go to the observers together, as long as they are in different warps.
   void flush() {
     if (!met_.empty())
-      context_.audience.synchronized({.site = site_, .kind = Synchronization::Kind::warpBarrier, .lanes = &met_});
+      context_.observers.synchronized({.site = site_, .kind = Synchronization::Kind::warpBarrier, .lanes = &met_});
     met_ = {};
   }
 
  private:
-  const uint32_t* sourceRow(size_t index, uint32_t warp, std::span<const Party> parties) {
-    Value& first = parties.front().registers[parties.front().collective().sources[index]];
-    if (parties.size() == 1 && first.width == isa::Width::bits32) {
+  const uint32_t* sourceRow(size_t index, uint32_t warp, std::span<const Participants> groups) {
+    Value& first = groups.front().registers[groups.front().collective().sources[index]];
+    if (groups.size() == 1 && first.width == isa::Width::bits32) {
       if ((first.warpsInRow >> warp & 1) == 0) context_.expand(first, context_.allLanes.warps());
       return static_cast<const uint32_t*>(first.row) + warp * lanesPerWarp;
     }
     WarpWords& words = sourceWords_.at(index);
     words.fill(0);
-    for (const Party& party : parties) {
-      copyFromWarp(words, party.registers[party.collective().sources[index]], context_, warp, party.lanes);
+    for (const Participants& group : groups) {
+      copyFromWarp(words, group.registers[group.collective().sources[index]], context_, warp, group.lanes);
     }
     return words.data();
   }
 
   /// A trial with each lane's bit as its value shows which lanes a shuffle reads.
-  void warnOfAbsentSources(uint32_t warp, uint32_t members, const Party& party) {
-    const isa::Collective& shuffle = party.collective();
-    const uint32_t firstLane = warp * lanesPerWarp, lane = firstLane + *SetBits(party.lanes);
-    const uint32_t absent = static_cast<uint32_t>(party.registers[shuffle.memberMask].at(lane)) & ~members;
-    const Site site = party.block->exitSite;
+  void warnOfAbsentSources(uint32_t warp, uint32_t members, const Participants& group) {
+    const isa::Collective& shuffle = group.collective();
+    const uint32_t firstLane = warp * lanesPerWarp, lane = firstLane + *SetBits(group.lanes);
+    const uint32_t absent = static_cast<uint32_t>(group.registers[shuffle.memberMask].at(lane)) & ~members;
+    const Site site = group.block->exitSite;
     if (absent == 0 || !shuffle.isShuffle) return;
     WarpWords bits;
     for (uint32_t index = 0; index < lanesPerWarp; ++index) bits[index] = 1U << index;
@@ -115,10 +115,10 @@ class Exchange {
     }
   }
 
-  void announceWarpBarrier(uint32_t warp, uint32_t members, const Party& party) {
+  void announceWarpBarrier(uint32_t warp, uint32_t members, const Participants& group) {
     if (met_.warp(warp) != 0) flush();
     met_.setWarp(warp, members);
-    site_ = party.block->exitSite;
+    site_ = group.block->exitSite;
   }
 
   Context& context_;
@@ -130,12 +130,13 @@ class Exchange {
 };
 
 /// The living lanes that the lowest of `lanes` waits for, itself included.
-uint32_t membersFor(const Context& context, const Party& party, uint32_t warp, uint32_t lanes, const LaneMask& living) {
+uint32_t membersFor(const Context& context, const Participants& group, uint32_t warp, uint32_t lanes,
+                    const LaneMask& living) {
   const uint32_t lane = *SetBits(lanes);
   const auto mask =
-      static_cast<uint32_t>(party.registers[party.collective().memberMask].at(warp * lanesPerWarp + lane));
+      static_cast<uint32_t>(group.registers[group.collective().memberMask].at(warp * lanesPerWarp + lane));
   if ((mask >> lane & 1) == 0) {
-    context.fault(FindingKind::barrierDivergence, party.block->exitSite, warp * lanesPerWarp + lane,
+    context.fault(FindingKind::barrierDivergence, group.block->exitSite, warp * lanesPerWarp + lane,
                   cause::LaneOutsideMask{lane, mask});
   }
   return mask & living.warp(warp);
@@ -144,12 +145,12 @@ uint32_t membersFor(const Context& context, const Party& party, uint32_t warp, u
 }  // namespace
 
 bool Workgroup::arriveAtCollective(Frame& frame, uint32_t blockIndex) {
-  Party party{frame.registers.data(), &frame.routine->blocks[blockIndex], 0};
+  Participants group{frame.registers.data(), &frame.function->blocks[blockIndex], 0};
   const auto forEachGroup = [&](auto&& visit) {
     for (const uint32_t warp : SetBits(context_.lanes.warps())) {
-      for (uint32_t left = context_.lanes.warp(warp); left != 0; left &= ~party.lanes) {
-        party.lanes = membersFor(context_, party, warp, left, living_);
-        if ((party.lanes & ~left) != 0) return false;
+      for (uint32_t left = context_.lanes.warp(warp); left != 0; left &= ~group.lanes) {
+        group.lanes = membersFor(context_, group, warp, left, living_);
+        if ((group.lanes & ~left) != 0) return false;
         visit(warp);
       }
     }
@@ -157,12 +158,12 @@ bool Workgroup::arriveAtCollective(Frame& frame, uint32_t blockIndex) {
   };
   if (forEachGroup([](uint32_t) {})) {
     Exchange exchange(context_);
-    forEachGroup([&](uint32_t warp) { exchange.run(warp, party.lanes, {&party, 1}); });
+    forEachGroup([&](uint32_t warp) { exchange.run(warp, group.lanes, {&group, 1}); });
     exchange.flush();
     return true;
   }
   strands_.park(frame, blockIndex, context_.lanes, Wait::collective);
-  absentees_.noteWait(strands_);
+  earlyExits_.noteWait(strands_);
   releaseCollectives();
   return false;
 }
@@ -176,28 +177,28 @@ void Workgroup::releaseCollectives() {
 
   Exchange exchange(context_);
   LaneMask released;
-  std::vector<Party> parties;
-  const auto findParties = [&](uint32_t warp, uint32_t lanes) {
-    parties.clear();
+  std::vector<Participants> groups;
+  const auto findGroups = [&](uint32_t warp, uint32_t lanes) {
+    groups.clear();
     for (const Strand& strand : strands_.parked()) {
       const uint32_t own = strand.wait == Wait::collective ? strand.lanes.warp(warp) & lanes : 0;
-      if (own != 0) parties.push_back({strand.frame->registers.data(), &strand.code(), own});
+      if (own != 0) groups.push_back({strand.frame->registers.data(), &strand.code(), own});
     }
   };
   for (const uint32_t warp : SetBits(waiting.warps())) {
     for (const uint32_t lane : SetBits(waiting.warp(warp))) {
       const uint32_t left = waiting.warp(warp) & ~released.warp(warp);
       if ((left >> lane & 1) == 0) continue;
-      findParties(warp, 1U << lane);
-      const uint32_t members = membersFor(context_, parties.front(), warp, 1U << lane, living_);
+      findGroups(warp, 1U << lane);
+      const uint32_t members = membersFor(context_, groups.front(), warp, 1U << lane, living_);
       if ((members & ~left) != 0) continue;
-      findParties(warp, members);
-      const bool agree = std::all_of(parties.begin(), parties.end(), [&](const Party& party) {
-        return doTheSame(party.collective(), parties.front().collective()) &&
-               membersFor(context_, party, warp, party.lanes, living_) == members;
+      findGroups(warp, members);
+      const bool agree = std::all_of(groups.begin(), groups.end(), [&](const Participants& group) {
+        return doTheSame(group.collective(), groups.front().collective()) &&
+               membersFor(context_, group, warp, group.lanes, living_) == members;
       });
       if (!agree) continue;
-      exchange.run(warp, members, parties);
+      exchange.run(warp, members, groups);
       released.setWarp(warp, released.warp(warp) | members);
     }
   }

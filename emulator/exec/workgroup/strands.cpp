@@ -14,7 +14,7 @@ bool isLower(const Strand& first, const Strand& second) {
     uint32_t block;
     const ptx::Function* callee;
 
-    void goOut() { *this = {frame->caller, frame->callBlock, frame->routine->function().syntax}; }
+    void goOut() { *this = {frame->caller, frame->callBlock, frame->function->decoded().syntax}; }
   };
   Place a{first.frame, first.block, nullptr}, b{second.frame, second.block, nullptr};
   while (a.frame != b.frame) (a.frame->depth >= b.frame->depth ? a : b).goOut();
@@ -52,7 +52,7 @@ void Strands::park(Frame& frame, uint32_t block, const LaneMask& lanes, Wait wai
 
 void Strands::parkAhead(Frame& frame, uint32_t block, const LaneMask& lanes) {
   park(frame, block, lanes);
-  hold(frame, frame.routine->blocks[block].decoded->liveIn);
+  hold(frame, frame.function->blocks[block].decoded->liveIn);
   limit_ = std::min(limit_, block);
 }
 
@@ -114,7 +114,7 @@ void Strands::noteOthers(Frame& frame, uint32_t warps) {
     if (outer != &frame) continue;
 
     const bool inExit = other.frame != &frame || other.waitsInExit();
-    const passes::BasicBlock& decoded = *frame.routine->blocks[block].decoded;
+    const passes::BasicBlock& decoded = *frame.function->blocks[block].decoded;
     hold(frame, inExit ? decoded.liveAtExit : decoded.liveIn);
     if (other.wait == Wait::nothing && (other.lanes.warps() & warps) != 0) limit_ = std::min(limit_, block);
   }

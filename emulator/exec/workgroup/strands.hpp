@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "emulator/exec/workgroup/routine.hpp"
+#include "emulator/exec/workgroup/bound_function.hpp"
 
 namespace wc::exec {
 
@@ -28,7 +28,7 @@ struct Strand {
   Site pollSite;
   LaneMask lanes;
 
-  RoutineBlock& code() const { return frame->routine->blocks[block]; }
+  BoundBlock& code() const { return frame->function->blocks[block]; }
   bool waitsInExit() const { return wait == Wait::barrier || wait == Wait::collective; }
 };
 

@@ -5,7 +5,7 @@
 namespace wc::exec {
 namespace {
 
-constexpr uint64_t blocksPerCheckpoint = 1024;
+constexpr uint64_t basicBlocksPerCheckpoint = 1024;
 constexpr uint32_t idlePollsBeforeSleep = 16;
 constexpr uint32_t pollsPerTurn = 1 << 16;
 /// The toolkit's own polling loops, as in cuda::barrier, do nothing but wait, and under -G each try takes dozens of
@@ -14,18 +14,18 @@ constexpr uint64_t toolkitPollWeight = 256;
 
 }  // namespace
 
-Workgroup::Workgroup(Context& context, Routines& routines, const Checkpoint& checkpoint)
+Workgroup::Workgroup(Context& context, BoundFunctions& functions, const Checkpoint& checkpoint)
     : context_(context),
-      routines_(routines),
+      functions_(functions),
       checkpoint_(checkpoint),
       shared_(context.plan.sharedBytes),
       pendingShared_(context.plan.options.schedule.kind == Schedule::Kind::stale ? context.plan.sharedBytes : 0),
       local_(context.plan.rowLanes) {}
 
-void Workgroup::start(uint64_t index, Routine& kernel) {
+void Workgroup::start(uint64_t index, BoundFunction& kernel) {
   index_ = context_.workgroup = index;
   started_ = false;
-  blocksRunAtStart_ = context_.blocksRun;
+  basicBlocksAtStart_ = context_.basicBlocksRun;
   living_ = context_.allLanes;
   livingCount_ = context_.plan.laneCount;
   for (const uint32_t id : SetBits(std::exchange(barriersInUse_, 0))) barriers_[id] = {};
@@ -33,7 +33,7 @@ void Workgroup::start(uint64_t index, Routine& kernel) {
   root_ = kernel.openFrame(context_, nullptr);
   root_->threadsInside = livingCount_;
   strands_.begin(*root_, context_);
-  absentees_.clear();
+  earlyExits_.clear();
   // A GPU leaves whatever was there. Zeros make a faulty kernel's result the same on any number of workers.
   std::fill(shared_.begin(), shared_.end(), std::byte{});
   std::fill(pendingShared_.begin(), pendingShared_.end(), std::byte{});
@@ -43,11 +43,11 @@ void Workgroup::start(uint64_t index, Routine& kernel) {
 
 void Workgroup::enter(bool resumed) {
   context_.workgroup = index_;
-  context_.blocksRunAtStart = blocksRunAtStart_;
+  context_.basicBlocksAtStart = basicBlocksAtStart_;
   context_.sharedForLoads = shared_.data();
   context_.sharedForStores = pendingShared_.empty() ? shared_.data() : pendingShared_.data();
   context_.local = &local_;
-  for (Observer* observer : context_.audience.everyone) observer->enterWorkgroup(index_, resumed);
+  for (Observer* observer : context_.observers.everyone) observer->enterWorkgroup(index_, resumed);
 }
 
 bool Workgroup::run() {
@@ -70,19 +70,19 @@ bool Workgroup::run() {
 
 void Workgroup::finish() {
   strands_.releaseHeldRegisters();
-  Routine::closeFrame(std::move(root_));
+  BoundFunction::closeFrame(std::move(root_));
   if (context_.workgroup != index_) enter(true);
-  if (context_.audience.totalsPerPhase) routines_.reportTotals(context_);
-  for (Observer* observer : context_.audience.everyone) observer->finishWorkgroup();
+  if (context_.observers.totalsPerPhase) functions_.reportTotals(context_);
+  for (Observer* observer : context_.observers.everyone) observer->finishWorkgroup();
   ++context_.polling.changes;
 }
 
 void Workgroup::runStrand(Frame& frame, uint32_t blockIndex) {
   Context& context = context_;
-  RoutineBlock* const blocks = frame.routine->blocks.data();
+  BoundBlock* const blocks = frame.function->blocks.data();
   for (;;) {
-    RoutineBlock& block = blocks[blockIndex];
-    if (++context.blocksRun % blocksPerCheckpoint == 0) checkpoint_(block.exitSite, context.lanes.first());
+    BoundBlock& block = blocks[blockIndex];
+    if (++context.basicBlocksRun % basicBlocksPerCheckpoint == 0) checkpoint_(block.exitSite, context.lanes.first());
     block.warps += context.warpCount;
     block.threads += context.threadCount;
     for (const std::unique_ptr<Step>& step : block.steps) step->run(context);
@@ -90,12 +90,12 @@ void Workgroup::runStrand(Frame& frame, uint32_t blockIndex) {
     uint32_t next = block.next;
     bool goesOn = true;
     switch (block.exit) {
-      case RoutineBlock::Exit::jump: break;
-      case RoutineBlock::Exit::branch: next = branch(frame, block); break;
-      case RoutineBlock::Exit::barrier: goesOn = arriveAtBarrier(frame, blockIndex); break;
-      case RoutineBlock::Exit::collective: goesOn = arriveAtCollective(frame, blockIndex); break;
-      case RoutineBlock::Exit::call: goesOn = call(frame, blockIndex); break;
-      case RoutineBlock::Exit::leave: goesOn = leave(frame, block); break;
+      case BoundBlock::Exit::jump: break;
+      case BoundBlock::Exit::branch: next = branch(frame, block); break;
+      case BoundBlock::Exit::barrier: goesOn = arriveAtBarrier(frame, blockIndex); break;
+      case BoundBlock::Exit::collective: goesOn = arriveAtCollective(frame, blockIndex); break;
+      case BoundBlock::Exit::call: goesOn = call(frame, blockIndex); break;
+      case BoundBlock::Exit::leave: goesOn = leave(frame, block); break;
     }
     if (!goesOn) return;
     // Only a loop can spin, and sleeping anywhere else would let the lanes that wait ahead run off alone.
@@ -109,21 +109,21 @@ bool Workgroup::sleepIfPolling(Frame& frame, uint32_t blockIndex) {
   Polling& polling = context_.polling;
   const bool idle = polling.idle >= idlePollsBeforeSleep && polling.changes == polling.changesAtLastPoll;
   if (!idle && polling.total < pollsPerTurn) return false;
-  const bool inToolkitCall = frame.caller != nullptr && frame.routine->function().inToolkit.front();
+  const bool inToolkitCall = frame.caller != nullptr && frame.function->decoded().inToolkit.front();
   if (idle && inToolkitCall) polling.sinceChange += polling.idle * toolkitPollWeight;
   strands_.park(frame, blockIndex, context_.lanes, idle ? Wait::change : Wait::turn, polling.changes, polling.site);
   polling.idle = polling.total = 0;
   return true;
 }
 
-inline uint32_t Workgroup::branch(Frame& frame, RoutineBlock& block) {
+inline uint32_t Workgroup::branch(Frame& frame, BoundBlock& block) {
   const Regular& condition = context_.registers[block.condition].regular;
   if (!condition.isUniform()) return diverge(frame, block);
   return (condition.base != 0) != block.negated ? block.taken : block.next;
 }
 
 /// Returns the block at which the running strand goes on, perhaps with fewer lanes.
-uint32_t Workgroup::diverge(Frame& frame, RoutineBlock& block) {
+uint32_t Workgroup::diverge(Frame& frame, BoundBlock& block) {
   const uint32_t* condition = context_.words(block.condition);
   const uint32_t flip = block.negated ? wholeWarp : 0;
   uint32_t someTake = 0, someStay = 0;

@@ -10,7 +10,7 @@
 #include <memory>
 #include <string>
 
-#include "emulator/exec/workgroup/absentees.hpp"
+#include "emulator/exec/workgroup/early_exits.hpp"
 #include "emulator/exec/workgroup/strands.hpp"
 
 namespace wc::exec {
@@ -20,9 +20,9 @@ class Workgroup {
   /// `checkpoint` is called now and then, with the place that a thread has reached, and may throw to stop the run.
   using Checkpoint = std::function<void(Site site, uint32_t lane)>;
 
-  Workgroup(Context& context, Routines& routines, const Checkpoint& checkpoint);
+  Workgroup(Context& context, BoundFunctions& functions, const Checkpoint& checkpoint);
 
-  void start(uint64_t index, Routine& kernel);
+  void start(uint64_t index, BoundFunction& kernel);
   /// Runs until all threads have exited (true), or all that could move are waiting for memory to change. Throws Fault.
   bool run();
   /// Whether or not it ran to its end.
@@ -40,25 +40,25 @@ class Workgroup {
   struct BarrierState {
     LaneMask arrived;
     uint32_t threads = 0;  ///< How many it waits for; 0 for all.
-    RoutineBlock* firstBlock = nullptr;
+    BoundBlock* firstBlock = nullptr;
   };
 
   void enter(bool resumed);
   void runStrand(Frame& frame, uint32_t blockIndex);
-  uint32_t branch(Frame& frame, RoutineBlock& block);
-  uint32_t diverge(Frame& frame, RoutineBlock& block);
+  uint32_t branch(Frame& frame, BoundBlock& block);
+  uint32_t diverge(Frame& frame, BoundBlock& block);
   bool sleepIfPolling(Frame& frame, uint32_t blockIndex);
 
   // Each returns true if the running strand goes straight on to the next block, and otherwise disposes of it.
   bool arriveAtBarrier(Frame& frame, uint32_t blockIndex);
   bool arriveAtCollective(Frame& frame, uint32_t blockIndex);
   bool call(Frame& frame, uint32_t blockIndex);
-  bool leave(Frame& frame, const RoutineBlock& block);
+  bool leave(Frame& frame, const BoundBlock& block);
 
   void waitAtBarrier(Frame& frame, uint32_t blockIndex);
   void releaseBarriers();
   void releaseBarrier(uint32_t id, const LaneMask& arrived);
-  void completeBarrier(RoutineBlock& block, const LaneMask& arrived, const LaneMask& waiters, uint32_t id);
+  void completeBarrier(BoundBlock& block, const LaneMask& arrived, const LaneMask& waiters, uint32_t id);
   void reportDivergentBarrier(const std::vector<Strand>& waiters);
   void releaseCollectives();
 
@@ -68,15 +68,15 @@ class Workgroup {
   void withdrawFrom(Frame& frame);
 
   Context& context_;
-  Routines& routines_;
+  BoundFunctions& functions_;
   const Checkpoint& checkpoint_;
 
   uint64_t index_ = 0;
   bool started_ = false;
-  uint64_t blocksRunAtStart_ = 0;
+  uint64_t basicBlocksAtStart_ = 0;
   std::unique_ptr<Frame> root_;
   Strands strands_;
-  Absentees absentees_;
+  EarlyExits earlyExits_;
   LaneMask living_;
   uint32_t livingCount_ = 0;
   std::array<BarrierState, barrierCount> barriers_;

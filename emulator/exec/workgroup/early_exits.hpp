@@ -8,7 +8,7 @@
 
 namespace wc::exec {
 
-class Absentees {
+class EarlyExits {
  public:
   void clear() { ahead_.clear(); }
   /// Some threads have begun to wait, so note where the others are.
@@ -19,7 +19,7 @@ class Absentees {
  private:
   /// No frame is kept, since it may be closed by the time that the lanes exit.
   struct Place {
-    const Routine* routine;
+    const BoundFunction* function;
     uint32_t block;
     LaneMask lanes;
   };

@@ -1,4 +1,4 @@
-#include "emulator/exec/workgroup/routine.hpp"
+#include "emulator/exec/workgroup/bound_function.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -10,12 +10,12 @@
 namespace wc::exec {
 namespace {
 
-RoutineBlock::Exit exitOf(const passes::BasicBlock& block) {
-  if (block.taken != isa::none) return RoutineBlock::Exit::branch;
-  if (block.exitAs<isa::Barrier>() != nullptr) return RoutineBlock::Exit::barrier;
-  if (block.exitAs<isa::Collective>() != nullptr) return RoutineBlock::Exit::collective;
-  if (block.exitAs<isa::Call>() != nullptr) return RoutineBlock::Exit::call;
-  return block.exitAs<isa::Leave>() != nullptr ? RoutineBlock::Exit::leave : RoutineBlock::Exit::jump;
+BoundBlock::Exit exitOf(const passes::BasicBlock& block) {
+  if (block.taken != isa::none) return BoundBlock::Exit::branch;
+  if (block.exitAs<isa::Barrier>() != nullptr) return BoundBlock::Exit::barrier;
+  if (block.exitAs<isa::Collective>() != nullptr) return BoundBlock::Exit::collective;
+  if (block.exitAs<isa::Call>() != nullptr) return BoundBlock::Exit::call;
+  return block.exitAs<isa::Leave>() != nullptr ? BoundBlock::Exit::leave : BoundBlock::Exit::jump;
 }
 
 constexpr size_t rowAlignment = 64;
@@ -40,12 +40,12 @@ std::vector<uint32_t> blamesFor(const DecodedFunction& function, uint32_t caller
 
 }  // namespace
 
-Routine::Routine(Context& context, const DecodedFunction& function, uint32_t blame)
+BoundFunction::BoundFunction(Context& context, const DecodedFunction& function, uint32_t blame)
     : function_(function), blames_(blamesFor(function, blame)) {
   blocks.reserve(function.blocks.size());
   for (const passes::BasicBlock& decoded : function.blocks) {
-    RoutineBlock& block = blocks.emplace_back(
-        RoutineBlock{.exit = exitOf(decoded), .next = decoded.next, .taken = decoded.taken, .decoded = &decoded});
+    BoundBlock& block = blocks.emplace_back(
+        BoundBlock{.exit = exitOf(decoded), .next = decoded.next, .taken = decoded.taken, .decoded = &decoded});
     block.steps = makeSteps(context.plan, decoded);
     block.exitSite = siteOf(decoded.exit             ? decoded.exit->instruction
                             : decoded.issued.empty() ? isa::none
@@ -60,7 +60,8 @@ Routine::Routine(Context& context, const DecodedFunction& function, uint32_t bla
   }
 }
 
-std::vector<std::unique_ptr<Step>> Routine::makeSteps(const LaunchPlan& plan, const passes::BasicBlock& block) const {
+std::vector<std::unique_ptr<Step>> BoundFunction::makeSteps(const LaunchPlan& plan,
+                                                            const passes::BasicBlock& block) const {
   const std::span<const isa::Operation> body = block.body;
   const auto placeOf = [&](size_t index) { return StepPlace{plan, function_, siteOf(body[index].instruction)}; };
   std::vector<std::unique_ptr<Step>> steps;
@@ -77,15 +78,15 @@ std::vector<std::unique_ptr<Step>> Routine::makeSteps(const LaunchPlan& plan, co
   return steps;
 }
 
-Site Routine::siteOf(uint32_t instruction) const {
+Site BoundFunction::siteOf(uint32_t instruction) const {
   if (blames_.empty()) return {};
   const auto own = std::min(instruction, static_cast<uint32_t>(blames_.size() - 1));
   return {function_.firstInstruction + own, blames_[own]};
 }
 
-std::unique_ptr<Frame> Routine::makeFrame(Context& context) {
+std::unique_ptr<Frame> BoundFunction::makeFrame(Context& context) {
   auto frame = std::make_unique<Frame>();
-  frame->routine = this;
+  frame->function = this;
   size_t bytes = rowAlignment;
   for (const isa::RegisterInfo& slot : function_.slots) bytes += rowBytes(slot.width, context.plan.rowLanes);
   // calloc does not touch a large block, so the rows of values that stay regular cost nothing.
@@ -102,7 +103,7 @@ std::unique_ptr<Frame> Routine::makeFrame(Context& context) {
   return frame;
 }
 
-std::unique_ptr<Frame> Routine::openFrame(Context& context, Frame* caller) {
+std::unique_ptr<Frame> BoundFunction::openFrame(Context& context, Frame* caller) {
   if (spareFrames_.empty()) spareFrames_.push_back(makeFrame(context));
   std::unique_ptr<Frame> frame = std::move(spareFrames_.back());
   spareFrames_.pop_back();
@@ -118,18 +119,18 @@ std::unique_ptr<Frame> Routine::openFrame(Context& context, Frame* caller) {
   return frame;
 }
 
-void Routine::closeFrame(std::unique_ptr<Frame> frame) {
+void BoundFunction::closeFrame(std::unique_ptr<Frame> frame) {
   for (std::unique_ptr<Frame>& callee : frame->callees) closeFrame(std::move(callee));
   frame->callees.clear();
-  Routine& owner = *frame->routine;
+  BoundFunction& owner = *frame->function;
   owner.spareFrames_.push_back(std::move(frame));
 }
 
-void Routine::reportTotals(Context& context) {
+void BoundFunction::reportTotals(Context& context) {
   const auto report = [&](Site site, const Executions& totals) {
-    for (Observer* observer : context.audience.totals) observer->executed(site, totals);
+    for (Observer* observer : context.observers.totals) observer->executed(site, totals);
   };
-  for (RoutineBlock& block : blocks) {
+  for (BoundBlock& block : blocks) {
     for (const std::unique_ptr<Step>& step : block.steps) step->flush(context);
     const uint64_t warps = std::exchange(block.warps, 0), threads = std::exchange(block.threads, 0);
     const uint64_t divergent = std::exchange(block.divergentBranches, 0), barriers = std::exchange(block.barriers, 0);
@@ -140,21 +141,21 @@ void Routine::reportTotals(Context& context) {
     for (const uint32_t index : block.decoded->executed) report(siteOf(index), {.warps = warps, .threads = threads});
     if (const auto* branch = block.decoded->exitAs<isa::Branch>(); branch != nullptr && branch->counted) {
       report(block.exitSite, {.branches = warps, .divergentBranches = divergent});
-    } else if (block.exit == RoutineBlock::Exit::barrier) {
+    } else if (block.exit == BoundBlock::Exit::barrier) {
       report(block.exitSite, {.barriers = barriers, .barrierArrivals = threads});
     }
   }
 }
 
-Routine& Routines::get(Context& context, const DecodedFunction& function, uint32_t blame) {
+BoundFunction& BoundFunctions::get(Context& context, const DecodedFunction& function, uint32_t blame) {
   const auto index = static_cast<uint32_t>(function.syntax - context.plan.program.module->functions.data());
-  std::unique_ptr<Routine>& routine = routines_[{index, blame}];
-  if (!routine) routine = std::make_unique<Routine>(context, function, blame);
-  return *routine;
+  std::unique_ptr<BoundFunction>& bound = functions_[{index, blame}];
+  if (!bound) bound = std::make_unique<BoundFunction>(context, function, blame);
+  return *bound;
 }
 
-void Routines::reportTotals(Context& context) {
-  for (const auto& [key, routine] : routines_) routine->reportTotals(context);
+void BoundFunctions::reportTotals(Context& context) {
+  for (const auto& [key, bound] : functions_) bound->reportTotals(context);
 }
 
 }  // namespace wc::exec

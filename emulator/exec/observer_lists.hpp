@@ -7,7 +7,7 @@
 
 namespace wc::exec {
 
-struct Audience {
+struct ObserverLists {
   using Observers = std::vector<Observer*>;
 
   void add(Observer& observer, const Interests& interests) {

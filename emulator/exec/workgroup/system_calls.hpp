@@ -3,12 +3,12 @@
 
 #include <string>
 
-#include "emulator/exec/workgroup/routine.hpp"
+#include "emulator/exec/workgroup/bound_function.hpp"
 
 namespace wc::exec {
 
 /// One thread's call.
-struct ServiceCall {
+struct SystemCallSite {
   Context& context;
   const Frame& frame;
   const isa::Call& call;
@@ -17,6 +17,6 @@ struct ServiceCall {
 };
 
 /// Appends what the thread prints to `printed`. Throws Fault.
-void serve(Service service, const ServiceCall& call, std::string& printed);
+void makeSystemCall(SystemCall systemCall, const SystemCallSite& call, std::string& printed);
 
 }  // namespace wc::exec

@@ -1,4 +1,4 @@
-#include "emulator/exec/workgroup/absentees.hpp"
+#include "emulator/exec/workgroup/early_exits.hpp"
 
 #include <algorithm>
 
@@ -12,30 +12,30 @@ bool writesMemory(const isa::Operation& operation) {
   return effects.mayWrite(Space::global) || effects.mayWrite(Space::shared);
 }
 
-std::vector<bool> blocksReachedFrom(const Routine& routine, uint32_t first) {
-  std::vector<bool> reached(routine.blocks.size());
+std::vector<bool> blocksReachedFrom(const BoundFunction& function, uint32_t first) {
+  std::vector<bool> reached(function.blocks.size());
   for (std::vector<uint32_t> pending = {first}; !pending.empty();) {
     const uint32_t index = pending.back();
     pending.pop_back();
     if (index == isa::none || reached[index]) continue;
     reached[index] = true;
-    pending.insert(pending.end(), {routine.blocks[index].next, routine.blocks[index].taken});
+    pending.insert(pending.end(), {function.blocks[index].next, function.blocks[index].taken});
   }
   return reached;
 }
 
 /// Whether a thread at `block` can come to a store that the waiter too can come to once it goes on.
-bool sharesWorkWith(const Strand& waiter, const Routine& routine, uint32_t block) {
+bool sharesWorkWith(const Strand& waiter, const BoundFunction& function, uint32_t block) {
   const Frame* frame = waiter.frame;
   uint32_t waitsIn = waiter.block;
-  for (; frame != nullptr && frame->routine != &routine; frame = frame->caller) waitsIn = frame->callBlock;
+  for (; frame != nullptr && frame->function != &function; frame = frame->caller) waitsIn = frame->callBlock;
   if (frame == nullptr) return false;
-  const std::vector<bool> own = blocksReachedFrom(routine, block);
-  const std::vector<bool> waiters = blocksReachedFrom(routine, routine.blocks[waitsIn].next);
+  const std::vector<bool> own = blocksReachedFrom(function, block);
+  const std::vector<bool> waiters = blocksReachedFrom(function, function.blocks[waitsIn].next);
   // A thread that can still come to the wait may only be late. Lanes of one warp keep step, so they are not.
   if (own[waitsIn] && (block <= waitsIn || waiter.wait == Wait::barrier)) return false;
   for (size_t index = 0; index < own.size(); ++index) {
-    const std::vector<isa::Operation>& body = routine.blocks[index].decoded->body;
+    const std::vector<isa::Operation>& body = function.blocks[index].decoded->body;
     if (own[index] && waiters[index] && std::any_of(body.begin(), body.end(), writesMemory)) return true;
   }
   return false;
@@ -44,7 +44,7 @@ bool sharesWorkWith(const Strand& waiter, const Routine& routine, uint32_t block
 void reportSkippedBarrier(Context& context, const Strand& waiter, const LaneMask& absent) {
   const auto& barrier = *waiter.code().decoded->exitAs<isa::Barrier>();
   if (!barrier.aligned || barrier.threads != isa::none) return;
-  // Only a warning, since nvcc makes the same code of `if (surplus) { out[i] = 0; return; }` by merging two stores.
+  // Only a warning, since nvcc makes the same function of `if (surplus) { out[i] = 0; return; }` by merging two stores.
   context.warn(FindingKind::barrierDivergence, waiter.code().exitSite, waiter.lanes.first(),
                cause::SkippedBarrier{absent.count()});
 }
@@ -62,30 +62,30 @@ void reportSkippedCollective(const Context& context, const Strand& waiter, const
 
 }  // namespace
 
-void Absentees::noteWait(const Strands& strands) {
+void EarlyExits::noteWait(const Strands& strands) {
   for (const Strand& strand : strands.parked()) {
     if (strand.wait != Wait::nothing) {
       for (Place& place : ahead_) place.lanes -= strand.lanes;
       continue;
     }
     const auto known = std::find_if(ahead_.begin(), ahead_.end(), [&](const Place& place) {
-      return place.routine == strand.frame->routine && place.block == strand.block;
+      return place.function == strand.frame->function && place.block == strand.block;
     });
     if (known != ahead_.end()) {
       known->lanes = strand.lanes;
     } else {
-      ahead_.push_back({strand.frame->routine, strand.block, strand.lanes});
+      ahead_.push_back({strand.frame->function, strand.block, strand.lanes});
     }
   }
 }
 
-void Absentees::noteExit(Context& context, const Strands& strands) {
+void EarlyExits::noteExit(Context& context, const Strands& strands) {
   for (const Place& place : ahead_) {
     LaneMask absent = place.lanes;
     absent &= context.lanes;
     if (absent.empty()) continue;
     for (const Strand& waiter : strands.parked()) {
-      if (!waiter.waitsInExit() || !sharesWorkWith(waiter, *place.routine, place.block)) continue;
+      if (!waiter.waitsInExit() || !sharesWorkWith(waiter, *place.function, place.block)) continue;
       if (waiter.wait == Wait::barrier) reportSkippedBarrier(context, waiter, absent);
       if (waiter.wait == Wait::collective) reportSkippedCollective(context, waiter, absent);
     }

@@ -1,4 +1,4 @@
-#include "emulator/exec/workgroup/services.hpp"
+#include "emulator/exec/workgroup/system_calls.hpp"
 
 #include <algorithm>
 
@@ -11,7 +11,7 @@ namespace {
 /// A thread's view of memory. No observer sees these reads, since on a GPU they are not the kernel's instructions.
 class Caller final : public PrintfMemory {
  public:
-  explicit Caller(const ServiceCall& call) : call_(call), context_(call.context) {}
+  explicit Caller(const SystemCallSite& call) : call_(call), context_(call.context) {}
 
   uint64_t read(uint64_t address, uint32_t bytes) const override {
     uint64_t bits = 0;
@@ -36,7 +36,7 @@ class Caller final : public PrintfMemory {
 
  private:
   DecodedFunction::StackVariable stackVariable(uint32_t local) const {
-    const auto [offset, bytes] = call_.frame.routine->function().locals[local];
+    const auto [offset, bytes] = call_.frame.function->decoded().locals[local];
     return {call_.frame.stackBegin + offset, bytes};
   }
 
@@ -52,7 +52,7 @@ class Caller final : public PrintfMemory {
                                               : *reinterpret_cast<const std::byte*>(place);
   }
 
-  const ServiceCall& call_;
+  const SystemCallSite& call_;
   Context& context_;
 };
 
@@ -63,7 +63,7 @@ uint64_t allocateFromHeap(Device& device, uint64_t bytes) {
   return *heap.addresses.insert(device.memory().allocate("a block from malloc", bytes).address).first;
 }
 
-void returnToHeap(const ServiceCall& call, uint64_t address) {
+void returnToHeap(const SystemCallSite& call, uint64_t address) {
   if (address == 0) return;
   Device& device = call.context.plan.device;
   if (device.heap().addresses.erase(address) == 0) {
@@ -73,7 +73,7 @@ void returnToHeap(const ServiceCall& call, uint64_t address) {
   device.memory().release(address);
 }
 
-Finding failedAssertion(const ServiceCall& call, const Caller& caller) {
+Finding failedAssertion(const SystemCallSite& call, const Caller& caller) {
   FindingSite site = call.context.siteOf(call.site, call.lane);
   // An assertion knows its line even where the PTX has none.
   if (call.context.plan.program.module->files.empty()) {
@@ -86,14 +86,15 @@ Finding failedAssertion(const ServiceCall& call, const Caller& caller) {
 
 }  // namespace
 
-void serve(Service service, const ServiceCall& call, std::string& printed) {
+void makeSystemCall(SystemCall systemCall, const SystemCallSite& call, std::string& printed) {
   const Caller caller(call);
-  switch (service) {
-    case Service::none: return;
-    case Service::print: return caller.setResult(devicePrintf(caller, caller.argument(0), caller.argument(1), printed));
-    case Service::allocate: return caller.setResult(allocateFromHeap(call.context.plan.device, caller.argument(0)));
-    case Service::free: return returnToHeap(call, caller.argument(0));
-    case Service::assertFail: throw Fault{failedAssertion(call, caller)};
+  switch (systemCall) {
+    case SystemCall::none: return;
+    case SystemCall::print:
+      return caller.setResult(devicePrintf(caller, caller.argument(0), caller.argument(1), printed));
+    case SystemCall::allocate: return caller.setResult(allocateFromHeap(call.context.plan.device, caller.argument(0)));
+    case SystemCall::free: return returnToHeap(call, caller.argument(0));
+    case SystemCall::assertFail: throw Fault{failedAssertion(call, caller)};
   }
 }
 

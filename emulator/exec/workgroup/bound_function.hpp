@@ -1,4 +1,4 @@
-// One worker's copy of a function (a Routine), and one call of it (a Frame).
+// A function bound to one worker, with a step for each operation; and one call of it, a Frame.
 #pragma once
 
 #include <cstdint>
@@ -11,9 +11,9 @@
 
 namespace wc::exec {
 
-class Routine;
+class BoundFunction;
 
-struct RoutineBlock {
+struct BoundBlock {
   enum class Exit : uint8_t { jump, branch, barrier, collective, call, leave };
 
   std::vector<std::unique_ptr<Step>> steps;
@@ -32,7 +32,7 @@ struct RoutineBlock {
 
 /// The registers of one call. All the strands that came here through the same calls share it, each in its own lanes.
 struct Frame {
-  Routine* routine = nullptr;
+  BoundFunction* function = nullptr;
   Frame* caller = nullptr;
   uint32_t callBlock = 0;  ///< The caller's block that ends in this call.
   uint32_t depth = 0;
@@ -43,10 +43,10 @@ struct Frame {
   std::unique_ptr<void, void (*)(void*)> rows{nullptr, nullptr};
 };
 
-class Routine {
+class BoundFunction {
  public:
   /// `blame` is the user's call that answers for the function's toolkit code, or `none`.
-  Routine(Context& context, const DecodedFunction& function, uint32_t blame);
+  BoundFunction(Context& context, const DecodedFunction& function, uint32_t blame);
 
   /// A frame for the running workgroup, with its stack above the caller's.
   std::unique_ptr<Frame> openFrame(Context& context, Frame* caller);
@@ -55,8 +55,8 @@ class Routine {
 
   void reportTotals(Context& context);
 
-  const DecodedFunction& function() const { return function_; }
-  std::vector<RoutineBlock> blocks;
+  const DecodedFunction& decoded() const { return function_; }
+  std::vector<BoundBlock> blocks;
 
  private:
   std::vector<std::unique_ptr<Step>> makeSteps(const LaunchPlan& plan, const passes::BasicBlock& block) const;
@@ -69,15 +69,15 @@ class Routine {
   std::vector<std::unique_ptr<Frame>> spareFrames_;
 };
 
-/// All of a worker's routines, each made when it is first called.
-class Routines {
+/// All of a worker's functions, each made when it is first called.
+class BoundFunctions {
  public:
-  Routine& get(Context& context, const DecodedFunction& function, uint32_t blame);
+  BoundFunction& get(Context& context, const DecodedFunction& function, uint32_t blame);
   void reportTotals(Context& context);
-  void clear() { routines_.clear(); }
+  void clear() { functions_.clear(); }
 
  private:
-  std::map<std::pair<uint32_t, uint32_t>, std::unique_ptr<Routine>> routines_;
+  std::map<std::pair<uint32_t, uint32_t>, std::unique_ptr<BoundFunction>> functions_;
 };
 
 }  // namespace wc::exec

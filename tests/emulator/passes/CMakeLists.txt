@@ -1,0 +1,1 @@
+warpcount_add_tests(passes FOLDERS . USES warpcount_passes)
