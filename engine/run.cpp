@@ -12,7 +12,7 @@ namespace {
 using Emulator = std::function<exec::Emulation(std::span<exec::Analysis* const>)>;
 
 /// Every analysis that comes with the emulator is registered here.
-LaunchResult watchLaunch(std::string entry, const Geometry& geometry, const RunOptions& options,
+LaunchResult watchLaunch(const std::string& entry, const Geometry& geometry, const RunOptions& options,
                          const Emulator& emulator) {
   std::vector<exec::Analysis*> analyses = options.analyses;
   counts::Tally tally;
@@ -23,20 +23,19 @@ LaunchResult watchLaunch(std::string entry, const Geometry& geometry, const RunO
   exec::Emulation emulation = emulator(analyses);
 
   counts::Profile& profile = tally.profile();
-  LaunchResult result;
-  result.kernel = sourceNameOf(entry);
-  result.entry = std::move(entry);
-  result.geometry = geometry;
-  result.staticSharedBytes = emulation.staticSharedBytes;
-  result.schedule = options.emulation.schedule;
-  result.part = options.emulation.workgroups;
-  result.emulationSeconds = emulation.seconds;
-  result.counts = profile.total;
-  result.lines = std::move(profile.lines);
-  result.sites = std::move(profile.sites);
-  result.inexact = profile.inexact;
-  result.findings = std::move(emulation.findings);
-  result.printed = std::move(emulation.printed);
+  LaunchResult result{.kernel = sourceNameOf(entry),
+                      .entry = entry,
+                      .geometry = geometry,
+                      .staticSharedBytes = emulation.staticSharedBytes,
+                      .schedule = options.emulation.schedule,
+                      .part = options.emulation.workgroups,
+                      .emulationSeconds = emulation.seconds,
+                      .counts = profile.total,
+                      .lines = std::move(profile.lines),
+                      .sites = std::move(profile.sites),
+                      .inexact = profile.inexact,
+                      .findings = std::move(emulation.findings),
+                      .printed = std::move(emulation.printed)};
   if (!checks.sawEverything()) {
     result.warnings.emplace_back("the race checks ran out of room and forgot some accesses; try a smaller launch");
   }

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "report/host_wording.hpp"
 #include "report/race_wording.hpp"
 
 namespace wc::report {
@@ -149,8 +150,6 @@ std::string wordingOf(const cause::Stall& stall, std::span<const FindingSite> si
   }
   return text;
 }
-
-std::string wordingOf(const cause::Host& mistake) { return mistake.text; }
 
 }  // namespace
 

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "report/explanation.hpp"
+#include "report/advice_wording.hpp"
 #include "report/table.hpp"
 
 namespace wc::report {
@@ -22,7 +22,7 @@ struct LineColumn {
 };
 
 std::string perRequest(uint64_t transfers, uint64_t requests) {
-  return requests == 0 ? "" : rounded(static_cast<double>(transfers) / static_cast<double>(requests));
+  return requests == 0 ? "" : rounded(counts::perUnit(transfers, requests));
 }
 
 constexpr auto lineColumns = std::to_array<LineColumn>({
@@ -46,16 +46,17 @@ std::string shortPlaceText(const SourceLine& place) {
   return fmt::format("{}:{}", place.file.substr(place.file.rfind('/') + 1), place.line);
 }
 
-std::string costTable(std::span<const LineExplanation> lines, const counts::Counts& total, SourceText& sources) {
+std::string costTable(std::span<const counts::LineExplanation> lines, const counts::Counts& total,
+                      SourceText& sources) {
   std::vector<Row> rows = {{"", "cost"}};
   rows.reserve(lines.size() + 1);
-  for (const LineExplanation& line : lines) {
-    const double share = static_cast<double>(costOf(line.counts)) / static_cast<double>(costOf(total));
+  for (const counts::LineExplanation& line : lines) {
+    const double share = counts::perUnit(costOf(line.counts), costOf(total));
     rows.push_back({shortPlaceText(line.source) + (line.mergeable ? "*" : ""), fmt::format("{:.0f}%", 100 * share)});
   }
   std::string alignment = "lr";
   for (const LineColumn& column : lineColumns) {
-    const auto isBlank = [&](const LineExplanation& line) { return column.cell(line.counts).empty(); };
+    const auto isBlank = [&](const counts::LineExplanation& line) { return column.cell(line.counts).empty(); };
     if (std::all_of(lines.begin(), lines.end(), isBlank)) continue;
     alignment += 'r';
     rows[0].emplace_back(column.title);
@@ -70,9 +71,9 @@ std::string costTable(std::span<const LineExplanation> lines, const counts::Coun
          tableText(rows, alignment + 'l');
 }
 
-std::string mergeNote(const std::vector<LineExplanation>& lines) {
-  std::vector<const LineExplanation*> marked;
-  for (const LineExplanation& line : lines) {
+std::string mergeNote(const std::vector<counts::LineExplanation>& lines) {
+  std::vector<const counts::LineExplanation*> marked;
+  for (const counts::LineExplanation& line : lines) {
     if (line.mergeable) marked.push_back(&line);
   }
   if (marked.empty()) return {};
@@ -82,13 +83,14 @@ std::string mergeNote(const std::vector<LineExplanation>& lines) {
                  "  ", "    ");
 }
 
-std::string adviceText(const std::vector<LineExplanation>& lines) {
+std::string adviceText(const std::vector<counts::LineExplanation>& lines) {
   std::string text;
   size_t given = 0;
-  for (const LineExplanation& line : lines) {
-    for (const Advice& advice : line.advice) {
+  for (const counts::LineExplanation& line : lines) {
+    for (const counts::Advice& advice : line.advice) {
       if (++given > mostAdvice) continue;
-      text += wrapped(fmt::format("{}: advice: {} {}", placeText(line.source), advice.cause, advice.cure), "", "  ");
+      text += wrapped(fmt::format("{}: advice: {} {}", placeText(line.source), causeText(advice), cureText(advice)), "",
+                      "  ");
     }
   }
   if (given > mostAdvice) text += fmt::format("--html and --json hold {} more.\n", given - mostAdvice);
@@ -98,13 +100,13 @@ std::string adviceText(const std::vector<LineExplanation>& lines) {
 }  // namespace
 
 std::string linesText(const engine::LaunchResult& result, SourceText& sources) {
-  std::vector<LineExplanation> lines = explainLines(result);
+  std::vector<counts::LineExplanation> lines = explainLines(result);
   if (lines.empty()) return {};
-  std::stable_sort(lines.begin(), lines.end(), [](const LineExplanation& a, const LineExplanation& b) {
+  std::stable_sort(lines.begin(), lines.end(), [](const counts::LineExplanation& a, const counts::LineExplanation& b) {
     return std::tuple(!a.advice.empty(), costOf(a.counts)) > std::tuple(!b.advice.empty(), costOf(b.counts));
   });
-  std::vector<LineExplanation> shown(lines.begin(), lines.begin() + std::min(mostLines, lines.size()));
-  std::stable_sort(shown.begin(), shown.end(), [](const LineExplanation& a, const LineExplanation& b) {
+  std::vector<counts::LineExplanation> shown(lines.begin(), lines.begin() + std::min(mostLines, lines.size()));
+  std::stable_sort(shown.begin(), shown.end(), [](const counts::LineExplanation& a, const counts::LineExplanation& b) {
     return costOf(a.counts) > costOf(b.counts);
   });
   return costTable(shown, result.counts, sources) + mergeNote(lines) + adviceText(lines);

@@ -2,13 +2,20 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/explanation.hpp"
+#include "report/advice_wording.hpp"
 #include "report/finding_wording.hpp"
 
 namespace wc::report {
 namespace {
 
 Json triple(const Dim3& point) { return {point.x, point.y, point.z}; }
+
+template <class Item>
+Json listJson(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(toJson(item));
+  return list;
+}
 
 Json launchJson(const engine::LaunchResult& result) {
   Json launch = {{"entry", result.entry},
@@ -42,7 +49,7 @@ Json comparisonsJson(const std::vector<engine::Comparison>& comparisons) {
   return list;
 }
 
-Json accessJson(const LineAccess& access) {
+Json accessJson(const counts::LineAccess& access) {
   Json addresses = Json::array();
   const auto starts = access.sample.addresses();
   for (uint32_t lane = 0; lane < lanesPerWarp; ++lane) {
@@ -62,16 +69,16 @@ Json accessJson(const LineAccess& access) {
   return json;
 }
 
-Json lineJson(const LineExplanation& line) {
+Json lineJson(const counts::LineExplanation& line) {
   Json json = {{"file", line.source.file},
                {"line", line.source.line},
                {"counts", toJson(line.counts)},
                {"cost", costOf(line.counts)},
                {"activeLanes", activeLanesOf(line.counts)}};
   if (line.mergeable) json["mergeableSharedLoads"] = true;
-  for (const LineAccess& access : line.accesses) json["accesses"].push_back(accessJson(access));
-  for (const Advice& advice : line.advice) {
-    json["advice"].push_back({{"kind", nameOf(advice.kind)}, {"cause", advice.cause}, {"cure", advice.cure}});
+  for (const counts::LineAccess& access : line.accesses) json["accesses"].push_back(accessJson(access));
+  for (const counts::Advice& advice : line.advice) {
+    json["advice"].push_back({{"kind", nameOf(advice.kind)}, {"cause", causeText(advice)}, {"cure", cureText(advice)}});
   }
   return json;
 }
@@ -154,7 +161,7 @@ Json toJson(const counts::Occupancy& occupancy, const counts::GpuModel& gpu) {
 
 Json toJson(const engine::DeviceResult& device) {
   const cuda::Measurement& measurement = device.measurement;
-  Json json = {{"source", device.recorded ? "recorded" : "measured"},
+  Json json = {{"source", "measured"},
                {"gpu", measurement.gpu.name},
                {"driver", measurement.gpu.driver},
                {"date", measurement.date}};
@@ -172,9 +179,7 @@ Json toJson(const engine::DeviceResult& device) {
 
 Json toJson(const engine::LaunchResult& result) {
   Json lines = Json::array();
-  for (const LineExplanation& line : explainLines(result)) lines.push_back(lineJson(line));
-  Json findings = Json::array();
-  for (const Finding& finding : result.findings) findings.push_back(toJson(finding));
+  for (const counts::LineExplanation& line : explainLines(result)) lines.push_back(lineJson(line));
 
   Json json = {{"schema", resultSchema},
                {"kernel", result.kernel},
@@ -183,7 +188,7 @@ Json toJson(const engine::LaunchResult& result) {
                {"emulationSeconds", result.emulationSeconds},
                {"counts", toJson(result.counts)},
                {"lines", std::move(lines)},
-               {"findings", std::move(findings)}};
+               {"findings", listJson(result.findings)}};
   if (result.fit) addFit(*result.fit, result.counts, json);
   addOptionalKeys(result, json);
   json["device"] = result.device ? toJson(*result.device) : Json{{"source", "none"}};
@@ -199,6 +204,18 @@ Json toJson(const engine::LaunchResult& result) {
 std::string textOf(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
 std::string jsonTextOf(const engine::LaunchResult& result) { return textOf(toJson(result)); }
+
+std::string jsonTextOf(const engine::ProgramResult& result) {
+  Json program = {{"exitStatus", result.exit.status},
+                  {"signal", result.exit.signal},
+                  {"launches", result.launches},
+                  {"missingCalls", result.missingCalls}};
+  if (!result.cannotRun.empty()) program["cannotRun"] = result.cannotRun;
+  return textOf({{"schema", resultSchema},
+                 {"kernels", listJson(result.kernels)},
+                 {"findings", listJson(result.findings)},
+                 {"program", std::move(program)}});
+}
 
 std::string jsonTextOf(const counts::Occupancy& occupancy, const counts::GpuModel& gpu) {
   Json json = {{"schema", resultSchema}};

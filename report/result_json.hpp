@@ -5,7 +5,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "engine/results/result.hpp"
+#include "engine/results/program_result.hpp"
 
 namespace wc::report {
 
@@ -24,6 +24,7 @@ Json toJson(const engine::LaunchResult& result);
 std::string textOf(const Json& json);
 /// The same for a result, without the cost of including all of nlohmann/json.
 std::string jsonTextOf(const engine::LaunchResult& result);
+std::string jsonTextOf(const engine::ProgramResult& result);
 /// What the `occupancy` command writes.
 std::string jsonTextOf(const counts::Occupancy& occupancy, const counts::GpuModel& gpu);
 

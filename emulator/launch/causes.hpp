@@ -147,10 +147,5 @@ struct UnwrittenRead {
   Geometry geometry;
 };
 
-/// What host code did wrong, as a sentence.
-struct Host {
-  std::string text;
-};
-
 }  // namespace cause
 }  // namespace wc::inline launch

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "emulator/launch/causes.hpp"
+#include "emulator/launch/host_causes.hpp"
 #include "emulator/launch/launch.hpp"
 
 namespace wc::inline launch {
@@ -54,7 +55,8 @@ using Cause =
                  cause::DivisionByZero, cause::Interrupted, cause::TimedOut, cause::NoSuchBarrier,
                  cause::BarrierOfPartialWarps, cause::DifferentBarriers, cause::SkippedBarrier,
                  cause::SkippedCollective, cause::LaneOutsideMask, cause::ShuffleFromExitedLane, cause::Stall,
-                 cause::Race, cause::UnwrittenRead, cause::Host>;
+                 cause::Race, cause::UnwrittenRead, cause::InvalidFree, cause::InvalidTransfer, cause::HostDereference,
+                 cause::RefusedLaunch>;
 
 struct Finding {
   FindingKind kind{};

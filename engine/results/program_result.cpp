@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <nlohmann/json.hpp>
-
-#include "report/finding_wording.hpp"
-#include "report/result_json.hpp"
+#include "base/overloaded.hpp"
 
 namespace wc::engine {
 namespace {
@@ -16,36 +13,71 @@ bool isSameKernel(const LaunchResult& a, const LaunchResult& b) {
   return a.entry == b.entry && (a.sites.empty() || b.sites.empty() || a.sites[0].source == b.sites[0].source);
 }
 
-std::string withoutNumbers(std::string message) {
-  std::erase_if(message, [](char letter) { return (letter >= '0' && letter <= '9') || letter == ','; });
-  return message;
+/// A mistake of the host is known by its cause, and a kernel's fault by its line.
+bool isRepeatOf(const Finding& a, const Finding& b) {
+  if (a.kind != b.kind || a.severity != b.severity || a.kernel != b.kernel || a.cause.index() != b.cause.index())
+    return false;
+  const auto isAlike = [&]<class Known>(const Known& known) {
+    if constexpr (requires { known.identity(); }) {
+      return known.identity() == std::get<Known>(b.cause).identity();
+    } else {
+      return a.sites.empty() || b.sites.empty() || a.sites[0].source == b.sites[0].source;
+    }
+  };
+  return std::visit(isAlike, a.cause);
+}
+
+void foldInto(std::vector<Finding>& findings, Finding finding) {
+  const auto known =
+      std::find_if(findings.begin(), findings.end(), [&](const Finding& other) { return isRepeatOf(other, finding); });
+  if (known == findings.end()) return findings.push_back(std::move(finding));
+  known->count += finding.count;
+}
+
+void addLaunch(ProgramResult& program, LaunchResult launch, bool counted) {
+  ++program.launches;
+  program.interruptedKernel.clear();
+  if (counted) {
+    const auto known = std::find_if(program.kernels.begin(), program.kernels.end(),
+                                    [&](const LaunchResult& kernel) { return isSameKernel(kernel, launch); });
+    return known != program.kernels.end() ? known->add(launch) : program.kernels.push_back(std::move(launch));
+  }
+  for (Finding& finding : launch.findings) {
+    finding.kernel = launch.kernel;
+    if (finding.severity == Severity::error) foldInto(program.findings, std::move(finding));
+  }
+}
+
+/// A refused launch is only a warning if the program asked for its error.
+void settleRefusals(ProgramResult& program, bool checked) {
+  for (Finding& finding : std::exchange(program.uncheckedRefusals, {})) {
+    finding.severity = checked ? Severity::warning : Severity::error;
+    std::get<cause::RefusedLaunch>(finding.cause).unchecked = !checked;
+    foldInto(program.findings, std::move(finding));
+  }
 }
 
 }  // namespace
 
-void ProgramResult::addCounted(LaunchResult launch) {
-  const auto known = std::find_if(kernels.begin(), kernels.end(),
-                                  [&](const LaunchResult& kernel) { return isSameKernel(kernel, launch); });
-  if (known != kernels.end()) {
-    known->add(launch);
-  } else {
-    kernels.push_back(std::move(launch));
-  }
+void ProgramResult::add(Notice notice) {
+  const auto addMistake = [&](Finding& finding) {
+    std::vector<Finding>& list =
+        std::holds_alternative<cause::RefusedLaunch>(finding.cause) ? uncheckedRefusals : findings;
+    foldInto(list, std::move(finding));
+  };
+  std::visit(
+      Overloaded{addMistake, [&](notice::LaunchStarted& started) { interruptedKernel = std::move(started.kernel); },
+                 [&](notice::LaunchEnded& ended) { addLaunch(*this, std::move(ended.result), ended.counted); },
+                 [&](notice::RefusalsChecked) { settleRefusals(*this, true); },
+                 [&](notice::EventsTimed) { timedEvents = true; },
+                 [&](notice::MissingCall& call) { missingCalls.push_back(std::move(call.name)); },
+                 [&](notice::CannotRun& ending) { cannotRun = std::move(ending.reason); }},
+      notice);
 }
 
-void ProgramResult::addFinding(Finding finding) {
-  const std::string gist = withoutNumbers(report::messageOf(finding));
-  const auto known = std::find_if(findings.begin(), findings.end(), [&](const Finding& other) {
-    // A digit may be all that tells two kernels' names apart.
-    const bool alike = other.kind == FindingKind::launchFailure ? report::messageOf(other) == report::messageOf(finding)
-                                                                : withoutNumbers(report::messageOf(other)) == gist;
-    return other.kind == finding.kind && other.severity == finding.severity && alike;
-  });
-  if (known != findings.end()) {
-    known->count += finding.count;
-  } else {
-    findings.push_back(std::move(finding));
-  }
+void ProgramResult::finish(Exit programExit) {
+  settleRefusals(*this, false);
+  exit = programExit;
 }
 
 uint64_t ProgramResult::countedLaunches() const {
@@ -60,21 +92,6 @@ bool ProgramResult::hasFinding(Severity severity) const {
   };
   return holdsOne(findings) || std::any_of(kernels.begin(), kernels.end(),
                                            [&](const LaunchResult& kernel) { return holdsOne(kernel.findings); });
-}
-
-std::string jsonTextOf(const ProgramResult& result) {
-  report::Json kernels = report::Json::array(), findings = report::Json::array();
-  for (const LaunchResult& kernel : result.kernels) kernels.push_back(report::toJson(kernel));
-  for (const Finding& finding : result.findings) findings.push_back(report::toJson(finding));
-  report::Json program = {{"exitStatus", result.exit.status},
-                          {"signal", result.exit.signal},
-                          {"launches", result.launches},
-                          {"missingCalls", result.missingCalls}};
-  if (!result.cannotRun.empty()) program["cannotRun"] = result.cannotRun;
-  return report::textOf({{"schema", report::resultSchema},
-                         {"kernels", std::move(kernels)},
-                         {"findings", std::move(findings)},
-                         {"program", std::move(program)}});
 }
 
 }  // namespace wc::engine

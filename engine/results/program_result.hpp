@@ -1,4 +1,4 @@
-// What came of a whole program under `warpcount exec`.
+// What came of a whole program: the sum of its notices.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/process.hpp"
-#include "engine/results/result.hpp"
+#include "engine/results/notice.hpp"
 
 namespace wc::engine {
 
@@ -20,15 +20,13 @@ struct ProgramResult {
   std::string cannotRun;                  ///< Why we had to end the program, if we did.
   bool timedEvents = false;
 
-  void addCounted(LaunchResult launch);
-  /// Folds it into an earlier one that differs only in its numbers.
-  void addFinding(Finding finding);
+  std::vector<Finding> uncheckedRefusals;  ///< They join `findings` once it is known whether the program noticed.
+
+  void add(Notice notice);
+  void finish(Exit programExit);
 
   uint64_t countedLaunches() const;
   bool hasFinding(Severity severity) const;
 };
-
-/// {"schema": 1, "kernels": [...], ...}
-std::string jsonTextOf(const ProgramResult& result);
 
 }  // namespace wc::engine

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "counts/advice.hpp"
 #include "counts/tally.hpp"
 #include "cuda_backend/measurement.hpp"
 #include "emulator/exec/options.hpp"
@@ -19,7 +20,7 @@ namespace wc::engine {
 /// The same launch on a real GPU.
 struct DeviceResult {
   cuda::Measurement measurement;
-  bool recorded = false;            ///< Measured earlier or elsewhere, and not in this run.
+
   std::vector<Comparison> outputs;  ///< Each emulated buffer against the GPU's, if they were compared.
 };
 
@@ -55,6 +56,10 @@ struct LaunchResult {
   /// Adds another launch of the same kernel. The geometry stays the first one's, and `printed` is not kept.
   void add(const LaunchResult& other);
 };
+
+inline std::vector<counts::LineExplanation> explainLines(const LaunchResult& result) {
+  return counts::explainLines(result.counts, result.lines, result.sites, result.geometry.block);
+}
 
 /// Whether one of these ended the launch early. A racy kernel runs to its end.
 bool wasStopped(std::span<const Finding> findings);

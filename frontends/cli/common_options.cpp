@@ -16,14 +16,6 @@
 namespace wc::cli {
 namespace {
 
-Option listOption(std::string names, std::string value, std::string help, std::vector<std::string>& list) {
-  return {.names = std::move(names),
-          .value = std::move(value),
-          .help = std::move(help),
-          .take = [&list](const std::string& text) { list.push_back(text); },
-          .repeatable = true};
-}
-
 exec::Schedule parseSchedule(std::string_view text) {
   constexpr std::string_view random = "random:";
   if (text.starts_with(random))
@@ -43,23 +35,36 @@ double parseTimeout(const std::string& text) {
 
 }  // namespace
 
-void addCompileOptions(std::vector<Option>& options, cuda::CompileOptions& compile) {
-  options.push_back(listOption("-I", "DIR", "Where nvcc looks for headers", compile.includeDirectories));
-  options.push_back(listOption("-D", "NAME[=VALUE]", "A macro for nvcc", compile.definitions));
-  options.push_back(listOption("--nvcc-flag", "FLAG", "Any other argument for nvcc, such as -G", compile.flags));
+std::vector<std::string> CommonRequest::reportFiles() const {
+  std::vector<std::string> paths;
+  if (json && !isStandardOutput(json)) paths.push_back(*json);
+  if (html) paths.push_back(*html);
+  return paths;
 }
 
-void addEmulationOptions(std::vector<Option>& options, engine::RunOptions& run) {
-  exec::EmulationOptions& emulation = run.emulation;
-  options.push_back(threadsOption(emulation.threads));
-  options.push_back({"--schedule", "ORDER",
-                     "Of the warps between barriers: lockstep (default), forward, reverse, random:SEED or stale",
-                     [&emulation](const std::string& text) { emulation.schedule = parseSchedule(text); }});
-  options.push_back({"--timeout", "SECONDS", "Stop a kernel that runs longer, and say where it was",
-                     [&emulation](const std::string& text) { emulation.timeoutSeconds = parseTimeout(text); }});
-  options.push_back({"--no-checks", "", "Do not look for races and unwritten reads; bounds are always checked",
-                     [&run](const std::string& /*flag*/) { run.checks = false; }});
-  options.push_back(flagOption("--reference-path", "Use the interpreter's plain, slow path", emulation.referencePath));
+void addCommonOptions(std::vector<Option>& options, CommonRequest& request) {
+  exec::EmulationOptions& emulation = request.run.emulation;
+  Option gpu = gpuOption(request.gpu);
+  gpu.take = [&](const std::string& text) {
+    request.gpu = counts::loadGpuModel(text);
+    request.compile.architecture = request.gpu.compileArchitecture();
+    emulation.limits = request.gpu.limits();
+  };
+  options.insert(options.end(),
+                 {flagOption("--strict", "Fail on warnings too", request.strict),
+                  gpu,
+                  threadsOption(emulation.threads),
+                  {"--schedule", "ORDER",
+                   "Of the warps between barriers: lockstep (default), forward, reverse, random:SEED or stale",
+                   [&](const std::string& text) { emulation.schedule = parseSchedule(text); }},
+                  {"--timeout", "SECONDS", "Stop a kernel that runs longer, and say where it was",
+                   [&](const std::string& text) { emulation.timeoutSeconds = parseTimeout(text); }},
+                  {"--no-checks", "", "Do not look for races and unwritten reads; bounds are always checked",
+                   [&](const std::string& /*flag*/) { request.run.checks = false; }},
+                  flagOption("--reference-path", "Use the interpreter's plain, slow path", emulation.referencePath),
+                  listOption("-I", "DIR", "Where nvcc looks for headers", request.compile.includeDirectories),
+                  listOption("-D", "NAME[=VALUE]", "A macro for nvcc", request.compile.definitions),
+                  listOption("--nvcc-flag", "FLAG", "Any other argument for nvcc, such as -G", request.compile.flags)});
 }
 
 Option gpuOption(counts::GpuModel& gpu) {
@@ -67,16 +72,6 @@ Option gpuOption(counts::GpuModel& gpu) {
           fmt::format("The GPU model: {}, or a file (default: {})", fmt::join(counts::builtInGpuNames(), ", "),
                       counts::defaultGpuName),
           [&gpu](const std::string& text) { gpu = counts::loadGpuModel(text); }};
-}
-
-Option gpuOption(counts::GpuModel& gpu, cuda::CompileOptions& compile, engine::RunOptions& run) {
-  Option option = gpuOption(gpu);
-  option.take = [&gpu, &compile, &run](const std::string& text) {
-    gpu = counts::loadGpuModel(text);
-    compile.architecture = gpu.compileArchitecture();
-    run.emulation.limits = gpu.limits();
-  };
-  return option;
 }
 
 Option jsonOption(std::optional<std::string>& path) {
@@ -115,6 +110,14 @@ exec::WorkgroupRange parseRange(std::string_view text) {
   const std::vector<std::string_view> parts = splitAt(text, ':');
   if (parts.size() != 2) throw InputError(fmt::format("'{}' is not FIRST:COUNT", text));
   return {parseWhole(parts[0], 0, INT64_MAX), parseWhole(parts[1], 1, INT64_MAX)};
+}
+
+Option listOption(std::string names, std::string value, std::string help, std::vector<std::string>& list) {
+  return {.names = std::move(names),
+          .value = std::move(value),
+          .help = std::move(help),
+          .take = [&list](const std::string& text) { list.push_back(text); },
+          .repeatable = true};
 }
 
 Option flagOption(std::string name, std::string help, bool& setting) {

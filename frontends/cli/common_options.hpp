@@ -11,17 +11,22 @@
 
 namespace wc::cli {
 
-/// -I, -D and --nvcc-flag.
-void addCompileOptions(std::vector<Option>& options, cuda::CompileOptions& compile);
+/// What `run`, `compare` and `exec` all ask for.
+struct CommonRequest {
+  std::optional<std::string> json, html;
+  bool strict = false;
+  counts::GpuModel gpu = counts::loadGpuModel();
+  cuda::CompileOptions compile;
+  engine::RunOptions run;
 
-/// --threads, --schedule, --timeout and --reference-path.
-void addEmulationOptions(std::vector<Option>& options, engine::RunOptions& run);
+  /// The reports that go to files.
+  std::vector<std::string> reportFiles() const;
+};
 
-/// --gpu, for a command that only needs the model,
+/// --strict, --gpu, and the options of the emulator and of nvcc.
+void addCommonOptions(std::vector<Option>& options, CommonRequest& request);
+
 Option gpuOption(counts::GpuModel& gpu);
-/// and for one that also compiles for it and launches within its limits.
-Option gpuOption(counts::GpuModel& gpu, cuda::CompileOptions& compile, engine::RunOptions& run);
-
 Option jsonOption(std::optional<std::string>& path);
 Option htmlOption(std::optional<std::string>& path);
 bool isStandardOutput(const std::optional<std::string>& path);
@@ -34,5 +39,7 @@ void checkOutputs(const std::vector<std::string>& paths, const std::vector<std::
 exec::WorkgroupRange parseRange(std::string_view text);
 
 Option flagOption(std::string name, std::string help, bool& setting);
+/// One that may be repeated, and keeps each value.
+Option listOption(std::string names, std::string value, std::string help, std::vector<std::string>& list);
 
 }  // namespace wc::cli

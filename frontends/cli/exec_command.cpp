@@ -1,7 +1,6 @@
 // `warpcount exec`: a whole CUDA program, unchanged, with its kernels in the emulator.
 #include <cstdio>
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -15,19 +14,15 @@
 #include "frontends/cli/exec/stand_in.hpp"
 #include "report/page.hpp"
 #include "report/program_text.hpp"
+#include "report/result_json.hpp"
 
 namespace wc::cli {
 namespace {
 
-struct ExecRequest {
+struct ExecRequest : CommonRequest {
   std::vector<std::string> files, arguments;
   std::string kernelPattern;
   exec::WorkgroupRange launches{0, UINT64_MAX};
-  std::optional<std::string> json, html;
-  bool strict = false;
-  counts::GpuModel gpu = counts::loadGpuModel();
-  cuda::CompileOptions compile;
-  engine::RunOptions run;
 };
 
 std::vector<Option> execOptionsOf(ExecRequest& request) {
@@ -42,25 +37,9 @@ std::vector<Option> execOptionsOf(ExecRequest& request) {
       {"--launches", "FIRST:COUNT", "Count and check only these of their launches, numbered from 0",
        [&](const std::string& text) { request.launches = parseRange(text); }},
       jsonOption(request.json),
-      htmlOption(request.html),
-      flagOption("--strict", "Fail on warnings too", request.strict),
-      gpuOption(request.gpu, request.compile, request.run)};
-  addEmulationOptions(options, request.run);
-  addCompileOptions(options, request.compile);
+      htmlOption(request.html)};
+  addCommonOptions(options, request);
   return options;
-}
-
-engine::Settings settingsOf(const ExecRequest& request) {
-  const exec::EmulationOptions& emulation = request.run.emulation;
-  return {.gpu = request.gpu,
-          .threads = emulation.threads,
-          .schedule = emulation.schedule,
-          .referencePath = emulation.referencePath,
-          .checks = request.run.checks,
-          .timeoutSeconds = emulation.timeoutSeconds,
-          .kernelPattern = request.kernelPattern,
-          .firstLaunch = request.launches.first,
-          .launchCount = request.launches.count};
 }
 
 engine::ProgramResult buildAndWatch(const ExecRequest& request) {
@@ -70,7 +49,8 @@ engine::ProgramResult buildAndWatch(const ExecRequest& request) {
   wc::Command command{{program.path}, environmentForStandIn(standIn, program, scratch)};
   command.arguments.insert(command.arguments.end(), request.arguments.begin(), request.arguments.end());
   const Stdout programOutput = isStandardOutput(request.json) ? Stdout::toStderr : Stdout::shared;
-  return watchProgram(std::move(command), programOutput, settingsOf(request), scratch);
+  return watchProgram(std::move(command), programOutput,
+                      {request.gpu, request.run, request.kernelPattern, request.launches}, scratch);
 }
 
 void writeProgramReports(const ExecRequest& request, const engine::ProgramResult& result) {
@@ -86,15 +66,12 @@ void writeProgramReports(const ExecRequest& request, const engine::ProgramResult
       fmt::print(stderr, "warpcount: warning: in {}: {}\n", kernel.kernel, warning);
   }
   if (request.json)
-    writeFile(isStandardOutput(request.json) ? "/dev/stdout" : *request.json, engine::jsonTextOf(result));
+    writeFile(isStandardOutput(request.json) ? "/dev/stdout" : *request.json, report::jsonTextOf(result));
   if (request.html) writeFile(*request.html, report::programPage(result, sources));
 }
 
 int execProgram(const ExecRequest& request) {
-  std::vector<std::string> outputs;
-  if (request.json && !isStandardOutput(request.json)) outputs.push_back(*request.json);
-  if (request.html) outputs.push_back(*request.html);
-  checkOutputs(outputs, request.files);
+  checkOutputs(request.reportFiles(), request.files);
 
   const engine::ProgramResult result = buildAndWatch(request);
   writeProgramReports(request, result);

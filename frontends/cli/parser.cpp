@@ -20,12 +20,10 @@ void handOver(const Option& option, const CLI::Option& parsed) {
   if (parsed.count() > 1 && !option.repeatable && !isFlag(option)) {
     throw InputError(fmt::format("{} is given twice", option.names));
   }
-  try {
+  const auto takeAll = [&] {
     for (const std::string& value : parsed.results()) option.take(isFlag(option) ? "" : value);
-  } catch (const InputError& error) {
-    if (isPositional(option)) throw;
-    throw InputError(fmt::format("{}: {}", option.names, error.what()));
-  }
+  };
+  return isPositional(option) ? takeAll() : inContext(option.names, takeAll);
 }
 
 const CLI::Option* declareOption(CLI::App& app, const Option& option) {

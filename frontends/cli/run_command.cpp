@@ -169,7 +169,8 @@ class KernelRun {
 };
 
 Command withRunOptions(Command command, bool comparesWithGpu) {
-  const auto request = std::make_shared<RunRequest>(RunRequest{.comparesWithGpu = comparesWithGpu});
+  const auto request = std::make_shared<RunRequest>();
+  request->comparesWithGpu = comparesWithGpu;
   command.options = optionsOf(*request);
   command.run = [request] { return KernelRun(*request).run(); };
   return command;

@@ -37,33 +37,33 @@ Option assignmentOption(std::string name, const std::string& form, std::string h
 
 std::vector<Option> launchOptionsOf(RunRequest& request) {
   Geometry& geometry = request.geometry;
-  return {{.names = "FILE",
-           .help = "A .cu or .ptx file",
-           .take = [&](const std::string& text) { request.file = text; },
-           .required = true},
-          {.names = "ARG",
-           .help = "The kernel's arguments, in order: a number, NAME=TYPE:SHAPE[:iota|random|NUMBER] or NAME=FILE.npy",
-           .take = [&](const std::string& text) { request.arguments.push_back(text); },
-           .repeatable = true},
-          {"--kernel", "NAME", "Its name in the source or the PTX, if the file has several",
-           [&](const std::string& text) { request.kernel = text; }},
-          {.names = "--grid",
-           .value = "X[,Y[,Z]]",
-           .help = "Blocks in the grid",
-           .take = [&](const std::string& text) { geometry.grid = parseExtents(text); },
-           .required = true},
-          {.names = "--block",
-           .value = "X[,Y[,Z]]",
-           .help = "Threads in a block",
-           .take = [&](const std::string& text) { geometry.block = parseExtents(text); },
-           .required = true},
-          {"--shared", "BYTES", "Dynamic shared memory for each block",
-           [&](const std::string& text) { geometry.dynamicSharedBytes = parseWhole(text, 0, UINT32_MAX); }},
-          assignmentOption("--set", "SYMBOL=VALUE",
-                           "Fill a __constant__ or __device__ variable, written like an argument", request.symbols),
-          seedOption(request.seed),
-          {"--workgroups", "FIRST:COUNT", "Run only these blocks of the grid",
-           [&](const std::string& text) { request.run.emulation.workgroups = parseRange(text); }}};
+  return {
+      {.names = "FILE",
+       .help = "A .cu or .ptx file",
+       .take = [&](const std::string& text) { request.file = text; },
+       .required = true},
+      listOption("ARG", "",
+                 "The kernel's arguments, in order: a number, NAME=TYPE:SHAPE[:iota|random|NUMBER] or NAME=FILE.npy",
+                 request.arguments),
+      {"--kernel", "NAME", "Its name in the source or the PTX, if the file has several",
+       [&](const std::string& text) { request.kernel = text; }},
+      {.names = "--grid",
+       .value = "X[,Y[,Z]]",
+       .help = "Blocks in the grid",
+       .take = [&](const std::string& text) { geometry.grid = parseExtents(text); },
+       .required = true},
+      {.names = "--block",
+       .value = "X[,Y[,Z]]",
+       .help = "Threads in a block",
+       .take = [&](const std::string& text) { geometry.block = parseExtents(text); },
+       .required = true},
+      {"--shared", "BYTES", "Dynamic shared memory for each block",
+       [&](const std::string& text) { geometry.dynamicSharedBytes = parseWhole(text, 0, UINT32_MAX); }},
+      assignmentOption("--set", "SYMBOL=VALUE", "Fill a __constant__ or __device__ variable, written like an argument",
+                       request.symbols),
+      seedOption(request.seed),
+      {"--workgroups", "FIRST:COUNT", "Run only these blocks of the grid",
+       [&](const std::string& text) { request.run.emulation.workgroups = parseRange(text); }}};
 }
 
 std::vector<Option> outcomeOptionsOf(RunRequest& request) {
@@ -80,17 +80,7 @@ std::vector<Option> outcomeOptionsOf(RunRequest& request) {
            .value = "CONDITION",
            .help = "Fail unless a count meets this, as in 'globalLoads<=4096'",
            .take = [&](const std::string& text) { request.requirements.push_back(engine::Requirement::parse(text)); },
-           .repeatable = true},
-          flagOption("--strict", "Fail on warnings too", request.strict)};
-}
-
-void checkOutputFiles(const RunRequest& request) {
-  std::vector<std::string> paths;
-  paths.reserve(request.saves.size() + 2);
-  for (const Assignment& save : request.saves) paths.push_back(save.value);
-  if (request.json && !request.wantsJsonAlone()) paths.push_back(*request.json);
-  if (request.html) paths.push_back(*request.html);
-  checkOutputs(paths, {request.file});
+           .repeatable = true}};
 }
 
 }  // namespace
@@ -99,9 +89,7 @@ std::vector<Option> optionsOf(RunRequest& request) {
   std::vector<Option> options = launchOptionsOf(request);
   const std::vector<Option> outcome = outcomeOptionsOf(request);
   options.insert(options.end(), outcome.begin(), outcome.end());
-  options.push_back(gpuOption(request.gpu, request.compile, request.run));
-  addEmulationOptions(options, request.run);
-  addCompileOptions(options, request.compile);
+  addCommonOptions(options, request);
   return options;
 }
 
@@ -118,7 +106,9 @@ void checkRequest(const RunRequest& request) {
                                    part->count, count - 1));
     }
   }
-  checkOutputFiles(request);
+  std::vector<std::string> paths = request.reportFiles();
+  for (const Assignment& save : request.saves) paths.push_back(save.value);
+  checkOutputs(paths, {request.file});
 }
 
 }  // namespace wc::cli

@@ -2,14 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "cuda_backend/toolkit.hpp"
 #include "engine/arrays/comparison.hpp"
 #include "engine/results/requirement.hpp"
-#include "engine/run.hpp"
 #include "frontends/cli/command.hpp"
 #include "frontends/cli/common_options.hpp"
 
@@ -20,7 +17,7 @@ struct Assignment {
   std::string name, value;
 };
 
-struct RunRequest {
+struct RunRequest : CommonRequest {
   bool comparesWithGpu = false;
   std::string file, kernel;
   Geometry geometry;
@@ -29,11 +26,6 @@ struct RunRequest {
   std::vector<Assignment> symbols, saves, expectations;
   engine::ToleranceChoice tolerance;
   std::vector<engine::Requirement> requirements;
-  std::optional<std::string> json, html;
-  bool strict = false;
-  counts::GpuModel gpu = counts::loadGpuModel();
-  cuda::CompileOptions compile;
-  engine::RunOptions run;
 
   bool wantsJsonAlone() const { return isStandardOutput(json); }
 };

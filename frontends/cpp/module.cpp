@@ -2,10 +2,12 @@
 #include <bit>
 #include <cfenv>
 #include <mutex>
+#include <utility>
 
 #include <warpcount/warpcount.hpp>
 
 #include "base/errors.hpp"
+#include "engine/device_pool.hpp"
 #include "engine/load.hpp"
 #include "engine/run.hpp"
 #include "frontends/cpp/binding.hpp"
@@ -14,7 +16,9 @@
 namespace warpcount {
 
 struct detail::Loaded {
-  std::shared_ptr<const wc::ptx::Module> module;
+  explicit Loaded(std::shared_ptr<const wc::ptx::Module> module) : devices(std::move(module)) {}
+
+  mutable wc::engine::DevicePool devices;
 };
 
 namespace {
@@ -86,18 +90,16 @@ Measurement publicMeasurement(const wc::cuda::Measurement& inner) {
 
 Module::Module(const std::string& path, const CompileOptions& options) {
   const wc::cuda::CompileOptions inner{options.includeDirectories, options.definitions, options.flags};
-  loaded_ = std::make_shared<const detail::Loaded>(
-      guarded([&] { return detail::Loaded{wc::engine::loadFile(path, inner).module}; }));
+  guarded([&] { loaded_ = std::make_shared<const detail::Loaded>(wc::engine::loadFile(path, inner).module); });
 }
 
 Result Module::emulate(const Launch& launch, const EmulateOptions& options) const {
   if (options.timeoutSeconds && !(*options.timeoutSeconds > 0)) throw InputError("timeoutSeconds must be above 0");
   return guarded([&] {
-    wc::Launch bound = detail::bindLaunch(*loaded_->module, launch);
-    const wc::engine::LaunchResult result =
-        wc::engine::runLaunch(loaded_->module, bound,
-                              {.emulation = {.threads = options.threads, .timeoutSeconds = options.timeoutSeconds},
-                               .checks = options.checks});
+    wc::Launch bound = detail::bindLaunch(loaded_->devices.module(), launch);
+    const wc::engine::LaunchResult result = loaded_->devices.run(
+        bound, {.emulation = {.threads = options.threads, .timeoutSeconds = options.timeoutSeconds},
+                .checks = options.checks});
     if (!wc::engine::wasStopped(result.findings)) detail::deliverOutputs(bound, launch);
     return publicResult(result);
   });
@@ -105,13 +107,13 @@ Result Module::emulate(const Launch& launch, const EmulateOptions& options) cons
 
 Measurement Module::measure(const Launch& launch) const {
   return guarded([&] {
-    wc::Launch bound = detail::bindLaunch(*loaded_->module, launch);
+    wc::Launch bound = detail::bindLaunch(loaded_->devices.module(), launch);
     // Two measurements at once would each time the other's kernel too.
     static std::mutex turn;
     const std::lock_guard lock(turn);
     wc::cuda::Gpu gpu;
     const wc::engine::DeviceResult result =
-        wc::engine::runLaunch(gpu, loaded_->module->source, bound, {.digest = false});
+        wc::engine::runLaunch(gpu, loaded_->devices.module().source, bound, {.digest = false});
     detail::deliverOutputs(bound, launch);
     return publicMeasurement(result.measurement);
   });

@@ -28,7 +28,7 @@ if(WARPCOUNT_SANITIZE)
   target_compile_options(warpcount_runtime PRIVATE -fno-sanitize=enum)
 endif()
 target_include_directories(warpcount_runtime SYSTEM PRIVATE ${WARPCOUNT_CUDA_INCLUDE} ${WARPCOUNT_ZSTD_INCLUDE})
-target_link_libraries(warpcount_runtime PRIVATE warpcount_report ${WARPCOUNT_ZSTD_LIBRARY})
+target_link_libraries(warpcount_runtime PRIVATE warpcount_engine ${WARPCOUNT_ZSTD_LIBRARY})
 target_link_options(warpcount_runtime PRIVATE LINKER:-soname,libcudart.so.13 LINKER:-Bsymbolic LINKER:--wrap=__cxa_atexit
   -Xlinker --version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map ${CMAKE_CURRENT_BINARY_DIR}/per_thread.ld)
 # A folder of its own keeps it off the loader's path, where it would hide the real library.

@@ -1,18 +1,19 @@
-// The toolkit's declarations of the runtime, which the stand-in defines and exports.
+// The toolkit's declarations of the runtime, which the stand-in defines and exports, and its types in the engine's
+// terms.
 #pragma once
+
+#include <cstdint>
 
 #include <cuda_profiler_api.h>
 #include <cuda_runtime_api.h>
 
+#include "engine/device/status.hpp"
+#include "engine/device/streams.hpp"
+
 namespace wc::cudart {
 
-/// Thrown inside a call to end it with this status.
-struct Failure {
-  cudaError_t status;
-};
-
 inline void require(bool condition, cudaError_t otherwise = cudaErrorInvalidValue) {
-  if (!condition) throw Failure{otherwise};
+  engine::ensure(condition, static_cast<engine::Status>(otherwise));
 }
 
 /// Where a call puts a result.
@@ -21,5 +22,15 @@ T& output(T* pointer) {
   require(pointer != nullptr);
   return *pointer;
 }
+
+inline uint64_t addressOf(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
+
+/// Each thread's own default stream is taken for the legacy one, which promises more order and never less.
+inline engine::StreamHandle handleOf(cudaStream_t stream) {
+  const bool isDefault = stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+  return isDefault ? engine::StreamHandle::legacyDefault : engine::StreamHandle{addressOf(stream)};
+}
+
+inline engine::EventHandle handleOf(cudaEvent_t event) { return engine::EventHandle{addressOf(event)}; }
 
 }  // namespace wc::cudart

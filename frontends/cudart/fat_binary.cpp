@@ -1,5 +1,6 @@
 #include "frontends/cudart/fat_binary.hpp"
 
+#include <cerrno>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -95,7 +96,7 @@ bool isDeviceRuntime(std::string_view ptx) { return ptx.find("_cuda_device_runti
 
 }  // namespace
 
-std::vector<std::string> ptxOfFatBinary(const void* wrapper) {
+std::vector<Ptx> ptxOfFatBinary(const void* wrapper) {
   const auto& wrapped = *static_cast<const __fatBinC_Wrapper_t*>(wrapper);
   if (wrapped.magic != FATBINC_MAGIC) refuseFatBinary();
   std::vector<const void*> containers = {wrapped.data};
@@ -105,11 +106,12 @@ std::vector<std::string> ptxOfFatBinary(const void* wrapper) {
     for (; file != nullptr && *file != nullptr; ++file) containers.push_back(*file);
   }
 
-  std::vector<std::string> texts;
+  const std::string name = std::string(program_invocation_short_name) + " (as PTX)";
+  std::vector<Ptx> texts;
   for (const void* container : containers) {
     const std::optional<PtxEntry> entry = bestPtxEntry(container);
     if (!entry) continue;
-    if (std::string text = textOfEntry(*entry); !isDeviceRuntime(text)) texts.push_back(std::move(text));
+    if (std::string text = textOfEntry(*entry); !isDeviceRuntime(text)) texts.push_back({name, std::move(text)});
   }
   if (texts.empty()) {
     throw InputError(

@@ -1,18 +1,12 @@
-// The program's device code, as nvcc's start-up code registers it: fat binaries, and the host addresses that stand
-// for their kernels and variables. A fat binary is read only when something in it is first needed.
+// The host addresses that stand for a program's kernels and variables, as nvcc's start-up code registers them.
 #pragma once
 
-#include <cstdint>
-#include <list>
+#include <deque>
 #include <map>
-#include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "cuda_backend/toolkit.hpp"
-#include "emulator/exec/device.hpp"
-#include "frontends/cudart/cuda_api.hpp"
+#include "engine/device/kernel.hpp"
 
 namespace wc::cudart {
 
@@ -22,52 +16,31 @@ struct FatBinary {
     std::string name;
   };
 
-  const void* wrapper = nullptr;
+  engine::Module& module;
   std::vector<ManagedVariable> managed;
-  std::shared_ptr<const ptx::Module> syntax;
-  std::vector<Ptx> linkedFiles;  ///< If `syntax` joins several.
-  exec::LoadedModule* loaded = nullptr;
-
-  /// The text that holds the kernel, as ptxas can take it.
-  const Ptx& fileOf(const std::string& entry) const;
+  bool isPublished = false;  ///< The host has asked for the addresses of its managed variables.
 };
 
-struct Kernel {
-  FatBinary* binary = nullptr;
-  std::string entry;
-  std::optional<uint32_t> dynamicSharedLimit;  ///< Set once the program has opted in.
-  int preferredCarveout = -1;
-  bool askedPtxas = false;
-  std::optional<cuda::KernelResources> resources;
-  std::optional<bool> matchesPattern;
-};
-
-class Registry {
- public:
-  FatBinary& addBinary(const void* wrapper) { return binaries_.emplace_back(FatBinary{wrapper}); }
-  void addKernel(FatBinary& binary, const void* hostFunction, std::string entry);
-  void addVariable(FatBinary& binary, const void* hostVariable, std::string name);
-
-  /// Takes a kernel's host function, or the same address as a cudaKernel_t. Null for anything else.
-  Kernel* findKernel(const void* hostFunction);
-  const std::map<const void*, Kernel>& kernels() const { return kernels_; }
-
-  /// These three throw InputError if the device code cannot be read.
-  exec::LoadedModule& load(FatBinary& binary, exec::Device& device);
-  /// Fails with cudaErrorInvalidSymbol.
-  exec::Region& variable(const void* hostVariable, exec::Device& device);
-  /// For a new device, on which variables start afresh.
-  void moveTo(exec::Device& device);
-
- private:
+struct Registry {
+  struct Function {
+    engine::Kernel* kernel = nullptr;
+    int preferredCarveout = -1;
+  };
   struct Variable {
-    FatBinary* binary;
+    engine::Module* module = nullptr;
     std::string name;
   };
 
-  std::list<FatBinary> binaries_;
-  std::map<const void*, Kernel> kernels_;
-  std::map<const void*, Variable> variables_;
+  std::deque<FatBinary> binaries;
+  std::map<const void*, Function> functions;  ///< A cudaKernel_t is the same address.
+  std::map<const void*, Variable> variables;
+
+  /// These two fail if the address is not registered.
+  Function& function(const void* hostFunction);
+  exec::Region& variable(const void* hostVariable);
+
+  /// Points the host at the binary's managed variables.
+  void publish(FatBinary& binary);
 };
 
 }  // namespace wc::cudart

@@ -3,65 +3,63 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
-#include <mutex>
+#include <cstdlib>
 #include <new>
 #include <set>
+#include <utility>
 
 #include <fmt/format.h>
 
-#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "engine/channel/channel.hpp"
 #include "frontends/cudart/generated.hpp"
-#include "frontends/cudart/gpu_properties.hpp"
 
 namespace wc::cudart {
 namespace {
 
 /// Never destroyed, since the program's own destructors may call us last of all.
-struct LockedRuntime {
-  std::mutex mutex;
-  Runtime runtime;
-};
+std::atomic<Runtime*> startedRuntime = nullptr;
 
-LockedRuntime& lockedRuntime();
-std::atomic<bool> runtimeStarted = false;
+[[noreturn]] void endProgram(const char* complaint = "") {
+  constexpr int badInput = 2;
+  std::fputs(complaint, stderr);
+  std::fflush(nullptr);
+  std::_Exit(badInput);
+}
+
+std::string findChannel() {
+  const char* directory = std::getenv(engine::channelVariable);
+  if (directory != nullptr && isDirectory(directory)) return directory;
+  endProgram("warpcount: this CUDA runtime works only under `warpcount exec`\n");
+}
 
 /// Names the cause if the host crashes on a device pointer. The handler is gone by then, so on return the program
 /// faults again and dies as it would have.
 void explainHostFault(int signal, siginfo_t* fault, void* /*context*/) {
-  LockedRuntime& locked = lockedRuntime();
   if (fault->si_code == SI_USER || fault->si_code == SI_TKILL) raise(signal);
-  if (fault->si_code != SEGV_ACCERR || !locked.mutex.try_lock()) return;
-  const std::lock_guard lock(locked.mutex, std::adopt_lock);
-  const auto address = reinterpret_cast<uint64_t>(fault->si_addr);
-  const exec::Region* region = locked.runtime.context().device.memory().find(address);
-  const std::string place = region != nullptr
-                                ? fmt::format("'{}', which only the device can reach; use cudaMemcpy", region->name)
-                                : locked.runtime.allocations().describeFreed(address);
-  if (!place.empty()) locked.runtime.parent.reportMistake(FindingKind::outOfBounds, "host code touches " + place);
+  Runtime& runtime = *startedRuntime;
+  const std::unique_lock lock(runtime.mutex, std::try_to_lock);
+  if (lock && fault->si_code == SEGV_ACCERR) runtime.device.allocations().explainHostFault(addressOf(fault->si_addr));
 }
 
-LockedRuntime* startRuntime() {
-  auto* started = new LockedRuntime;
+Runtime& startRuntime() {
+  startedRuntime = new Runtime;
   struct sigaction action {};
   if (sigaction(SIGSEGV, nullptr, &action) == 0 && action.sa_handler == SIG_DFL) {
     action.sa_sigaction = explainHostFault;
     action.sa_flags = SA_SIGINFO | SA_RESETHAND;
     sigaction(SIGSEGV, &action, nullptr);
   }
-  runtimeStarted = true;
-  return started;
-}
-
-LockedRuntime& lockedRuntime() {
-  static LockedRuntime* const locked = startRuntime();
-  return *locked;
+  return *startedRuntime;
 }
 
 /// Runs after the program's own destructors. Another thread may be in a kernel, and exit does not wait for it.
 __attribute__((destructor)) void flushAtExit() {
-  if (!runtimeStarted) return;
-  const std::unique_lock lock(lockedRuntime().mutex, std::try_to_lock);
-  if (lock) lockedRuntime().runtime.flushPrinted();
+  Runtime* runtime = startedRuntime;
+  if (runtime == nullptr) return;
+  const std::unique_lock lock(runtime->mutex, std::try_to_lock);
+  if (lock) runtime->flushPrinted();
 }
 
 }  // namespace
@@ -70,39 +68,47 @@ __attribute__((destructor)) void flushAtExit() {
 /// its tables on first use, so they would be destroyed before those of the program's objects that launch at exit.
 extern "C" int __wrap___cxa_atexit(void (* /*destroy*/)(void*), void* /*object*/, void* /*library*/) { return 0; }
 
-bool Context::hasStream(cudaStream_t handle) const {
-  return handle == nullptr || handle == cudaStreamLegacy || handle == cudaStreamPerThread || streams.contains(handle);
-}
+Runtime::Runtime()
+    : channel(findChannel()), device(deviceOptions(), [this](engine::Notice notice) { notify(std::move(notice)); }) {}
 
-Stream Context::stream(cudaStream_t handle) const {
-  require(hasStream(handle), cudaErrorInvalidResourceHandle);
-  return streams.contains(handle) ? streams.at(handle) : Stream();
+engine::DeviceOptions Runtime::deviceOptions() {
+  engine::DeviceOptions options = engine::optionsOfChannel(channel);
+  options.run.emulation.progress = [this](uint64_t done, uint64_t count) {
+    showProgress(static_cast<double>(done) / static_cast<double>(count));
+  };
+  return options;
 }
-
-Event& Context::event(cudaEvent_t handle) {
-  const auto found = events.find(handle);
-  require(found != events.end(), cudaErrorInvalidResourceHandle);
-  return found->second;
-}
-
-Runtime::Runtime() { reset(); }
 
 void Runtime::reset() {
   flushPrinted();
-  context_ = std::make_unique<Context>(parent, propertiesOf(parent.settings().gpu).totalGlobalMem);
-  registry.moveTo(context_->device);
+  device.reset();
+  preferences = {};
+  // The host asks only once for the addresses of managed variables, so they must be good at all times.
+  for (FatBinary& binary : registry.binaries) {
+    if (binary.isPublished) registry.publish(binary);
+  }
 }
 
-void Runtime::synchronize() {
-  flushPrinted();
-  context_->faultIsKnown = context_->fault != cudaSuccess;
-  require(!context_->faultIsKnown, context_->fault);
-}
-
-void Runtime::print(const std::string& text) {
+void Runtime::notify(engine::Notice notice) {
   constexpr size_t mostHeldBack = 1 << 20;
-  printed_ += text;
-  if (printed_.size() > mostHeldBack) flushPrinted();
+  if (const auto* started = std::get_if<engine::notice::LaunchStarted>(&notice)) {
+    runningKernel_ = started->kernel;
+    showProgress(0);
+  } else if (auto* ended = std::get_if<engine::notice::LaunchEnded>(&notice)) {
+    progress_.clear();
+    ++launches_;
+    printed_ += std::exchange(ended->result.printed, {});
+    if (printed_.size() > mostHeldBack) flushPrinted();
+  } else if (const auto* mistake = std::get_if<Finding>(&notice)) {
+    if (mistake->kind == FindingKind::launchFailure) threadErrors().hasRefusedLaunch = true;
+  }
+  if (!engine::sendNotice(channel, notice)) endProgram("warpcount: `warpcount exec` has ended\n");
+}
+
+/// The line is drawn only while a kernel runs, and so never mixes with what the program prints.
+void Runtime::showProgress(double fraction) {
+  if (std::chrono::steady_clock::now() - startedAt_ < std::chrono::seconds(1)) return;
+  progress_.show(fmt::format("launch {}: {}", grouped(launches_), runningKernel_), fraction);
 }
 
 void Runtime::flushPrinted() {
@@ -111,29 +117,43 @@ void Runtime::flushPrinted() {
   printed_.clear();
 }
 
+void Runtime::giveUp(std::string reason) {
+  progress_.clear();
+  flushPrinted();
+  notify(engine::notice::CannotRun{std::move(reason)});
+  endProgram();
+}
+
 ThreadErrors& threadErrors() {
   thread_local ThreadErrors errors;
   return errors;
 }
 
-cudaError_t serve(Needs needs, const std::function<void(Runtime&)>& work) {
-  LockedRuntime& locked = lockedRuntime();
-  const std::lock_guard lock(locked.mutex);
-  Runtime& runtime = locked.runtime;
+cudaError_t serve(Needs needs, const Work& work) {
+  static Runtime& runtime = startRuntime();
+  const std::lock_guard lock(runtime.mutex);
   try {
-    if (needs == Needs::results) runtime.synchronize();
-    if (needs == Needs::device) require(!runtime.context().faultIsKnown, runtime.context().fault);
+    if (needs == Needs::results) {
+      runtime.flushPrinted();
+      runtime.device.revealFault();
+    }
+    if (needs == Needs::device) runtime.device.checkUsable();
     work(runtime);
     return cudaSuccess;
-  } catch (const Failure& failure) {
-    return threadErrors().last = failure.status;
+  } catch (const engine::Failure& failure) {
+    return threadErrors().last = static_cast<cudaError_t>(failure.status);
   } catch (const std::bad_alloc&) {
     return threadErrors().last = cudaErrorMemoryAllocation;
   } catch (const std::exception& error) {
-    runtime.progress.clear();
-    runtime.flushPrinted();
-    runtime.parent.giveUp(error.what());
+    runtime.giveUp(error.what());
   }
+}
+
+cudaError_t serve(Needs needs, cudaStream_t stream, const Work& work) {
+  return serve(needs, [&](Runtime& runtime) {
+    require(runtime.device.streams().contains(handleOf(stream)), cudaErrorInvalidResourceHandle);
+    work(runtime);
+  });
 }
 
 cudaError_t failMissingCall(const char* name) {
@@ -141,9 +161,9 @@ cudaError_t failMissingCall(const char* name) {
     static auto* const named = new std::set<std::string>;
     if (named->insert(name).second) {
       fmt::print(stderr, "warpcount: {} is not supported, so it fails with cudaErrorNotSupported\n", name);
-      runtime.parent.send({.kind = engine::Message::Kind::missingCall, .text = name});
+      runtime.notify(engine::notice::MissingCall{name});
     }
-    throw Failure{cudaErrorNotSupported};
+    require(false, cudaErrorNotSupported);
   });
 }
 

@@ -1,86 +1,54 @@
-// The state behind the CUDA runtime's calls, and the one way in to it.
-//
-// All work is done inside the call that asks for it, which is one of the orders that streams allow. Only its effects
-// on the host wait, as they do with a GPU: a kernel's fault and its printf come out at the next synchronization.
+// What the CUDA runtime's calls keep beside the engine's device, and the one way in to both.
 #pragma once
 
 #include <chrono>
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <memory>
-#include <optional>
+#include <mutex>
 #include <string>
 
 #include "base/progress.hpp"
-#include "emulator/exec/device.hpp"
-#include "frontends/cudart/allocations.hpp"
+#include "engine/device/device.hpp"
 #include "frontends/cudart/cuda_api.hpp"
-#include "frontends/cudart/parent.hpp"
 #include "frontends/cudart/registry.hpp"
 
 namespace wc::cudart {
 
-struct Stream {
-  unsigned flags = 0;
-  int priority = 0;
-};
-
-struct Event {
-  bool keepsTime = true;
-  std::optional<std::chrono::steady_clock::time_point> recordedAt;
-};
-
-/// What cudaDeviceReset discards.
-struct Context {
-  Context(Parent& parent, uint64_t memoryBytes) : allocations(device.memory(), parent, memoryBytes) {}
-
-  /// Whether it is a default stream, or one that the program made and still has.
-  bool hasStream(cudaStream_t handle) const;
-  /// These two fail with cudaErrorInvalidResourceHandle.
-  Stream stream(cudaStream_t handle) const;
-  Event& event(cudaEvent_t handle);
-
-  exec::Device device;
-  Allocations allocations;
-  std::map<cudaStream_t, Stream> streams;
-  std::map<cudaEvent_t, Event> events;
+/// What a program may set and read back.
+struct Preferences {
   std::map<cudaLimit, size_t> limits;
   unsigned flags = 0;
-  cudaFuncCache cachePreference = cudaFuncCachePreferNone;
-  cudaError_t fault = cudaSuccess;  ///< Of a kernel. Nothing runs after it.
-  bool faultIsKnown = false;        ///< A synchronization has met it, and from then on every use of the device fails.
+  cudaFuncCache cache = cudaFuncCachePreferNone;
 };
 
 class Runtime {
  public:
+  /// Ends the program if `warpcount exec` did not start it.
   Runtime();
 
-  Context& context() { return *context_; }
-  Allocations& allocations() { return context_->allocations; }
   void reset();
-
-  /// Passes on what kernels have printed, and fails with a kernel's fault.
-  void synchronize();
-  void print(const std::string& text);
+  /// The device's sink, which passes all on to `warpcount exec`.
+  void notify(engine::Notice notice);
+  /// As with a GPU, what kernels print comes out at the next synchronization.
   void flushPrinted();
+  /// For what we cannot run. The program ends, since all that it went on to print would be wrong.
+  [[noreturn]] void giveUp(std::string reason);
 
-  /// A handle that no stream or event has had.
-  template <class Handle>
-  Handle newHandle() {
-    return reinterpret_cast<Handle>(lastHandle_ += alignof(std::max_align_t));
-  }
-
-  Parent parent;
+  std::mutex mutex;
+  const std::string channel;
+  engine::Device device;
   Registry registry;
-  cli::ProgressLine progress;
-  uint64_t launches = 0, matchingLaunches = 0;
-  const std::chrono::steady_clock::time_point startedAt = std::chrono::steady_clock::now();
+  Preferences preferences;
 
  private:
-  std::unique_ptr<Context> context_;
-  std::string printed_;
-  uintptr_t lastHandle_ = 0x1000;
+  engine::DeviceOptions deviceOptions();
+  void showProgress(double fraction);
+
+  std::string printed_, runningKernel_;
+  uint64_t launches_ = 0;
+  cli::ProgressLine progress_;
+  const std::chrono::steady_clock::time_point startedAt_ = std::chrono::steady_clock::now();
 };
 
 /// How a call stands to a kernel's fault.
@@ -90,8 +58,12 @@ enum class Needs : uint8_t {
   results,  ///< It waits for the device, and so makes the fault known.
 };
 
+using Work = std::function<void(Runtime&)>;
+
 /// Does the work of one call, with the runtime locked, and gives its status. A failure becomes the thread's last error.
-cudaError_t serve(Needs needs, const std::function<void(Runtime&)>& work);
+cudaError_t serve(Needs needs, const Work& work);
+/// Likewise for a call that names a stream, which must exist.
+cudaError_t serve(Needs needs, cudaStream_t stream, const Work& work);
 
 struct ThreadErrors {
   cudaError_t last = cudaSuccess;

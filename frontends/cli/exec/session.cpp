@@ -5,14 +5,10 @@
 #include <csignal>
 #include <utility>
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <poll.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/descriptor.hpp"
-#include "base/errors.hpp"
+#include "engine/channel/channel.hpp"
 
 namespace wc::cli {
 namespace {
@@ -50,85 +46,14 @@ class SignalRelay {
   std::array<struct sigaction, relayed.size()> previous_{};
 };
 
-class MessageReader {
- public:
-  MessageReader(const std::string& path, const counts::GpuModel& gpu) : gpu_(gpu) {
-    // Open for writing too, so that it does not read as ended between the program's messages.
-    if (mkfifo(path.c_str(), 0600) == 0) pipe_ = Descriptor(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
-    if (!pipe_) throw InputError(fmt::format("cannot make the pipe '{}'; set TMPDIR to another folder", path));
-  }
-
-  /// False if nothing came in that time.
-  bool receive(int waitMs) {
-    pollfd waited{pipe_.get(), POLLIN, 0};
-    poll(&waited, 1, waitMs);
-    std::array<char, 1 << 16> chunk;
-    const ssize_t count = read(pipe_.get(), chunk.data(), chunk.size());
-    if (count <= 0) return false;
-    std::string_view rest = unread_.append(chunk.data(), count);
-    while (auto message = engine::takeMessage(rest)) take(std::move(*message));
-    unread_.erase(0, unread_.size() - rest.size());
-    return true;
-  }
-
-  engine::ProgramResult finish(Exit exit) {
-    settleRefusals(Severity::error, "; the program never checked with cudaGetLastError");
-    result_.exit = exit;
-    return std::move(result_);
-  }
-
- private:
-  void take(engine::Message message) {
-    using Kind = engine::Message::Kind;
-    switch (message.kind) {
-      case Kind::launchStarted: result_.interruptedKernel = std::move(message.text); break;
-      case Kind::launchCounted:
-      case Kind::launchUncounted: takeLaunch(message); break;
-      case Kind::launchRefused: unseenRefusals_.addFinding(std::move(message.finding)); break;
-      case Kind::refusalsSeen: settleRefusals(Severity::warning, ""); break;
-      case Kind::hostMistake: result_.addFinding(std::move(message.finding)); break;
-      case Kind::eventsTimed: result_.timedEvents = true; break;
-      case Kind::missingCall: result_.missingCalls.push_back(std::move(message.text)); break;
-      case Kind::cannotRun: result_.cannotRun = std::move(message.text); break;
-    }
-  }
-
-  void takeLaunch(engine::Message& message) {
-    engine::LaunchResult& launch = message.result;
-    ++result_.launches;
-    result_.interruptedKernel.clear();
-    if (message.kind == engine::Message::Kind::launchCounted) {
-      launch.fit = engine::fitOf(launch, gpu_, message.resources);
-      return result_.addCounted(std::move(launch));
-    }
-    for (Finding& finding : launch.findings) {
-      if (finding.severity != Severity::error) continue;
-      finding.kernel = launch.kernel;
-      result_.addFinding(std::move(finding));
-    }
-  }
-
-  void settleRefusals(Severity severity, std::string_view remark) {
-    for (Finding& finding : std::exchange(unseenRefusals_.findings, {})) {
-      finding.severity = severity;
-      std::get<cause::Host>(finding.cause).text += remark;
-      result_.addFinding(std::move(finding));
-    }
-  }
-
-  const counts::GpuModel& gpu_;
-  Descriptor pipe_;
-  std::string unread_;
-  engine::ProgramResult result_, unseenRefusals_;
-};
-
 }  // namespace
 
-engine::ProgramResult watchProgram(wc::Command command, Stdout output, const engine::Settings& settings,
+engine::ProgramResult watchProgram(wc::Command command, Stdout output, const engine::DeviceOptions& options,
                                    const TemporaryDirectory& scratch) {
-  writeFile(scratch.path() + engine::settingsFile, engine::encode(settings));
-  MessageReader reader(scratch.path() + engine::messagePipe, settings.gpu);
-  command.environment.push_back(fmt::format("{}={}", engine::meetingVariable, scratch.path()));
+  engine::ChannelReader channel(scratch.path(), options);
+  engine::ProgramResult result;
+  const engine::Sink sink = [&](engine::Notice notice) { result.add(std::move(notice)); };
+  command.environment.push_back(fmt::format("{}={}", engine::channelVariable, scratch.path()));
 
   const SignalRelay relay;
   std::vector<Process::Redirect> redirects;
@@ -136,11 +61,12 @@ engine::ProgramResult watchProgram(wc::Command command, Stdout output, const eng
   Process program(command, redirects);
   while (!program.hasEnded()) {
     constexpr int pollMs = 10;
-    reader.receive(pollMs);
+    channel.receive(pollMs, sink);
     SignalRelay::passOn(program);
   }
-  while (reader.receive(0)) continue;
-  return reader.finish(program.wait());
+  while (channel.receive(0, sink)) continue;
+  result.finish(program.wait());
+  return result;
 }
 
 }  // namespace wc::cli

@@ -3,7 +3,7 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
-#include "engine/channel/messages.hpp"
+#include "engine/device/options.hpp"
 #include "engine/results/program_result.hpp"
 
 namespace wc::cli {
@@ -12,7 +12,7 @@ namespace wc::cli {
 enum class Stdout : uint8_t { shared, toStderr };
 
 /// Returns once the program has ended, in whatever way. A signal that would end us goes to the program instead.
-engine::ProgramResult watchProgram(wc::Command command, Stdout output, const engine::Settings& settings,
+engine::ProgramResult watchProgram(wc::Command command, Stdout output, const engine::DeviceOptions& options,
                                    const TemporaryDirectory& scratch);
 
 }  // namespace wc::cli

@@ -13,7 +13,7 @@ namespace {
 cudaError_t serveDevice(int device, const std::function<void(const counts::GpuModel&)>& work = {}) {
   return serve(Needs::nothing, [&](Runtime& runtime) {
     require(device == 0, cudaErrorInvalidDevice);
-    if (work) work(runtime.parent.settings().gpu);
+    if (work) work(runtime.device.gpu());
   });
 }
 
@@ -21,11 +21,11 @@ cudaError_t serveNumber(int* result, int value) {
   return serve(Needs::nothing, [&](Runtime&) { output(result) = value; });
 }
 
-size_t& limitIn(Context& context, int limit) {
+size_t& limitIn(Preferences& preferences, int limit) {
   // An H200's defaults, in the order of cudaLimit.
   constexpr std::array<size_t, 7> defaults = {1024, 8650752, 8388608, 0, 2048, 64, 0};
   require(limit >= 0 && static_cast<size_t>(limit) < defaults.size());
-  return context.limits.try_emplace(static_cast<cudaLimit>(limit), defaults.at(limit)).first->second;
+  return preferences.limits.try_emplace(static_cast<cudaLimit>(limit), defaults.at(limit)).first->second;
 }
 
 ErrorText textsOfError(int status) {
@@ -72,34 +72,35 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
   return serve(Needs::nothing, [&](Runtime& runtime) {
     require((flags & ~cudaDeviceMask) == 0);
-    runtime.context().flags = flags;
+    runtime.preferences.flags = flags;
   });
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-  return serve(Needs::nothing, [&](Runtime& runtime) { output(flags) = runtime.context().flags | cudaDeviceMapHost; });
+  return serve(Needs::nothing,
+               [&](Runtime& runtime) { output(flags) = runtime.preferences.flags | cudaDeviceMapHost; });
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return serve(Needs::device, [&](Runtime& runtime) {
-    limitIn(runtime.context(), limit) = value;
+    limitIn(runtime.preferences, limit) = value;
     if (limit != cudaLimitMallocHeapSize) return;
-    exec::DeviceHeap& heap = runtime.context().device.heap();
+    exec::DeviceHeap& heap = runtime.device.heap();
     require(heap.addresses.empty());
     heap.bytesLeft = value;
   });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
-  return serve(Needs::device, [&](Runtime& runtime) { output(value) = limitIn(runtime.context(), limit); });
+  return serve(Needs::device, [&](Runtime& runtime) { output(value) = limitIn(runtime.preferences, limit); });
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
-  return serve(Needs::device, [&](Runtime& runtime) { runtime.context().cachePreference = preference; });
+  return serve(Needs::device, [&](Runtime& runtime) { runtime.preferences.cache = preference; });
 }
 
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
-  return serve(Needs::device, [&](Runtime& runtime) { output(preference) = runtime.context().cachePreference; });
+  return serve(Needs::device, [&](Runtime& runtime) { output(preference) = runtime.preferences.cache; });
 }
 
 /// Banks are four bytes wide on every GPU that CUDA 13 supports, whatever a program asks for.
@@ -110,7 +111,7 @@ cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
 }
 
 cudaError_t cudaDeviceSynchronize() {
-  return serve(Needs::results, [](Runtime&) {});
+  return serve(Needs::results, [](Runtime& runtime) { runtime.device.streams().hostWaitsForAll(); });
 }
 
 cudaError_t cudaDeviceReset() {
@@ -123,7 +124,7 @@ cudaError_t cudaProfilerStop() { return cudaSuccess; }
 
 cudaError_t cudaPeekAtLastError() {
   if (std::exchange(threadErrors().hasRefusedLaunch, false)) {
-    serve(Needs::nothing, [](Runtime& runtime) { runtime.parent.send({.kind = engine::Message::Kind::refusalsSeen}); });
+    serve(Needs::nothing, [](Runtime& runtime) { runtime.notify(engine::notice::RefusalsChecked{}); });
   }
   return threadErrors().last;
 }

@@ -1,5 +1,5 @@
 // Allocating and freeing, and questions about memory.
-#include "frontends/cudart/gpu_properties.hpp"
+
 #include "frontends/cudart/runtime.hpp"
 
 namespace wc::cudart {
@@ -7,28 +7,32 @@ namespace {
 
 cudaError_t serveAllocation(const char* call, MemoryKind kind, void** pointer, size_t bytes, bool validFlags = true,
                             cudaStream_t stream = nullptr) {
-  return serve(Needs::device, [&](Runtime& runtime) {
-    runtime.context().stream(stream);
+  return serve(Needs::device, stream, [&](Runtime& runtime) {
     require(validFlags);
     output(pointer) = nullptr;
-    *pointer = runtime.allocations().allocate(call, kind, bytes);
+    *pointer = reinterpret_cast<void*>(runtime.device.allocations().allocate(call, kind, bytes));
   });
 }
 
 cudaError_t serveRelease(const char* call, MemoryKind kind, void* pointer, Needs needs = Needs::results,
                          cudaStream_t stream = nullptr) {
-  return serve(pointer != nullptr ? needs : Needs::device, [&](Runtime& runtime) {
-    runtime.context().stream(stream);
-    if (pointer != nullptr) runtime.allocations().release(call, kind, pointer);
+  return serve(pointer != nullptr ? needs : Needs::device, stream, [&](Runtime& runtime) {
+    if (pointer != nullptr) runtime.device.allocations().release(call, kind, addressOf(pointer));
   });
+}
+
+cudaMemoryType memoryTypeOf(Runtime& runtime, const void* pointer) {
+  const auto kind = runtime.device.allocations().kindAt(addressOf(pointer));
+  if (!kind) return cudaMemoryTypeUnregistered;
+  if (kind == MemoryKind::device) return cudaMemoryTypeDevice;
+  return kind == MemoryKind::managed ? cudaMemoryTypeManaged : cudaMemoryTypeHost;
 }
 
 /// There is one memory, so a hint on where to keep managed pages has only to be valid.
 cudaError_t serveManagedHint(const char* call, const void* pointer, size_t bytes, cudaStream_t stream) {
-  return serve(Needs::device, [&](Runtime& runtime) {
-    runtime.context().stream(stream);
-    require(runtime.allocations().typeOf(pointer) == cudaMemoryTypeManaged);
-    runtime.allocations().reach(call, {pointer, bytes, true, false});
+  return serve(Needs::device, stream, [&](Runtime& runtime) {
+    require(memoryTypeOf(runtime, pointer) == cudaMemoryTypeManaged);
+    runtime.device.allocations().reach(call, {addressOf(pointer), bytes});
   });
 }
 
@@ -78,7 +82,7 @@ cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
 cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
   return serve(Needs::device, [&](Runtime& runtime) {
     require((flags & ~(cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterReadOnly)) == 0);
-    runtime.allocations().registerHost("cudaHostRegister", pointer, bytes);
+    runtime.device.allocations().registerHost("cudaHostRegister", addressOf(pointer), bytes);
   });
 }
 
@@ -97,7 +101,7 @@ cudaError_t cudaHostUnregister(void* pointer) {
 
 cudaError_t cudaHostGetDevicePointer(void** onDevice, void* onHost, unsigned flags) {
   return serve(Needs::device, [&](Runtime& runtime) {
-    const cudaMemoryType type = runtime.allocations().typeOf(onHost);
+    const cudaMemoryType type = memoryTypeOf(runtime, onHost);
     require(flags == 0 && (type == cudaMemoryTypeHost || type == cudaMemoryTypeManaged));
     output(onDevice) = onHost;
   });
@@ -105,7 +109,7 @@ cudaError_t cudaHostGetDevicePointer(void** onDevice, void* onHost, unsigned fla
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
   return serve(Needs::device, [&](Runtime& runtime) {
-    const cudaMemoryType type = runtime.allocations().typeOf(pointer);
+    const cudaMemoryType type = memoryTypeOf(runtime, pointer);
     void* const address = const_cast<void*>(pointer);
     output(attributes) = {.type = type,
                           .device = type == cudaMemoryTypeUnregistered ? cudaInvalidDeviceId : 0,
@@ -116,8 +120,8 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   return serve(Needs::device, [&](Runtime& runtime) {
-    if (free != nullptr) *free = runtime.allocations().freeBytes();
-    if (total != nullptr) *total = propertiesOf(runtime.parent.settings().gpu).totalGlobalMem;
+    if (free != nullptr) *free = runtime.device.allocations().freeBytes();
+    if (total != nullptr) *total = runtime.device.allocations().capacity();
   });
 }
 
@@ -136,14 +140,12 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t 
 
 cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
   return serve(Needs::device, [&](Runtime& runtime) {
-    output(address) = reinterpret_cast<void*>(runtime.registry.variable(symbol, runtime.context().device).address);
+    output(address) = reinterpret_cast<void*>(runtime.registry.variable(symbol).address);
   });
 }
 
 cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
-  return serve(Needs::device, [&](Runtime& runtime) {
-    output(bytes) = runtime.registry.variable(symbol, runtime.context().device).bytes;
-  });
+  return serve(Needs::device, [&](Runtime& runtime) { output(bytes) = runtime.registry.variable(symbol).bytes; });
 }
 
 /// Textures are not supported, but this call has no way to fail.

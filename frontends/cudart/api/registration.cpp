@@ -2,7 +2,7 @@
 // Their parameters are those of the toolkit's crt/host_runtime.h and crt/device_functions.h.
 #include <array>
 
-#include "frontends/cudart/launch.hpp"
+#include "frontends/cudart/fat_binary.hpp"
 #include "frontends/cudart/runtime.hpp"
 
 namespace wc::cudart {
@@ -13,7 +13,7 @@ FatBinary& binaryBehind(void** handle) { return *reinterpret_cast<FatBinary*>(ha
 /// A stack, since a launch's arguments are evaluated after its configuration and may launch too. It has no destructor,
 /// because the program's own destructors run after a thread's, and may launch.
 struct PendingConfigurations {
-  std::array<LaunchRequest, 32> requests;
+  std::array<cudaLaunchConfig_t, 32> stack;
   size_t count = 0;
 };
 
@@ -23,7 +23,10 @@ thread_local PendingConfigurations pendingConfigurations;
 
 extern "C" void** __cudaRegisterFatBinary(void* wrapper) {
   FatBinary* binary = nullptr;
-  serve(Needs::nothing, [&](Runtime& runtime) { binary = &runtime.registry.addBinary(wrapper); });
+  serve(Needs::nothing, [&](Runtime& runtime) {
+    engine::Module& module = runtime.device.addModule([wrapper] { return ptxOfFatBinary(wrapper); });
+    binary = &runtime.registry.binaries.emplace_back(FatBinary{module});
+  });
   return reinterpret_cast<void**>(binary);
 }
 
@@ -35,45 +38,47 @@ extern "C" void __cudaUnregisterFatBinary(void** /*handle*/) {}
 extern "C" void __cudaRegisterFunction(void** handle, const char* hostFunction, char* /*deviceFunction*/,
                                        const char* name, int /*threadLimit*/, uint3* /*thread*/, uint3* /*block*/,
                                        dim3* /*blockSize*/, dim3* /*gridSize*/, int* /*warpSize*/) {
-  serve(Needs::nothing,
-        [&](Runtime& runtime) { runtime.registry.addKernel(binaryBehind(handle), hostFunction, name); });
+  serve(Needs::nothing, [&](Runtime& runtime) {
+    runtime.registry.functions[hostFunction] = {&runtime.device.addKernel(binaryBehind(handle).module, name)};
+  });
 }
 
 extern "C" void __cudaRegisterVar(void** handle, char* hostVariable, char* /*deviceAddress*/, const char* name,
                                   int /*isExtern*/, size_t /*bytes*/, int /*isConstant*/, int /*isGlobal*/) {
-  serve(Needs::nothing,
-        [&](Runtime& runtime) { runtime.registry.addVariable(binaryBehind(handle), hostVariable, name); });
+  serve(Needs::nothing, [&](Runtime& runtime) {
+    runtime.registry.variables[hostVariable] = {&binaryBehind(handle).module, name};
+  });
 }
 
 extern "C" void __cudaRegisterManagedVar(void** handle, void** hostPointer, char* /*deviceAddress*/, const char* name,
                                          int /*isExtern*/, size_t /*bytes*/, int /*isConstant*/, int /*isGlobal*/) {
   serve(Needs::nothing, [&](Runtime& runtime) {
     binaryBehind(handle).managed.push_back({hostPointer, name});
-    runtime.registry.addVariable(binaryBehind(handle), hostPointer, name);
+    runtime.registry.variables[hostPointer] = {&binaryBehind(handle).module, name};
   });
 }
 
 /// Host code calls this before it first touches a managed variable.
 extern "C" char __cudaInitModule(void** handle) {
-  const auto load = [&](Runtime& runtime) { runtime.registry.load(binaryBehind(handle), runtime.context().device); };
-  return static_cast<char>(serve(Needs::nothing, load) == cudaSuccess);
+  const auto publish = [&](Runtime& runtime) { runtime.registry.publish(binaryBehind(handle)); };
+  return static_cast<char>(serve(Needs::nothing, publish) == cudaSuccess);
 }
 
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes, cudaStream_t stream) {
-  auto& [requests, count] = pendingConfigurations;
-  if (count == requests.size()) return threadErrors().last = cudaErrorInvalidConfiguration;
-  requests[count++] = {.grid = grid, .block = block, .sharedBytes = sharedBytes, .stream = stream};
+  auto& [stack, count] = pendingConfigurations;
+  if (count == stack.size()) return threadErrors().last = cudaErrorInvalidConfiguration;
+  stack[count++] = {grid, block, sharedBytes, stream};
   return cudaSuccess;
 }
 
 extern "C" cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedBytes, void* stream) {
-  auto& [requests, count] = pendingConfigurations;
+  auto& [stack, count] = pendingConfigurations;
   if (count == 0) return threadErrors().last = cudaErrorMissingConfiguration;
-  const LaunchRequest& request = requests[--count];
-  *grid = request.grid;
-  *block = request.block;
-  *sharedBytes = request.sharedBytes;
-  *static_cast<cudaStream_t*>(stream) = request.stream;
+  const cudaLaunchConfig_t& config = stack[--count];
+  *grid = config.gridDim;
+  *block = config.blockDim;
+  *sharedBytes = config.dynamicSmemBytes;
+  *static_cast<cudaStream_t*>(stream) = config.stream;
   return cudaSuccess;
 }
 
@@ -83,7 +88,7 @@ extern "C" cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* hostFun
 
 extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** arguments,
                                           size_t sharedBytes, cudaStream_t stream) {
-  return launchKernel({kernel, grid, block, arguments, sharedBytes, stream});
+  return cudaLaunchKernel(kernel, grid, block, arguments, sharedBytes, stream);
 }
 
 }  // namespace wc::cudart

@@ -8,20 +8,21 @@ namespace {
 
 constexpr int leastPriority = 0, greatestPriority = -5;
 
-cudaError_t serveStream(Needs needs, cudaStream_t handle, const std::function<void(const Stream&)>& work = {}) {
-  return serve(needs, [&](Runtime& runtime) {
-    const Stream stream = runtime.context().stream(handle);
-    if (work) work(stream);
-  });
+cudaError_t serveStreams(Needs needs, const std::function<void(engine::Streams&)>& work) {
+  return serve(needs, [&](Runtime& runtime) { work(runtime.device.streams()); });
 }
 
-/// Brings the host up to date before a function of the program's runs, which must find the runtime unlocked.
-cudaError_t prepareCallback(cudaStream_t stream, bool hasFunction, cudaError_t& fault) {
-  return serve(Needs::device, [&](Runtime& runtime) {
-    runtime.context().stream(stream);
-    require(hasFunction);
+cudaError_t serveCallback(cudaStream_t stream, bool isValid, const std::function<void(cudaError_t fault)>& function) {
+  return serve(Needs::device, stream, [&](Runtime& runtime) {
+    require(isValid);
     runtime.flushPrinted();
-    fault = runtime.context().fault;
+    // The function may wait for another thread's calls. An exception from it ends the program, as on a GPU.
+    const auto callUnlocked = [&](engine::Status fault) noexcept {
+      runtime.mutex.unlock();
+      function(static_cast<cudaError_t>(fault));
+      runtime.mutex.lock();
+    };
+    runtime.device.submit(handleOf(stream), engine::command::Callback{callUnlocked});
   });
 }
 
@@ -30,10 +31,10 @@ cudaError_t prepareCallback(cudaStream_t stream, bool hasFunction, cudaError_t& 
 extern "C" {
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
-  return serve(Needs::device, [&](Runtime& runtime) {
-    require(flags <= cudaStreamNonBlocking);
-    output(stream) = runtime.newHandle<cudaStream_t>();
-    runtime.context().streams[*stream] = {flags, std::clamp(priority, greatestPriority, leastPriority)};
+  return serveStreams(Needs::device, [&](engine::Streams& streams) {
+    require(flags <= cudaStreamNonBlocking && stream != nullptr);
+    priority = std::clamp(priority, greatestPriority, leastPriority);
+    *stream = reinterpret_cast<cudaStream_t>(streams.createStream(flags == cudaStreamDefault, priority));
   });
 }
 
@@ -44,37 +45,41 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, cudaStreamDefault); }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  return serve(Needs::device, [&](Runtime& runtime) {
-    require(runtime.context().streams.erase(stream) == 1, cudaErrorInvalidResourceHandle);
-  });
+  return serveStreams(Needs::device, [&](engine::Streams& streams) { streams.destroy(handleOf(stream)); });
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return serveStream(Needs::results, stream); }
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return serveStreams(Needs::results,
+                      [&](engine::Streams& streams) { streams.hostWaitsFor(streams.append(handleOf(stream))); });
+}
 
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return serveStream(Needs::results, stream); }
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
-  return serve(Needs::device, [&](Runtime& runtime) {
-    runtime.context().stream(stream);
-    runtime.context().event(event);
+  return serve(Needs::device, stream, [&](Runtime& runtime) {
+    runtime.device.streams()[handleOf(event)];  // A stale handle comes before bad flags.
     require(flags == cudaEventWaitDefault);
+    runtime.device.submit(handleOf(stream), engine::command::Wait{handleOf(event)});
   });
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
-  return serveStream(Needs::device, stream, [&](const Stream& found) { output(flags) = found.flags; });
+  return serveStreams(Needs::device, [&](engine::Streams& streams) {
+    output(flags) = streams[handleOf(stream)].blocking ? cudaStreamDefault : cudaStreamNonBlocking;
+  });
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
-  return serveStream(Needs::device, stream, [&](const Stream& found) { output(priority) = found.priority; });
+  return serveStreams(Needs::device,
+                      [&](engine::Streams& streams) { output(priority) = streams[handleOf(stream)].priority; });
 }
 
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
-  return serveStream(Needs::device, stream, [&](const Stream&) { output(device) = 0; });
+  return serve(Needs::device, stream, [&](Runtime&) { output(device) = 0; });
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-  return serveStream(Needs::device, stream, [&](const Stream&) { output(status) = cudaStreamCaptureStatusNone; });
+  return serve(Needs::device, stream, [&](Runtime&) { output(status) = cudaStreamCaptureStatusNone; });
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
@@ -84,40 +89,34 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
-  cudaError_t fault = cudaSuccess;
-  const cudaError_t status = prepareCallback(stream, function != nullptr, fault);
-  if (status == cudaSuccess && fault == cudaSuccess) function(data);
-  return status;
+  return serveCallback(stream, function != nullptr, [&](cudaError_t fault) {
+    if (fault == cudaSuccess) function(data);
+  });
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags) {
-  cudaError_t fault = cudaSuccess;
-  const cudaError_t status = prepareCallback(stream, callback != nullptr && flags == 0, fault);
-  if (status == cudaSuccess) callback(stream, fault, data);
-  return status;
+  return serveCallback(stream, callback != nullptr && flags == 0,
+                       [&](cudaError_t fault) { callback(stream, fault, data); });
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  return serve(Needs::device, [&](Runtime& runtime) {
-    require((flags & ~(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess)) == 0);
-    output(event) = runtime.newHandle<cudaEvent_t>();
-    runtime.context().events[*event] = {.keepsTime = (flags & cudaEventDisableTiming) == 0};
+  return serveStreams(Needs::device, [&](engine::Streams& streams) {
+    require((flags & ~(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess)) == 0 &&
+            event != nullptr);
+    *event = reinterpret_cast<cudaEvent_t>(streams.createEvent((flags & cudaEventDisableTiming) == 0));
   });
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, cudaEventDefault); }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  return serve(Needs::device, [&](Runtime& runtime) {
-    require(runtime.context().events.erase(event) == 1, cudaErrorInvalidResourceHandle);
-  });
+  return serveStreams(Needs::device, [&](engine::Streams& streams) { streams.destroy(handleOf(event)); });
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-  return serve(Needs::device, [&](Runtime& runtime) {
-    runtime.context().stream(stream);
+  return serve(Needs::device, stream, [&](Runtime& runtime) {
     require(flags == cudaEventRecordDefault);
-    runtime.context().event(event).recordedAt = std::chrono::steady_clock::now();
+    runtime.device.submit(handleOf(stream), engine::command::Record{handleOf(event)});
   });
 }
 
@@ -126,17 +125,16 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return serve(Needs::results, [&](Runtime& runtime) { runtime.context().event(event); });
+  return serveStreams(Needs::results,
+                      [&](engine::Streams& streams) { streams.hostWaitsFor(streams[handleOf(event)].clock); });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
 
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t stop) {
   return serve(Needs::device, [&](Runtime& runtime) {
-    const Event &first = runtime.context().event(start), &last = runtime.context().event(stop);
-    require(first.keepsTime && last.keepsTime && first.recordedAt && last.recordedAt, cudaErrorInvalidResourceHandle);
-    output(ms) = std::chrono::duration<float, std::milli>(*last.recordedAt - *first.recordedAt).count();
-    runtime.parent.send({.kind = engine::Message::Kind::eventsTimed});
+    output(ms) = runtime.device.streams().millisecondsBetween(handleOf(start), handleOf(stop));
+    runtime.notify(engine::notice::EventsTimed{});
   });
 }
 

@@ -1,4 +1,4 @@
-#include "report/explanation.hpp"
+
 
 #include <cmath>
 #include <string>
@@ -11,6 +11,7 @@
 #include "engine/arguments/names.hpp"
 #include "engine/load.hpp"
 #include "engine/run.hpp"
+#include "report/advice_wording.hpp"
 #include "report/run_text.hpp"
 #include "report/table.hpp"
 #include "tests/support/catch.hpp"
@@ -69,7 +70,7 @@ std::string adviceOf(const LaunchResult& result) {
   std::string text;
   for (const LineExplanation& line : explainLines(result)) {
     for (const Advice& advice : line.advice) {
-      text += fmt::format("{}:{} {}\n", splitAt(line.source.file, '/').back(), line.source.line, advice.cause);
+      text += fmt::format("{}:{} {}\n", splitAt(line.source.file, '/').back(), line.source.line, causeText(advice));
     }
   }
   return text;

@@ -1,0 +1,69 @@
+// Why host code got a finding, with the figures that a sentence about it needs. report/ has the sentences.
+// Two causes with the same `identity()` are one mistake made twice, as in a loop, and are folded.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+
+namespace wc::inline launch {
+
+enum class MemoryKind : uint8_t { device, managed, pinned, registered };
+
+namespace cause {
+
+struct Allocation {
+  MemoryKind kind = MemoryKind::device;
+  uint64_t address = 0, bytes = 0;
+  std::string name;    ///< "cudaMalloc #3"
+  std::string origin;  ///< The call that made it, or a variable's name.
+};
+
+struct InvalidFree {
+  enum class Reason : uint8_t { freed, neverRegistered, neverAllocated, variable, interior, wrongCall };
+
+  std::string call;
+  Reason reason{};
+  Allocation allocation;
+  uint64_t offset = 0;
+
+  auto identity() const { return std::tie(call, reason, allocation.origin); }
+};
+
+/// Of one end of a copy, or the target of a fill.
+struct InvalidTransfer {
+  enum class Reason : uint8_t { outside, startsOutside, null, freed, hostMemory, neverAllocated };
+
+  std::string call;
+  Reason reason{};
+  Allocation allocation;
+  uint64_t offset = 0;  ///< Wraps around for a start below the allocation.
+  uint64_t bytes = 0;
+  bool isWrite = false;
+
+  auto identity() const { return std::tie(call, reason, allocation.origin, isWrite); }
+};
+
+/// Host code followed a pointer to device memory, or to memory that was freed.
+struct HostDereference {
+  Allocation allocation;
+  bool freed = false;
+
+  auto identity() const { return std::tie(allocation.origin, freed); }
+};
+
+struct RefusedLaunch {
+  enum class Reason : uint8_t { notAKernel, noSuchStream, geometry, dynamicShared, registers, notResident };
+
+  Reason reason{};
+  std::string kernel;
+  uint64_t asked = 0, allowed = 0;  ///< Bytes, threads or blocks, by the reason.
+  uint32_t registers = 0;
+  std::string limit;       ///< For `geometry`: the error that the same launch gets under `run`.
+  bool unchecked = false;  ///< The program ended without asking for the error.
+
+  auto identity() const { return std::tie(reason, kernel, asked, allowed, limit); }
+};
+
+}  // namespace cause
+}  // namespace wc::inline launch

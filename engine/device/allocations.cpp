@@ -1,0 +1,192 @@
+#include "engine/device/allocations.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace wc::engine {
+namespace {
+
+constexpr size_t freedRemembered = 4096;
+
+bool isMappedByUs(MemoryKind kind) { return kind == MemoryKind::managed || kind == MemoryKind::pinned; }
+
+/// Whether the host cannot follow the region's address.
+bool isOnDeviceOnly(const exec::Region& region) { return region.storage != region.address; }
+
+/// The spare bytes keep a kernel's overrun out of the next mapping, where it would pass for a good access.
+uint64_t mappingBytes(uint64_t bytes) { return bytes + 4096; }
+
+void* mapPages(uint64_t address, uint64_t bytes, int protection, int flags) {
+  return mmap(reinterpret_cast<void*>(address), mappingBytes(bytes), protection,
+              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+}
+
+void unmapPages(const cause::Allocation& allocation) {
+  if (isMappedByUs(allocation.kind))
+    munmap(reinterpret_cast<void*>(allocation.address), mappingBytes(allocation.bytes));
+}
+
+/// Whether the host could read it. Asking a pipe to is the one way to find out without crashing.
+bool isHostMemory(uint64_t address) {
+  int ends[2];
+  if (pipe(ends) != 0) return false;
+  const bool readable = write(ends[1], reinterpret_cast<const void*>(address), 1) == 1;
+  close(ends[0]);
+  close(ends[1]);
+  return readable;
+}
+
+}  // namespace
+
+Allocations::~Allocations() {
+  for (const auto& [address, allocation] : live_) unmapPages(allocation);
+  for (const cause::Allocation& allocation : freed_) unmapPages(allocation);
+}
+
+uint64_t Allocations::allocate(std::string_view call, MemoryKind kind, uint64_t bytes) {
+  if (bytes == 0) return 0;
+  ensure(bytes <= (kind == MemoryKind::device ? freeBytes() : capacity_), Status::outOfMemory);
+  void* pages = isMappedByUs(kind) ? mapPages(0, bytes, PROT_READ | PROT_WRITE, 0) : nullptr;
+  ensure(pages != MAP_FAILED, Status::outOfMemory);
+  return add(call, kind, reinterpret_cast<uint64_t>(pages), bytes);
+}
+
+void Allocations::registerHost(std::string_view call, uint64_t address, uint64_t bytes) {
+  ensure(bytes != 0 && isHostMemory(address) && isHostMemory(address + bytes - 1));
+  const auto next = live_.lower_bound(address);
+  ensure(memory_.find(address) == nullptr && (next == live_.end() || next->first - address >= bytes),
+         Status::alreadyRegistered);
+  add(call, MemoryKind::registered, address, bytes);
+}
+
+uint64_t Allocations::add(std::string_view call, MemoryKind kind, uint64_t address, uint64_t bytes) {
+  const std::string name = fmt::format("{} #{}", call, ++made_);
+  if (kind == MemoryKind::device) {
+    address = memory_.allocate(name, bytes).address;
+    usedBytes_ += bytes;
+  } else {
+    memory_.share(name, {reinterpret_cast<std::byte*>(address), bytes});
+  }
+  live_[address] = {kind, address, bytes, name, std::string(call)};
+  return address;
+}
+
+void Allocations::release(std::string_view call, MemoryKind kind, uint64_t address) {
+  const auto found = live_.find(address);
+  const auto suitsCall = [&](MemoryKind held) {
+    return kind == (held == MemoryKind::managed ? MemoryKind::device : held);
+  };
+  if (found == live_.end() || !suitsCall(found->second.kind)) {
+    refuse(FindingKind::invalidFree, whyNotReleasable(std::string(call), kind, address),
+           kind == MemoryKind::registered ? Status::notRegistered : Status::invalidValue);
+  }
+  memory_.release(address);
+  retire(std::move(live_.extract(found).mapped()));
+}
+
+void Allocations::retire(cause::Allocation allocation) {
+  if (allocation.kind == MemoryKind::registered) return;
+  if (allocation.kind == MemoryKind::device) usedBytes_ -= allocation.bytes;
+  // The pages go back to the system, but their addresses stay ours, so that a later use can be recognized.
+  if (isMappedByUs(allocation.kind)) mapPages(allocation.address, allocation.bytes, PROT_NONE, MAP_FIXED);
+  freed_.push_back(std::move(allocation));
+  if (freed_.size() <= freedRemembered) return;
+  unmapPages(freed_.front());
+  freed_.pop_front();
+}
+
+cause::InvalidFree Allocations::whyNotReleasable(std::string call, MemoryKind kind, uint64_t address) const {
+  using Reason = cause::InvalidFree::Reason;
+  if (const cause::Allocation* freed = findFreed(address)) return {std::move(call), Reason::freed, *freed};
+  const exec::Region* region = memory_.find(address);
+  if (region == nullptr)
+    return {std::move(call), kind == MemoryKind::registered ? Reason::neverRegistered : Reason::neverAllocated};
+  const Reason reason = !live_.contains(region->address) ? Reason::variable
+                        : address != region->address     ? Reason::interior
+                                                         : Reason::wrongCall;
+  return {std::move(call), reason, describe(*region), address - region->address};
+}
+
+std::byte* Allocations::reach(std::string_view call, const Extent& extent) {
+  using Reason = cause::InvalidTransfer::Reason;
+  const uint64_t address = extent.address;
+  const auto refuseAs = [&](Reason reason, const cause::Allocation& near = {}) {
+    refuse(FindingKind::outOfBounds, cause::InvalidTransfer{std::string(call), reason, near, address - near.address,
+                                                            extent.bytes, extent.isWritten});
+  };
+
+  if (const exec::Region* region = memory_.find(address)) {
+    if (!region->holds(address, extent.bytes)) refuseAs(Reason::outside, describe(*region));
+    return exec::GlobalMemory::storageOf(*region).data() + (address - region->address);
+  }
+  if (address == 0) refuseAs(Reason::null);
+  if (const cause::Allocation* freed = findFreed(address)) refuseAs(Reason::freed, *freed);
+  if (const exec::Region* near = memory_.nearest(address); near != nullptr && isOnDeviceOnly(*near))
+    refuseAs(Reason::outside, describe(*near));
+  if (extent.mustBeOnDevice) refuseAs(isHostMemory(address) ? Reason::hostMemory : Reason::neverAllocated);
+  return reinterpret_cast<std::byte*>(address);
+}
+
+uint64_t Allocations::addressIn(std::string_view call, const exec::Region& variable, uint64_t offset) {
+  if (offset <= variable.bytes) return variable.address + offset;
+  refuse(FindingKind::outOfBounds,
+         cause::InvalidTransfer{std::string(call), cause::InvalidTransfer::Reason::startsOutside, describe(variable),
+                                offset});
+}
+
+void Allocations::markWritten(uint64_t address, uint64_t bytes) {
+  if (const exec::Region* region = memory_.find(address)) region->markWritten(address - region->address, bytes);
+}
+
+std::optional<MemoryKind> Allocations::kindAt(uint64_t address) const {
+  const exec::Region* region = memory_.find(address);
+  return region != nullptr ? std::optional(describe(*region).kind) : std::nullopt;
+}
+
+void Allocations::explainHostFault(uint64_t address) const {
+  if (const exec::Region* region = memory_.find(address)) {
+    sink_(Finding{.kind = FindingKind::outOfBounds, .cause = cause::HostDereference{describe(*region)}});
+  } else if (const cause::Allocation* freed = findFreed(address)) {
+    sink_(Finding{.kind = FindingKind::outOfBounds, .cause = cause::HostDereference{*freed, true}});
+  }
+}
+
+void Allocations::blameArguments(std::span<const Scalar> arguments, cause::WildAddress& fault) const {
+  for (uint32_t index = 0; index < arguments.size(); ++index) {
+    const std::vector<std::byte>& bytes = arguments[index].bytes;
+    for (uint64_t at = 0, word = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
+      std::memcpy(&word, &bytes[at], sizeof word);
+      const cause::Allocation* freed = findFreed(word);
+      // A pointer just past an allocation's end is a fair one to pass.
+      if (freed == nullptr && (kindAt(word) || kindAt(word - 1) || !isHostMemory(word))) continue;
+      fault.argument = index + 1;
+      if (freed != nullptr) fault.freed = freed->name;
+      return;
+    }
+  }
+}
+
+cause::Allocation Allocations::describe(const exec::Region& region) const {
+  if (const auto found = live_.find(region.address); found != live_.end()) return found->second;
+  return {isOnDeviceOnly(region) ? MemoryKind::device : MemoryKind::managed, region.address, region.bytes, region.name,
+          region.name};
+}
+
+const cause::Allocation* Allocations::findFreed(uint64_t address) const {
+  const auto found = std::find_if(freed_.begin(), freed_.end(), [&](const cause::Allocation& freed) {
+    return address - freed.address < freed.bytes;
+  });
+  return found == freed_.end() ? nullptr : &*found;
+}
+
+void Allocations::refuse(FindingKind kind, Cause cause, Status status) const {
+  sink_(Finding{.kind = kind, .cause = std::move(cause)});
+  throw Failure{status};
+}
+
+}  // namespace wc::engine

@@ -1,0 +1,71 @@
+// The memory that a program asked for, and the judge of every address that it hands to the device.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "emulator/exec/global_memory.hpp"
+#include "engine/device/status.hpp"
+#include "engine/results/notice.hpp"
+
+namespace wc::engine {
+
+/// One end of a copy, or the target of a fill.
+struct Extent {
+  uint64_t address = 0, bytes = 0;
+  bool mustBeOnDevice = true;  ///< If not, plain host memory will do too.
+  bool isWritten = false;
+};
+
+/// A member that fails throws Failure, and sends a finding first if the program made a mistake. `call` is the function
+/// that the program called, which names allocations and findings.
+class Allocations {
+ public:
+  Allocations(exec::GlobalMemory& memory, const Sink& sink, uint64_t capacity)
+      : memory_(memory), sink_(sink), capacity_(capacity) {}
+  ~Allocations();
+  Allocations(const Allocations&) = delete;
+  Allocations& operator=(const Allocations&) = delete;
+
+  uint64_t allocate(std::string_view call, MemoryKind kind, uint64_t bytes);
+  void registerHost(std::string_view call, uint64_t address, uint64_t bytes);
+  /// `kind` is what the call is for; `device` stands for managed memory too.
+  void release(std::string_view call, MemoryKind kind, uint64_t address);
+
+  /// Where the host can reach those bytes.
+  std::byte* reach(std::string_view call, const Extent& extent);
+  /// The address of a byte of a variable, or of its end.
+  uint64_t addressIn(std::string_view call, const exec::Region& variable, uint64_t offset);
+  /// For the check of unwritten reads, once the host has filled a part of an extent that it reached.
+  void markWritten(uint64_t address, uint64_t bytes);
+
+  /// Empty for plain host memory.
+  std::optional<MemoryKind> kindAt(uint64_t address) const;
+  uint64_t freeBytes() const { return capacity_ - usedBytes_; }
+  uint64_t capacity() const { return capacity_; }
+
+  /// Sends a finding if the address, on which the host has faulted, is one of ours.
+  void explainHostFault(uint64_t address) const;
+  /// The emulator knows only that an address is in no allocation. An argument, or a member of one, may show why.
+  void blameArguments(std::span<const Scalar> arguments, cause::WildAddress& fault) const;
+
+ private:
+  uint64_t add(std::string_view call, MemoryKind kind, uint64_t address, uint64_t bytes);
+  void retire(cause::Allocation allocation);
+  cause::Allocation describe(const exec::Region& region) const;
+  const cause::Allocation* findFreed(uint64_t address) const;
+  cause::InvalidFree whyNotReleasable(std::string call, MemoryKind kind, uint64_t address) const;
+  [[noreturn]] void refuse(FindingKind kind, Cause cause, Status status = Status::invalidValue) const;
+
+  exec::GlobalMemory& memory_;
+  const Sink& sink_;
+  uint64_t capacity_, usedBytes_ = 0, made_ = 0;
+  std::map<uint64_t, cause::Allocation> live_;
+  std::deque<cause::Allocation> freed_;  ///< The latest ones. Nothing else gets their addresses meanwhile.
+};
+
+}  // namespace wc::engine

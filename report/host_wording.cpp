@@ -1,0 +1,88 @@
+#include "report/host_wording.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+
+namespace wc::report {
+namespace {
+
+std::string_view releasingCall(MemoryKind kind) {
+  if (kind == MemoryKind::pinned) return "cudaFreeHost";
+  return kind == MemoryKind::registered ? "cudaHostUnregister" : "cudaFree";
+}
+
+std::string reasonText(const cause::InvalidFree& mistake) {
+  using Reason = cause::InvalidFree::Reason;
+  const std::string& name = mistake.allocation.name;
+  switch (mistake.reason) {
+    case Reason::freed: return fmt::format("'{}' was freed already", name);
+    case Reason::neverRegistered: return "the pointer was never registered";
+    case Reason::neverAllocated: return "the pointer is not one that CUDA allocated";
+    case Reason::variable: return fmt::format("'{}' is a variable, not an allocation", name);
+    case Reason::interior:
+      return fmt::format("the pointer is {} into '{}', not at its start", counted(mistake.offset, "byte"), name);
+    case Reason::wrongCall: return fmt::format("'{}' must go to {}", name, releasingCall(mistake.allocation.kind));
+  }
+  return {};
+}
+
+std::string reasonText(const cause::InvalidTransfer& mistake) {
+  using Reason = cause::InvalidTransfer::Reason;
+  const cause::Allocation& memory = mistake.allocation;
+  const std::string moves = (mistake.isWrite ? "writes " : "reads ") + counted(mistake.bytes, "byte");
+  switch (mistake.reason) {
+    case Reason::outside:
+      return fmt::format("{} at offset {} of '{}', which has {}", moves, static_cast<int64_t>(mistake.offset),
+                         memory.name, counted(memory.bytes, "byte"));
+    case Reason::startsOutside:
+      return fmt::format("starts at offset {} of '{}', which has {} bytes", mistake.offset, memory.name, memory.bytes);
+    case Reason::null: return moves + " through a null pointer";
+    case Reason::freed: return fmt::format("{} in '{}', which was freed", moves, memory.name);
+    case Reason::hostMemory: return moves + " in host memory, where it was told to expect device memory";
+    case Reason::neverAllocated: return moves + " through a pointer that CUDA never allocated";
+  }
+  return {};
+}
+
+std::string reasonText(const cause::RefusedLaunch& refusal) {
+  using Reason = cause::RefusedLaunch::Reason;
+  switch (refusal.reason) {
+    case Reason::notAKernel: return "cudaErrorInvalidResourceHandle: it is not a __global__ function";
+    case Reason::noSuchStream: return "cudaErrorInvalidResourceHandle: its stream was destroyed, or never created";
+    case Reason::geometry: return "cudaErrorInvalidValue: " + refusal.limit;
+    case Reason::dynamicShared:
+      return fmt::format(
+          "cudaErrorInvalidValue: it asks for {} of dynamic shared memory, but may have {} until cudaFuncSetAttribute "
+          "allows more",
+          counted(refusal.asked, "byte"), grouped(refusal.allowed));
+    case Reason::registers:
+      return fmt::format(
+          "cudaErrorLaunchOutOfResources: with {} registers a thread, a block may have {} threads, not {}",
+          refusal.registers, refusal.allowed, refusal.asked);
+    case Reason::notResident:
+      return fmt::format(
+          "cudaErrorCooperativeLaunchTooLarge: a cooperative grid must be resident at once, and {} of its {} blocks "
+          "fit",
+          grouped(refusal.allowed), grouped(refusal.asked));
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string wordingOf(const cause::InvalidFree& mistake) { return mistake.call + ": " + reasonText(mistake); }
+
+std::string wordingOf(const cause::InvalidTransfer& mistake) { return mistake.call + ' ' + reasonText(mistake); }
+
+std::string wordingOf(const cause::HostDereference& mistake) {
+  return fmt::format("host code touches '{}', which {}", mistake.allocation.name,
+                     mistake.freed ? "was freed" : "only the device can reach; use cudaMemcpy");
+}
+
+std::string wordingOf(const cause::RefusedLaunch& refusal) {
+  return fmt::format("the launch of {} failed with {}{}", refusal.kernel.empty() ? "a function" : refusal.kernel,
+                     reasonText(refusal), refusal.unchecked ? "; the program never checked with cudaGetLastError" : "");
+}
+
+}  // namespace wc::report

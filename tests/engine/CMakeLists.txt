@@ -1,0 +1,1 @@
+warpcount_add_tests(engine FOLDERS . USES warpcount_report)

@@ -1,0 +1,38 @@
+#include "engine/channel/channel.hpp"
+
+#include "base/files.hpp"
+#include "report/result_json.hpp"
+#include "tests/engine/fixture.hpp"
+#include "tests/support/catch.hpp"
+
+namespace wc::test {
+
+TEST_CASE("a pipe gives the same result as a sink that is the caller") {
+  const TemporaryDirectory folder;
+  ChannelReader reader(folder.path(), {.gpu = loadGpuModel("a100"), .run = {.checks = false}, .launches = {0, 1}});
+  const DeviceOptions options = optionsOfChannel(folder.path());
+  CHECK((options.gpu.name == loadGpuModel("a100").name && !options.run.checks && options.launches.count == 1));
+
+  ProgramResult direct, piped;
+  engine::Device device(options, [&](const Notice& notice) {
+    direct.add(notice);
+    CHECK(sendNotice(folder.path(), notice));
+    while (reader.receive(0, [&](Notice received) { piped.add(std::move(received)); })) continue;
+  });
+  engine::Kernel& count = device.addKernel(device.addModule([] { return std::vector{engineKernels}; }), "count");
+  const uint64_t out = device.allocations().allocate("allocate", MemoryKind::device, 4);
+  for (const uint32_t threads : {1, 2}) {
+    device.submit(StreamHandle::legacyDefault, command::Launch{&count, {{1}, {threads}}, {Scalar::of(out)}});
+  }
+  CHECK(statusOf([&] { device.allocations().release("free", MemoryKind::pinned, out); }) == Status::invalidValue);
+  CHECK((piped.kernels.size() == 1 && piped.findings.size() == 2));
+  CHECK(jsonTextOf(piped) == jsonTextOf(direct));
+}
+
+TEST_CASE("a notice cannot be sent once the reader is gone") {
+  const TemporaryDirectory folder;
+  { const ChannelReader reader(folder.path(), {}); }
+  CHECK(!sendNotice(folder.path(), notice::EventsTimed{}));
+}
+
+}  // namespace wc::test
