@@ -197,11 +197,7 @@ Buffer bufferFromNpy(std::string_view contents) {
 }  // namespace
 
 Buffer parseNpy(std::string_view contents, std::string_view path) {
-  try {
-    return bufferFromNpy(contents);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot read '{}': {}", path, error.what()));
-  }
+  return inContext(fmt::format("cannot read '{}'", path), [&] { return bufferFromNpy(contents); });
 }
 
 Buffer loadNpy(const std::string& path) { return parseNpy(readFile(path), path); }

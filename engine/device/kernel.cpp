@@ -25,7 +25,7 @@ uint32_t Kernel::staticSharedBytes() const {
 }
 
 uint32_t Kernel::dynamicSharedLimit() const {
-  const uint32_t usual = std::min(48U << 10, gpu_.sharedBytesPerBlock);
+  const uint32_t usual = usualSharedBytes(gpu_);
   return dynamicSharedLimit_.value_or(usual - std::min(usual, staticSharedBytes()));
 }
 

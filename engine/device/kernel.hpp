@@ -1,6 +1,7 @@
 // A kernel of a module: what it needs of the GPU model, and so which launches of it the model would take.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,6 +11,9 @@
 #include "engine/device/module.hpp"
 
 namespace wc::engine {
+
+/// What a block may have unless its kernel opts in to more.
+inline uint32_t usualSharedBytes(const counts::GpuModel& gpu) { return std::min(48U << 10, gpu.sharedBytesPerBlock); }
 
 /// The first question about its code decodes it, and throws InputError if it uses PTX that we lack.
 class Kernel {
@@ -23,7 +27,7 @@ class Kernel {
   uint32_t staticSharedBytes() const;
 
   uint32_t dynamicSharedLimit() const;
-  /// Opts in to more than 48 KiB in all, or with nothing returns to that.
+  /// Opts in to more than the usual, or with nothing returns to that.
   void setDynamicSharedLimit(std::optional<uint32_t> bytes);
 
   /// What ptxas says, if it is installed. The first call takes as long as compiling the kernel.

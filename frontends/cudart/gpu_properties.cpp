@@ -1,8 +1,10 @@
 #include "frontends/cudart/gpu_properties.hpp"
 
-#include <algorithm>
 #include <climits>
 #include <cstdio>
+#include <utility>
+
+#include "engine/device/kernel.hpp"
 
 namespace wc::cudart {
 
@@ -20,7 +22,7 @@ cudaDeviceProp propertiesOf(const counts::GpuModel& model) {
   gpu.maxThreadsPerMultiProcessor = static_cast<int>(limits.threadsPerMultiprocessor);
   gpu.maxBlocksPerMultiProcessor = static_cast<int>(limits.blocksPerMultiprocessor);
   gpu.regsPerBlock = gpu.regsPerMultiprocessor = static_cast<int>(model.registersPerSm);
-  gpu.sharedMemPerBlock = std::min<size_t>(48 << 10, model.sharedBytesPerBlock);
+  gpu.sharedMemPerBlock = engine::usualSharedBytes(model);
   gpu.sharedMemPerBlockOptin = limits.sharedBytesPerBlock;
   gpu.sharedMemPerMultiprocessor = model.sharedBytesPerSm;
   gpu.reservedSharedMemPerBlock = model.reservedSharedBytes;
