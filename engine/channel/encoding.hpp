@@ -17,9 +17,10 @@ namespace wc::engine {
 
 /// What means nothing to another process, or never arises in a program under the emulator, is left as it starts.
 template <class Value>
-constexpr bool staysBehind = std::is_pointer_v<Value> || std::is_empty_v<Value> || std::is_same_v<Value, DeviceResult>;
+inline constexpr bool staysBehind =
+    std::is_pointer_v<Value> || std::is_empty_v<Value> || std::is_same_v<Value, DeviceResult>;
 template <class Signature>
-constexpr bool staysBehind<std::function<Signature>> = true;
+inline constexpr bool staysBehind<std::function<Signature>> = true;
 
 struct Encoder {
   std::string bytes;
