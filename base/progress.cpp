@@ -9,7 +9,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-namespace wc::cli {
+namespace wc::inline base {
 namespace {
 
 constexpr std::chrono::milliseconds drawingInterval{80};
@@ -50,4 +50,4 @@ void ProgressLine::clear() {
   visible_ = false;
 }
 
-}  // namespace wc::cli
+}  // namespace wc::inline base

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <string_view>
 
-namespace wc::cli {
+namespace wc::inline base {
 
 class ProgressLine {
  public:
@@ -25,4 +25,4 @@ class ProgressLine {
   std::chrono::steady_clock::time_point nextDrawing_;
 };
 
-}  // namespace wc::cli
+}  // namespace wc::inline base

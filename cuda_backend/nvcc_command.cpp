@@ -118,7 +118,14 @@ NvccCommand::Built NvccCommand::run() {
   if (finished.status == 0 && isFile(output)) return {readFile(output), std::move(said)};
   said.erase(said.find_last_not_of('\n') + 1);
   if (said.empty()) said = fmt::format("it wrote nothing, and its exit status was {}", finished.status);
-  throw InputError(fmt::format("nvcc could not compile {}:\n{}", fmt::join(inputs_, ", "), said));
+  constexpr std::string_view unlinked = "undefined reference to `";
+  std::vector<std::string> undefined;
+  for (size_t at = 0; (at = said.find(unlinked, at)) != std::string::npos;) {
+    at += unlinked.size();
+    undefined.push_back(said.substr(at, said.find('\'', at) - at));
+  }
+  throw CompileError(fmt::format("nvcc could not compile {}:\n{}", fmt::join(inputs_, ", "), said),
+                     std::move(undefined));
 }
 
 }  // namespace wc::cuda

@@ -8,8 +8,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "base/errors.hpp"
 #include "emulator/launch/launch.hpp"
 
 namespace wc::cuda {
@@ -22,6 +24,15 @@ struct CompileOptions {
   bool lineInfo = true;                         ///< -lineinfo, unless `flags` has -G, which includes it.
 };
 
+/// nvcc failed. The message has its own words.
+class CompileError : public InputError {
+ public:
+  CompileError(const std::string& message, std::vector<std::string> undefined)
+      : InputError(message), undefinedSymbols(std::move(undefined)) {}
+
+  std::vector<std::string> undefinedSymbols;  ///< Those that the linker could not find.
+};
+
 struct Compiled {
   Ptx ptx;
   std::string warnings;  ///< What nvcc printed, for the caller to pass on.
@@ -30,7 +41,7 @@ struct Compiled {
 /// The path of "nvcc" or "ptxas", if it is installed.
 std::optional<std::string> findTool(std::string_view name);
 
-/// Compiles a .cu file. Throws MissingError without nvcc, and InputError with nvcc's own words if it fails.
+/// Compiles a .cu file. Throws MissingError without nvcc, and CompileError if it fails.
 Compiled compileToPtx(const std::string& path, const CompileOptions& options = {});
 
 /// Builds a program that loads the CUDA runtime as a shared library and holds its kernels as plain PTX. Returns nvcc's

@@ -47,7 +47,7 @@ class Runtime {
 
   std::string printed_, runningKernel_;
   uint64_t launches_ = 0;
-  cli::ProgressLine progress_;
+  ProgressLine progress_;
   const std::chrono::steady_clock::time_point startedAt_ = std::chrono::steady_clock::now();
 };
 

@@ -44,11 +44,11 @@ std::string buildOnce(const std::vector<std::string>& files, const std::string& 
                       const cuda::CompileOptions& options) {
   try {
     return cuda::compileProgram(files, program, options);
-  } catch (const InputError& error) {
+  } catch (const cuda::CompileError& error) {
     for (const GpuLibrary& library : gpuLibraries) {
-      const std::string unlinked = fmt::format("undefined reference to `{}", library.symbolStart);
-      if (std::string_view(error.what()).find(unlinked) != std::string_view::npos)
-        refuseLibrary(files.front(), library);
+      for (const std::string& symbol : error.undefinedSymbols) {
+        if (symbol.starts_with(library.symbolStart)) refuseLibrary(files.front(), library);
+      }
     }
     throw;
   }
