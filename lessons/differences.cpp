@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 #include <fnmatch.h>
-#include <nlohmann/json.hpp>
 
 #include "base/embedded.hpp"
 #include "base/split.hpp"
@@ -21,13 +20,13 @@ bool matchesAny(const std::vector<std::string>& patterns, const std::string& key
                      [&](const std::string& pattern) { return fnmatch(pattern.c_str(), keys.c_str(), 0) == 0; });
 }
 
-std::string shown(const report::Json* value) {
+std::string shown(const Json* value) {
   if (value == nullptr) return "absent";
   if (value->is_array()) return fmt::format("a list of {}", value->size());
   return value->is_object() ? "an object" : value->dump();
 }
 
-std::string wordsOf(const report::Json& prose) {
+std::string wordsOf(const Json& prose) {
   std::string text = prose.dump();
   std::erase_if(text, [](char letter) { return (letter >= '0' && letter <= '9') || letter == ',' || letter == '.'; });
   return text;
@@ -35,11 +34,11 @@ std::string wordsOf(const report::Json& prose) {
 
 void compare(const Difference& at, const std::vector<std::string>& ignored, std::vector<Difference>& found) {
   if (matchesAny(ignored, at.keys)) return;
-  const report::Json *stored = at.stored, *fresh = at.fresh;
+  const Json *stored = at.stored, *fresh = at.fresh;
   const bool alike = stored != nullptr && fresh != nullptr && stored->type() == fresh->type();
   if (alike && fresh->is_object()) {
     const auto compareMember = [&](const std::string& key) {
-      const auto in = [&](const report::Json* object) { return object->contains(key) ? &(*object)[key] : nullptr; };
+      const auto in = [&](const Json* object) { return object->contains(key) ? &(*object)[key] : nullptr; };
       const std::string step = at.path.empty() ? key : '.' + key;
       compare({at.path + step, at.keys + step, in(stored), in(fresh)}, ignored, found);
     };
@@ -81,8 +80,7 @@ bool Difference::isRewording() const {
   return (fresh->is_string() || fresh->is_array()) && matchesAny(prose, keys) && wordsOf(*stored) != wordsOf(*fresh);
 }
 
-std::vector<Difference> differences(const report::Json& stored, const report::Json& fresh,
-                                    const std::vector<std::string>& ignored) {
+std::vector<Difference> differences(const Json& stored, const Json& fresh, const std::vector<std::string>& ignored) {
   std::vector<Difference> found;
   compare({"", "", &stored, &fresh}, ignored, found);
   return found;

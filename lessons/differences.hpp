@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "report/result_json.hpp"
+#include "lessons/figures.hpp"
 
 namespace wc::lessons {
 
 struct Difference {
-  std::string path;                    ///< "counts.rows[3].fma"
-  std::string keys;                    ///< "counts.rows.fma"
-  const report::Json *stored, *fresh;  ///< Null where it is absent.
+  std::string path;            ///< "counts.rows[3].fma"
+  std::string keys;            ///< "counts.rows.fma"
+  const Json *stored, *fresh;  ///< Null where it is absent.
 
   /// "counts.rows[3].fma is 7 in the file and 8 in this run"
   std::string text() const;
@@ -22,7 +22,6 @@ struct Difference {
 };
 
 /// Whatever lies at or under a path that matches one of `ignored` is passed over (see Lesson::timedPaths).
-std::vector<Difference> differences(const report::Json& stored, const report::Json& fresh,
-                                    const std::vector<std::string>& ignored);
+std::vector<Difference> differences(const Json& stored, const Json& fresh, const std::vector<std::string>& ignored);
 
 }  // namespace wc::lessons

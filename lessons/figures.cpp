@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
+
+#include "base/split.hpp"
 
 namespace wc::lessons {
 namespace {
 
-void layOut(const report::Json& value, size_t depth, std::string& text) {
-  const auto isShort = [](const report::Json& item) { return item.is_number() || item.is_array(); };
+void layOut(const Json& value, size_t depth, std::string& text) {
+  const auto isShort = [](const Json& item) { return item.is_number() || item.is_array(); };
   if (!value.is_structured() || value.empty() ||
       (value.is_array() && std::all_of(value.begin(), value.end(), isShort))) {
     text += value.dump();
@@ -20,7 +23,7 @@ void layOut(const report::Json& value, size_t depth, std::string& text) {
   for (const auto& item : value.items()) {
     text.append(separator).append(2 * (depth + 1), ' ');
     if (value.is_object()) {
-      text += report::Json(item.key()).dump() + ": ";
+      text += Json(item.key()).dump() + ": ";
       layOut(item.value(), depth + 1, text);
     } else {
       text += item.value().dump();
@@ -32,7 +35,7 @@ void layOut(const report::Json& value, size_t depth, std::string& text) {
 
 }  // namespace
 
-report::Json figure(double value) {
+Json figure(double value) {
   if (!std::isfinite(value)) return nullptr;
   // Through decimal text, which rounds the exact value once.
   const std::string digits = std::abs(value) < 1e-4 ? fmt::format("{:.2e}", value) : fmt::format("{:.4f}", value);
@@ -42,15 +45,18 @@ report::Json figure(double value) {
   return rounded;
 }
 
-report::Json figure(std::optional<double> value) { return value ? figure(*value) : report::Json(); }
-
-report::Json flag(std::optional<bool> value) { return value ? report::Json(*value) : report::Json(); }
-
-std::string roughly(double value) {
-  return value >= 100 && value < 0x1p63 ? grouped(std::llround(value)) : fmt::format("{:.3g}", value);
+Json withFigures(Json value) {
+  if (value.is_number_float()) return figure(value.get<double>());
+  if (!value.is_structured()) return value;
+  for (Json& part : value) part = withFigures(std::move(part));
+  return value;
 }
 
-std::string percent(double fraction) { return fmt::format("{:.0f}%", 100 * fraction); }
+Json picked(const Json& object, std::string_view keys) {
+  Json part;
+  for (const std::string_view key : splitAt(keys, ' ')) part[std::string(key)] = object.at(std::string(key));
+  return part;
+}
 
 std::string listed(const std::vector<std::string>& items) {
   std::string text;
@@ -61,7 +67,7 @@ std::string listed(const std::vector<std::string>& items) {
   return text;
 }
 
-std::string lessonText(const report::Json& lesson) {
+std::string lessonText(const Json& lesson) {
   std::string text;
   layOut(lesson, 0, text);
   return text + '\n';

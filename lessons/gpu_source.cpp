@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "base/embedded.hpp"
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/sha256.hpp"
+#include "lessons/prose.hpp"
 
 namespace wc::lessons {
 
@@ -33,8 +33,7 @@ GpuSource::GpuSource(std::string_view lesson, const Settings& settings) : requir
   }
 }
 
-const cuda::Measurement* GpuSource::obtain(const cuda::RecordingKey& key,
-                                           const std::function<cuda::Measurement(cuda::Gpu&)>& measure) {
+const cuda::Measurement* GpuSource::obtain(const cuda::RecordingKey& key, const Measure& measure) {
   if (const cuda::Measurement* known = shown_.find(key)) return known;
   if (gpu_) {
     try {
@@ -54,8 +53,7 @@ const cuda::Measurement* GpuSource::obtain(const cuda::RecordingKey& key,
   return shown_.find(key);
 }
 
-const cuda::Measurement* GpuSource::obtainIfInstalled(const cuda::RecordingKey& key,
-                                                      const std::function<cuda::Measurement(cuda::Gpu&)>& measure) {
+const cuda::Measurement* GpuSource::obtainIfInstalled(const cuda::RecordingKey& key, const Measure& measure) {
   if (!gpu_) return obtain(key, measure);
   try {
     shown_.add(key, measure(*gpu_));
@@ -69,27 +67,22 @@ const cuda::GpuInfo* GpuSource::gpu() const {
   return shown_.all().empty() ? nullptr : &shown_.all().begin()->second.gpu;
 }
 
-std::string GpuSource::latestDate() const {
-  std::string date;
-  for (const auto& entry : shown_.all()) date = std::max(date, entry.second.date);
-  return date;
-}
-
-report::Json GpuSource::heading() const {
+Json GpuSource::heading() const {
   if (gpu() == nullptr) {
     return {{"source", "none"}, {"gpu", nullptr}, {"driver", nullptr}, {"date", nullptr}, {"fingerprint", nullptr}};
   }
   constexpr size_t fingerprintDigits = 16;
+  std::string latestDate;
+  for (const auto& entry : shown_.all()) latestDate = std::max(latestDate, entry.second.date);
   return {{"source", measuring() ? "measured" : "recorded"},
           {"gpu", gpu()->name},
           {"driver", gpu()->driver},
-          {"date", latestDate()},
+          {"date", latestDate},
           {"fingerprint", sha256(shown_.toJson()).substr(0, fingerprintDigits)}};
 }
 
 std::string GpuSource::provenance() const {
-  if (gpu() == nullptr) return "No GPU was used, and there is no recording of these launches.";
-  return fmt::format("GPU figures are from {}, on {}.", gpu()->name, latestDate());
+  return commonProse(gpu() == nullptr ? "device.none" : "device.provenance", heading());
 }
 
 std::optional<std::string> GpuSource::keepRecording() {

@@ -8,30 +8,30 @@
 #include <string_view>
 #include <vector>
 
+#include "cuda_backend/gpu.hpp"
 #include "cuda_backend/recordings.hpp"
-#include "engine/run.hpp"
+#include "lessons/figures.hpp"
 #include "lessons/settings.hpp"
-#include "report/result_json.hpp"
 
 namespace wc::lessons {
 
 class GpuSource {
  public:
+  using Measure = std::function<cuda::Measurement(cuda::Gpu&)>;
+
   /// Throws MissingError if the settings require a GPU and there is none.
   GpuSource(std::string_view lesson, const Settings& settings);
 
   /// What `measure` gives if there is a GPU, else the recording under `key`, else null. Valid as long as this object.
-  const cuda::Measurement* obtain(const cuda::RecordingKey& key,
-                                  const std::function<cuda::Measurement(cuda::Gpu&)>& measure);
+  const cuda::Measurement* obtain(const cuda::RecordingKey& key, const Measure& measure);
   /// The same for work that needs a library such as cuBLAS, whose absence is only noted.
-  const cuda::Measurement* obtainIfInstalled(const cuda::RecordingKey& key,
-                                             const std::function<cuda::Measurement(cuda::Gpu&)>& measure);
+  const cuda::Measurement* obtainIfInstalled(const cuda::RecordingKey& key, const Measure& measure);
 
   bool measuring() const { return gpu_.has_value(); }
   /// The GPU of all that was obtained so far; null if nothing was.
   const cuda::GpuInfo* gpu() const;
   /// The keys that open every `device` block. Call it after the last measurement.
-  report::Json heading() const;
+  Json heading() const;
   /// One sentence that says where the figures are from, or that there are none. It reads the same for a run and
   /// for its recording, so that a file may hold it.
   std::string provenance() const;
@@ -43,7 +43,6 @@ class GpuSource {
 
  private:
   void note(const std::string& line);
-  std::string latestDate() const;
 
   bool required_;
   std::string path_;

@@ -8,13 +8,10 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
-#include "lessons/architecture/architecture.hpp"
-#include "lessons/blur/blur.hpp"
+#include "base/text.hpp"
+#include "kernels/sources.hpp"
 #include "lessons/differences.hpp"
-#include "lessons/figures.hpp"
-#include "lessons/mean/mean.hpp"
-#include "lessons/tiling/tiling.hpp"
-#include "lessons/workshop.hpp"
+#include "lessons/session.hpp"
 
 namespace wc::lessons {
 namespace {
@@ -38,101 +35,97 @@ Settings settle(const Lesson& lesson, const Request& request, const Settings& de
   return settings;
 }
 
-report::Json compose(const Lesson& lesson, Workshop& workshop) {
-  const Settings& settings = workshop.settings();
-  report::Json file = {{"schema", lessonSchema},
-                       {"lesson", lesson.name},
-                       {"settings", {{"sizes", settings.sizes}, {"seed", settings.seed}}}};
-  file.update(lesson.compose(workshop));
-  file["seconds"] = figure(workshop.seconds());
-  return file;
+Json compose(const Lesson& lesson, Session& session) {
+  const Settings& settings = session.settings();
+  const Prose prose{lesson.name};
+  const kernels::KernelSource source = kernels::builtInSource(lesson.kernelFile);
+  Json file = {{"schema", lessonSchema},
+               {"lesson", lesson.name},
+               {"settings", {{"sizes", settings.sizes}, {"seed", settings.seed}}},
+               {"about", prose("about", {{"subject", prose("subject")}})},
+               {"sourceSha256", source.sha256},
+               {"sourceFile", source.path}};
+  file.update(lesson.compose(session));
+  file["seconds"] = session.seconds();
+  return withFigures(std::move(file));
 }
 
-report::Json readLesson(const Lesson& lesson, const std::string& path) {
+Json readLesson(const Lesson& lesson, const std::string& path) {
   constexpr int deepest = 32;
-  const auto limitDepth = [&](int depth, report::Json::parse_event_t /*event*/, report::Json& /*value*/) {
+  const auto limitDepth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
     if (depth > deepest) throw InputError(fmt::format("{} is nested too deeply to be a lesson", path));
     return true;
   };
-  report::Json file;
+  Json file;
   try {
-    file = report::Json::parse(readFile(path), limitDepth);
-  } catch (const report::Json::exception& error) {
+    file = Json::parse(readFile(path), limitDepth);
+  } catch (const Json::exception& error) {
     const std::string_view reason = error.what();
     throw InputError(fmt::format("{} is not JSON: {}", path, reason.substr(reason.find(' ') + 1)));
   }
-  if (!file.is_object() || file.value("lesson", report::Json()) != report::Json(lesson.name)) {
+  if (!file.is_object() || file.value("lesson", Json()) != Json(lesson.name)) {
     throw InputError(fmt::format("{} does not hold the {} lesson", path, lesson.name));
   }
-  if (const report::Json schema = file.value("schema", report::Json()); schema != lessonSchema) {
+  if (const Json schema = file.value("schema", Json()); schema != lessonSchema) {
     throw InputError(fmt::format("{} has schema {}; this program writes {}", path, schema.dump(), lessonSchema));
   }
   return file;
 }
 
-Settings settingsIn(const report::Json& file, const std::string& path) {
+Settings settingsIn(const Json& file, const std::string& path) {
   try {
     return {file.at("settings").at("sizes").get<std::vector<uint32_t>>(),
             file.at("settings").at("seed").get<uint32_t>()};
-  } catch (const report::Json::exception&) {
+  } catch (const Json::exception&) {
     throw InputError(fmt::format("{} has no valid settings.sizes and settings.seed", path));
   }
 }
 
-report::Json fingerprintIn(const report::Json& file) {
-  const report::Json::json_pointer place("/device/fingerprint");
-  return file.contains(place) ? file[place] : report::Json();
+Json fingerprintIn(const Json& file) {
+  const Json::json_pointer place("/device/fingerprint");
+  return file.contains(place) ? file[place] : Json();
 }
 
 }  // namespace
 
 const std::vector<Lesson>& allLessons() {
-  static const std::vector<Lesson> lessons = {
-      tilingLesson(),
-      meanLesson(),
-      blurLesson(),
-      architectureLesson(),
-  };
+  static const std::vector<Lesson> lessons = {tilingLesson(), meanLesson(), blurLesson(), architectureLesson()};
   return lessons;
 }
 
 Outcome writeLesson(const Lesson& lesson, const Request& request) {
   Settings settings = settle(lesson, request, {});
   checkWritable(request.path);
-  Workshop workshop(lesson.name, std::move(settings));
-  std::string text = lessonText(compose(lesson, workshop));
+  Session session(lesson.name, std::move(settings));
+  std::string text = lessonText(compose(lesson, session));
   writeFile(request.path, text);
 
-  Outcome outcome{{fmt::format("Wrote {} in {:.1f} s.", request.path, workshop.seconds()), workshop.gpu().provenance()},
-                  workshop.gpu().notes(),
-                  workshop.failures(),
+  Outcome outcome{{fmt::format("Wrote {} in {:.1f} s.", request.path, session.seconds()), session.gpu().provenance()},
+                  session.gpu().notes(),
+                  session.failures(),
                   std::move(text)};
-  if (workshop.gpu().gpu() != nullptr) {
-    outcome.summary.emplace_back(workshop.gpu().measuring() ? "They were measured just now." : "They are a recording.");
+  if (session.gpu().gpu() != nullptr) {
+    outcome.summary.emplace_back(session.gpu().measuring() ? "They were measured just now." : "They are a recording.");
   }
   if (!outcome.failures.empty()) return outcome;  // A run that went wrong is no recording to show others.
-  if (const auto kept = workshop.gpu().keepRecording()) outcome.summary.push_back("The recording is in " + *kept + ".");
+  if (const auto kept = session.gpu().keepRecording()) outcome.summary.push_back("The recording is in " + *kept + ".");
   return outcome;
 }
 
 Outcome checkLesson(const Lesson& lesson, const Request& request) {
-  const report::Json stored = readLesson(lesson, request.path);
+  const Json stored = readLesson(lesson, request.path);
   Settings settings = settle(lesson, request, settingsIn(stored, request.path));
   // No two measurements agree, but a recording can be held against the file that was made from it.
   if (settings.gpu == GpuUse::automatic) settings.gpu = GpuUse::off;
-  Workshop workshop(lesson.name, std::move(settings));
-  const report::Json fresh = compose(lesson, workshop);
+  Session session(lesson.name, std::move(settings));
+  const Json fresh = compose(lesson, session);
 
   std::vector<std::string> ignored = lesson.timedPaths;
   ignored.insert(ignored.end(), {"seconds", "device.source"});
-  const bool sameMeasurements = fingerprintIn(stored) == fingerprintIn(fresh);
-  if (!sameMeasurements) {
+  Outcome outcome{{}, session.gpu().notes(), session.failures()};
+  if (fingerprintIn(stored) != fingerprintIn(fresh)) {
     ignored.emplace_back("device");
     ignored.insert(ignored.end(), lesson.gpuPaths.begin(), lesson.gpuPaths.end());
-  }
-
-  Outcome outcome{{}, workshop.gpu().notes(), workshop.failures()};
-  if (!sameMeasurements) {
     outcome.notes.push_back(request.path + " was made from other measurements, so its GPU figures were not checked");
   }
   std::vector<Difference> found = differences(stored, fresh, ignored);

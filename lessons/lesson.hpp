@@ -1,5 +1,6 @@
 // A lesson is a JSON file that the program writes from what its kernels did. A new one costs a function that composes
-// it and a line in lesson.cpp; the command, the recordings and --check then serve it as they do the others.
+// it, a file of prose and a place in allLessons; the command, the recordings and --check then serve it as they do the
+// others.
 #pragma once
 
 #include <cstdint>
@@ -13,15 +14,16 @@
 
 namespace wc::lessons {
 
-class Workshop;
+class Session;
 
 /// The version of the files' format. Keys are added under the same version, and none is ever renamed.
 inline constexpr int lessonSchema = 1;
 
 struct Lesson {
   std::string_view name;
-  /// Every key but `schema`, `lesson`, `settings` and `seconds`.
-  report::Json (*compose)(Workshop& workshop) = nullptr;
+  std::string_view kernelFile;  ///< For builtInSource.
+  /// The keys between `sourceFile` and `seconds`.
+  report::Json (*compose)(Session& session) = nullptr;
   std::vector<uint32_t> defaultSizes;
   uint32_t largestSize = 0;
   /// Patterns for fnmatch over paths without their indices, such as "speed.runs.ms*". The first are wall times, which
@@ -29,6 +31,10 @@ struct Lesson {
   std::vector<std::string> timedPaths, gpuPaths;
 };
 
+Lesson tilingLesson();
+Lesson meanLesson();
+Lesson blurLesson();
+Lesson architectureLesson();
 const std::vector<Lesson>& allLessons();
 
 struct Request {

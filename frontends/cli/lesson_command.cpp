@@ -24,7 +24,7 @@ constexpr const char* recordingFolder = "data/recordings";
 
 struct LessonChoices {
   std::span<const lessons::Lesson> chosen = std::span(lessons::allLessons()).first(1);
-  bool all = false;
+
   std::optional<std::string> out, html;
   bool check = false;
   lessons::Request request;
@@ -40,13 +40,12 @@ std::vector<std::string_view> lessonNames() {
 void chooseLessons(LessonChoices& choices, const std::string& name) {
   const std::span<const lessons::Lesson> known = lessons::allLessons();
   const size_t index = parseChoice(name, lessonNames());
-  choices.all = index == known.size();
-  choices.chosen = choices.all ? known : known.subspan(index, 1);
+  choices.chosen = index == known.size() ? known : known.subspan(index, 1);
 }
 
 std::string pathOfLesson(const LessonChoices& choices, std::string_view name) {
   if (!choices.out) return fmt::format("{}{}.json", isDirectory(dataFolder) ? "data/" : "", name);
-  if (!choices.all) return *choices.out;
+  if (choices.chosen.size() == 1) return *choices.out;
   if (!isDirectory(*choices.out)) {
     throw InputError(fmt::format("--out: 'all' writes a file for each lesson, and '{}' is no folder", *choices.out));
   }

@@ -14,27 +14,24 @@ uint32_t bankCycles(uint32_t stride) { return std::gcd(stride, counts::bankCount
 
 void answerSharedStride(Exam& exam, const std::string& key, const std::string& access, uint32_t stride) {
   const uint32_t cycles = bankCycles(stride);
-  exam.write(key,
-             {fmt::format("How many cycles does a warp take to read the shared floats {}?", access),
-              fmt::format("{}, as its {} words lie in {} banks.", cycles, lanesPerWarp, counts::bankCount / cycles),
-              {{"cycles", cycles}},
-              {{"cycles", exam.run(access, kernels::sharedReadProbe(stride)).counts().sharedLoadWavefronts}}});
+  exam.write(key, {"sharedStride",
+                   {{"access", access}, {"words", lanesPerWarp}, {"banks", counts::bankCount / cycles}},
+                   {{"cycles", cycles}},
+                   {{"cycles", exam.run(access, kernels::sharedReadProbe(stride)).counts().sharedLoadWavefronts}}});
 }
 
 void answerTileLine(Exam& exam, const std::string& key, kernels::TileLine line) {
   const bool column = line == kernels::TileLine::column;
   const char* name = column ? "column" : "row";
-  const uint32_t plainStride = column ? 32 : 1, paddedStride = column ? 33 : 1;
+  const uint32_t stride = column ? 32 : 1, paddedStride = column ? 33 : 1;
   const auto count = [&](bool padded) {
     const std::string title = fmt::format("a {} of [32][{}]", name, padded ? 33 : 32);
     return exam.run(title, kernels::tileReadProbe(line, padded)).counts().sharedLoadWavefronts;
   };
-  exam.write(key,
-             {fmt::format("How many cycles does a {} of float[32][32] take, and one of float[32][33]?", name),
-              fmt::format("{} and {}, as its words lie at strides of {} and {} over {} banks.", bankCycles(plainStride),
-                          bankCycles(paddedStride), plainStride, paddedStride, counts::bankCount),
-              {{"cycles", bankCycles(plainStride)}, {"cyclesPadded", bankCycles(paddedStride)}},
-              {{"cycles", count(false)}, {"cyclesPadded", count(true)}}});
+  exam.write(key, {"tileLine",
+                   {{"line", name}, {"strides", {stride, paddedStride}}, {"banks", counts::bankCount}},
+                   {{"cycles", bankCycles(stride)}, {"cyclesPadded", bankCycles(paddedStride)}},
+                   {{"cycles", count(false)}, {"cyclesPadded", count(true)}}});
 }
 
 }  // namespace

@@ -1,14 +1,14 @@
 // Topic 2: what a stride costs in global memory.
 #include <algorithm>
 #include <array>
-#include <deque>
 #include <set>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "counts/warp_cost.hpp"
 #include "lessons/architecture/exam.hpp"
-#include "lessons/figures.hpp"
+#include "lessons/serial_analysis.hpp"
 
 namespace wc::lessons {
 namespace {
@@ -17,42 +17,27 @@ constexpr uint32_t segmentBytes = 128;
 constexpr uint32_t wideStride = 8;
 
 /// Counts the exam's transactions: the aligned 128-byte segments that each warp's global loads touch.
-class SegmentCensus final : public exec::Analysis {
- public:
-  exec::Interests interests() const override { return {.globalAccesses = true}; }
-  exec::Observer& addObserver() override { return workers_.emplace_back(); }
+struct TransactionCounter final : SerialAnalysis {
+  TransactionCounter() : SerialAnalysis({.globalAccesses = true}) {}
 
-  uint64_t transactions() const {
-    uint64_t total = 0;
-    for (const Worker& worker : workers_) total += worker.transactions;
-    return total;
+  void accessed(const exec::Access& access) override {
+    if (access.kind != exec::Access::Kind::load) return;
+    std::set<std::pair<uint32_t, uint64_t>> segmentsByWarp;
+    access.lanes->forEach([&](uint32_t lane) {
+      segmentsByWarp.emplace(lane / lanesPerWarp, (access.base + access.offsets[lane]) / segmentBytes);
+    });
+    transactions += segmentsByWarp.size();
   }
 
- private:
-  struct Worker final : exec::Observer {
-    uint64_t transactions = 0;
-
-    void accessed(const exec::Access& access) override {
-      if (access.kind != exec::Access::Kind::load) return;
-      std::set<std::pair<uint32_t, uint64_t>> segmentsByWarp;
-      access.lanes->forEach([&](uint32_t lane) {
-        segmentsByWarp.emplace(lane / lanesPerWarp, (access.base + access.offsets[lane]) / segmentBytes);
-      });
-      transactions += segmentsByWarp.size();
-    }
-  };
-
-  std::deque<Worker> workers_;
+  uint64_t transactions = 0;
 };
 
 struct StrideCost {
   uint64_t transactions, sectors;
 
   /// The bytes that the warp asked for over those that moved.
-  double efficiency() const { return lanesPerWarp * sizeof(float) / static_cast<double>(transactions * segmentBytes); }
-  report::Json json() const {
-    return {{"transactions", transactions}, {"efficiency", figure(efficiency())}, {"sectors", sectors}};
-  }
+  double efficiency() const { return ratio(lanesPerWarp * sizeof(float), transactions * segmentBytes); }
+  Json json() const { return {{"transactions", transactions}, {"efficiency", efficiency()}, {"sectors", sectors}}; }
 };
 
 StrideCost modelStride(uint32_t stride) {
@@ -63,39 +48,30 @@ StrideCost modelStride(uint32_t stride) {
 
 /// Returns the counted cost.
 StrideCost answerStride(Exam& exam, const std::string& key, uint32_t stride) {
-  SegmentCensus census;
-  const Observation probe =
-      exam.run(fmt::format("global stride {}", stride), kernels::globalReadProbe(stride), {.analyses = {&census}});
-  const StrideCost model = modelStride(stride), counted{census.transactions(), probe.counts().globalLoadSectors};
-  exam.write(key, {fmt::format("A warp reads floats at stride {}. How many {}-byte transactions does that take, and "
-                               "how efficient are they?",
-                               stride, segmentBytes),
-                   fmt::format("{}, at {}%. Today's GPUs move {}-byte sectors, and this read takes {} of them.",
-                               model.transactions, 100 * model.efficiency(), counts::sectorBytes, model.sectors),
-                   model.json(), counted.json()});
+  TransactionCounter counter;
+  const KernelRun probe =
+      exam.run(fmt::format("global stride {}", stride), kernels::globalReadProbe(stride), counter.watching({0, 1}));
+  const StrideCost model = modelStride(stride), counted{counter.transactions, probe.counts().globalLoadSectors};
+  const Json given = {{"stride", stride},
+                      {"segmentBytes", segmentBytes},
+                      {"sectorBytes", counts::sectorBytes},
+                      {"percent", 100 * model.efficiency()}};
+  exam.write(key, {"globalStride", given, model.json(), counted.json()});
   return counted;
 }
 
 void answerBandwidth(Exam& exam, double countedGain) {
   constexpr double observed = 300;
-  const double peak = exam.gpu().memoryGBPerSecond;
+  const double peak = exam.gpu.memoryGBPerSecond;
   const double efficiency = modelStride(wideStride).efficiency(), gain = modelStride(1).efficiency() / efficiency;
-  const double uncapped = observed * gain, capped = std::min(uncapped, peak);
-  std::string text = fmt::format("{} times as much is {} GB/s", roughly(gain), roughly(uncapped));
-  text += uncapped <= peak ? "."
-                           : fmt::format(
-                                 ", which the peak caps at {}. The question's own figures clash: {} GB/s at {}% "
-                                 "would already move more than the peak.",
-                                 roughly(capped), roughly(observed), 100 * efficiency);
-  exam.write("2c",
-             {fmt::format("A kernel gets {} GB/s at stride {}, and the peak is {}. What could it get at stride 1?",
-                          observed, wideStride, peak),
-              text,
-              {{"gain", figure(gain)},
-               {"uncappedGigabytesPerSecond", figure(uncapped)},
-               {"gigabytesPerSecond", figure(capped)},
-               {"givenExceedsPeak", uncapped > peak}},
-              {{"gain", figure(countedGain)}}});
+  const double uncapped = observed * gain;
+  const Json model = {{"gain", gain},
+                      {"uncappedGigabytesPerSecond", uncapped},
+                      {"gigabytesPerSecond", std::min(uncapped, peak)},
+                      {"givenExceedsPeak", uncapped > peak}};
+  Json given = {{"observed", observed}, {"stride", wideStride}, {"peak", peak}, {"percent", 100 * efficiency}};
+  given["cap"] = uncapped > peak ? examProse("bandwidth.cap", merged(given, model)) : "";
+  exam.write("2c", {"bandwidth", given, model, {{"gain", countedGain}}});
 }
 
 void answerTranspose(Exam& exam) {
@@ -109,23 +85,18 @@ void answerTranspose(Exam& exam) {
                                           {"staged", kernels::Transpose::staged, 1, floatsPerSector},
                                           {"float4", kernels::Transpose::quads, 4, 4}}};
   const auto cost = [](uint64_t loadSectors, uint64_t storeSectors, uint64_t storeRequests) {
-    return report::Json{{"loadSectors", loadSectors}, {"storeSectors", storeSectors}, {"storeRequests", storeRequests}};
+    return Json{{"loadSectors", loadSectors}, {"storeSectors", storeSectors}, {"storeRequests", storeRequests}};
   };
-  report::Json model, counted;
-  std::vector<std::string> stored;
+  Json given = {{"n", n}}, model, counted;
   for (const Cure& cure : cures) {
     const counts::Counts counts =
         exam.run(fmt::format("transpose, {}", cure.key), kernels::transposeProbe(cure.method, n)).counts();
     model[cure.key] =
         cost(n * n / floatsPerSector, n * n / cure.floatsPerStoredSector, n * n / lanesPerWarp / cure.floatsPerAccess);
     counted[cure.key] = cost(counts.globalLoadSectors, counts.globalStoreSectors, counts.globalStoreRequests);
-    stored.push_back(grouped(counts.globalStoreSectors));
+    given[std::string(cure.key) + "Sectors"] = counts.globalStoreSectors;
   }
-  exam.write("2d", {"A transpose reads along rows and writes along columns. Name two cures.",
-                    fmt::format("Stage a tile in shared memory, or access float4s. At n = {} the plain transpose "
-                                "stores {} sectors, the staged one {} and the float4 one {}.",
-                                n, stored[0], stored[1], stored[2]),
-                    model, counted});
+  exam.write("2d", {"transpose", given, model, counted});
 }
 
 }  // namespace

@@ -4,11 +4,11 @@
 #include <map>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "lessons/architecture/exam.hpp"
-#include "lessons/figures.hpp"
 
 namespace wc::lessons {
 namespace {
@@ -16,12 +16,6 @@ namespace {
 constexpr std::array<uint64_t, 3> pathCycles = {10, 20, 5};
 
 size_t pathOf(uint32_t key) { return std::min<size_t>(key % 4, pathCycles.size() - 1); }
-
-std::string listedNumbers(const std::vector<uint64_t>& numbers) {
-  std::vector<std::string> words(numbers.size());
-  std::transform(numbers.begin(), numbers.end(), words.begin(), [](uint64_t number) { return grouped(number); });
-  return listed(words);
-}
 
 /// What one warp does. Paths that none of its lanes take are left out.
 struct WarpPaths {
@@ -42,9 +36,9 @@ WarpPaths modelWarp(std::span<const uint32_t> keys) {
 
 /// Each path is one line of the kernel.
 WarpPaths countWarp(Exam& exam, std::string name, std::span<const uint32_t> keys) {
-  const Observation probe = exam.run(std::move(name), kernels::branchProbe(keys));
+  const KernelRun probe = exam.run(std::move(name), kernels::branchProbe(keys));
   std::map<SourceLine, counts::Counts> paths;
-  for (const counts::SiteCounts& site : probe.emulation.sites) {
+  for (const counts::SiteCounts& site : probe.emulation->sites) {
     if (site.counts.fma > 0) paths[site.source] += site.counts;
   }
   WarpPaths warp;
@@ -57,23 +51,15 @@ WarpPaths countWarp(Exam& exam, std::string name, std::span<const uint32_t> keys
 
 void answerMixedWarp(Exam& exam, std::span<const uint32_t> keys) {
   const WarpPaths model = modelWarp(keys), counted = countWarp(exam, "paths by tid % 4", keys);
-  exam.write("3a", {fmt::format("Threads branch on tid % 4: 0 costs {} cycles, 1 costs {} and the rest {}. How does a "
-                                "warp split?",
-                                pathCycles[0], pathCycles[1], pathCycles[2]),
-                    fmt::format("Into {} paths, of {} threads.", model.threads.size(), listedNumbers(model.threads)),
-                    {{"threads", model.threads}},
-                    {{"threads", counted.threads}}});
+  const Json given = {
+      {"first", pathCycles[0]}, {"second", pathCycles[1]}, {"rest", pathCycles[2]}, {"paths", model.threads.size()}};
+  exam.write("3a", {"split", given, {{"threads", model.threads}}, {{"threads", counted.threads}}});
 
   const auto [cheapest, dearest] = std::minmax_element(pathCycles.begin(), pathCycles.end());
-  const double overCheapest = static_cast<double>(model.cycles) / static_cast<double>(*cheapest);
-  const double overDearest = static_cast<double>(model.cycles) / static_cast<double>(*dearest);
-  exam.write("3b",
-             {"What does that warp pay?",
-              fmt::format("{} cycles, as it runs every path in turn: {} times the cheapest path, and {} times the "
-                          "dearest.",
-                          model.cycles, overCheapest, overDearest),
-              {{"cycles", model.cycles}, {"overCheapest", figure(overCheapest)}, {"overDearest", figure(overDearest)}},
-              {{"cycles", counted.cycles}}});
+  const Json cost = {{"cycles", model.cycles},
+                     {"overCheapest", ratio(model.cycles, *cheapest)},
+                     {"overDearest", ratio(model.cycles, *dearest)}};
+  exam.write("3b", {"mixedWarp", given, cost, {{"cycles", counted.cycles}}});
 }
 
 void answerSortedWarps(Exam& exam, std::vector<uint32_t> keys) {
@@ -86,11 +72,7 @@ void answerSortedWarps(Exam& exam, std::vector<uint32_t> keys) {
     model.push_back(modelWarp(warp).cycles);
     counted.push_back(countWarp(exam, fmt::format("sorted by path, warp {}", first / lanesPerWarp), warp).cycles);
   }
-  exam.write("3c", {"What does a warp pay once the work is sorted by path?",
-                    fmt::format("Only for its own path. The warps of {} sorted threads pay {} cycles.", keys.size(),
-                                listedNumbers(model)),
-                    {{"cyclesPerWarp", model}},
-                    {{"cyclesPerWarp", counted}}});
+  exam.write("3c", {"sorted", {{"threads", keys.size()}}, {{"cyclesPerWarp", model}}, {{"cyclesPerWarp", counted}}});
 }
 
 }  // namespace

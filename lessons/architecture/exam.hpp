@@ -3,42 +3,31 @@
 
 #include <string>
 
-#include <nlohmann/json.hpp>
-
 #include "counts/gpus/gpu_model.hpp"
 #include "kernels/probes.hpp"
-#include "lessons/experiment.hpp"
+#include "lessons/session.hpp"
 
 namespace wc::lessons {
 
+inline constexpr Prose examProse{"architecture"};
+
 struct Answer {
-  std::string question;
-  std::string text;
-  report::Json model;    ///< Figures worked out from what the question gives.
-  report::Json counted;  ///< Those that a kernel can show, under the same keys; null if none can.
+  std::string wording;  ///< Its prose is WORDING.question and WORDING.answer.
+  Json given;           ///< What that prose needs beside the model's figures.
+  Json model;           ///< Figures worked out from what the question gives.
+  Json counted;         ///< Those that a kernel can show, under the same keys; null if none can.
 };
 
-class Exam {
- public:
-  explicit Exam(Workshop& workshop);
+struct Exam {
+  Session& session;
+  counts::GpuModel gpu = counts::loadGpuModel("exam");
+  Json answers;
+  KernelRuns runs;
+  PassCount agreeing;
 
-  const counts::GpuModel& gpu() const { return gpu_; }
-  uint32_t seed() const { return workshop_.settings().seed; }
-
-  Observation run(const Experiment& experiment, Launch launch, const engine::RunOptions& options = {});
-  Observation run(std::string name, const kernels::Probe& probe, const engine::RunOptions& options = {});
-
-  /// Notes in the workshop if a counted figure is not the model's.
+  KernelRun run(std::string name, const kernels::Probe& probe, const engine::RunOptions& options = {});
+  /// A counted figure that is not the model's is a failure.
   void write(const std::string& key, const Answer& answer);
-
-  const report::Json& answers() const { return answers_; }
-  const Observations& observations() const { return observations_; }
-
- private:
-  Workshop& workshop_;
-  counts::GpuModel gpu_;
-  report::Json answers_ = report::Json::object();
-  Observations observations_;
 };
 
 void answerOccupancy(Exam& exam);

@@ -1,16 +1,19 @@
-#include "lessons/blur/blur.hpp"
+// The blur lesson: why storing four pixels at once also saves loads.
+#include "kernels/blur.hpp"
 
 #include <array>
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "kernels/blur.hpp"
-#include "lessons/experiment.hpp"
-#include "lessons/figures.hpp"
+#include "lessons/lesson.hpp"
+#include "lessons/sections.hpp"
+#include "lessons/session.hpp"
 
 namespace wc::lessons {
 namespace {
+
+constexpr Prose blurProse{"blur"};
 
 struct BlurVariant {
   const char* name;
@@ -19,7 +22,7 @@ struct BlurVariant {
   counts::WeightLoads weightLoads;
 };
 
-/// In the order of BlurKernel, which therefore indexes what is observed of them.
+/// In the order of BlurKernel, which therefore indexes their runs.
 constexpr auto blurVariants = std::to_array<BlurVariant>(
     {{"byte stores, global weights", kernels::BlurKernel::bytes, false, counts::WeightLoads::perPixel},
      {"uchar4 stores, global weights", kernels::BlurKernel::quads, true, counts::WeightLoads::perThread},
@@ -37,128 +40,91 @@ constexpr ImageSize countedImage{1024, 64};
 constexpr ImageSize timedImage{4096, 4096};
 constexpr uint32_t checkedHeight = 11;
 
-Experiment blurExperiment(std::string name, const BlurVariant& variant, ImageSize size,
+Experiment blurExperiment(std::string name, const BlurVariant& variant, ImageSize size, Launch launch,
                           const cuda::MeasureOptions& onGpu) {
-  const auto check = [](const Launch& launch) { return kernels::checkBlur(launch.buffer("in"), launch.buffer("out")); };
-  return {std::move(name), kernels::blurPtx(), check,
-          counts::blurClosedForm(size.width, size.height, variant.quadStores, variant.weightLoads), onGpu};
+  const auto check = [](const Launch& done) { return kernels::checkBlur(done.buffer("in"), done.buffer("out")); };
+  const auto closedForm = counts::blurClosedForm(size.width, size.height, variant.quadStores, variant.weightLoads);
+  return {std::move(name), kernels::blurPtx(), std::move(launch), check, closedForm, onGpu};
 }
 
-Observation observeBlur(Workshop& workshop, std::string name, const BlurVariant& variant, ImageSize size,
-                        const cuda::MeasureOptions& onGpu) {
-  return observe(workshop, blurExperiment(std::move(name), variant, size, onGpu),
-                 kernels::blurLaunch(variant.kernel, size.width, size.height, workshop.settings().seed));
+/// Every variant on both machines, with `prefix` before its name.
+void runBlurs(Session& session, const std::string& prefix, ImageSize size, const cuda::MeasureOptions& onGpu,
+              KernelRuns& runs) {
+  for (const BlurVariant& variant : blurVariants) {
+    Launch launch = kernels::blurLaunch(variant.kernel, size.width, size.height, session.settings().seed);
+    runs.push_back(session.run(blurExperiment(prefix + variant.name, variant, size, std::move(launch), onGpu)));
+  }
 }
 
-struct PerThread {
-  uint64_t globalLoads, weightLoads, constantLoads, storeInstructions;
-};
-
-PerThread perThread(const Observation& observation) {
+Json perThread(const KernelRun& run) {
   constexpr uint64_t threads = uint64_t{countedImage.width} / kernels::blurPixelsPerThread * countedImage.height;
-  const counts::Counts& counts = observation.counts();
+  const counts::Counts& counts = run.counts();
   // A weight is three bytes wider than a pixel, and nothing else is in global memory.
   const uint64_t weightLoads = (counts.globalBytes - counts.globalLoads - counts.globalStores) / 3;
-  return {counts.globalLoads / threads, weightLoads / threads, counts.constantLoads / threads,
-          counts.globalStoreRequests * lanesPerWarp / threads};
+  return {{"globalLoads", counts.globalLoads / threads},
+          {"weightLoads", weightLoads / threads},
+          {"constantLoads", counts.constantLoads / threads},
+          {"storeInstructions", counts.globalStoreRequests * lanesPerWarp / threads}};
 }
 
-std::string blurVerdict(const Observations& counted) {
+Json blurCounts(const KernelRuns& counted) {
   const auto of = [&](kernels::BlurKernel kernel) { return perThread(counted[static_cast<size_t>(kernel)]); };
-  const PerThread bytes = of(kernels::BlurKernel::bytes), quads = of(kernels::BlurKernel::quads);
-  const PerThread constant = of(kernels::BlurKernel::bytesConstant),
-                  restricted = of(kernels::BlurKernel::bytesRestrict);
-  return fmt::format(
-      "uchar4 stores cut a thread's store instructions from {} to {}, and its global loads fall too, from {} to {}. "
-      "The "
-      "cause is aliasing: a byte store might have changed the weights, so the compiler loads them again after each "
-      "one, {} loads where {} would do. No store reaches __constant__ memory, so with the weights there even byte "
-      "stores need only {} global loads and {} constant ones. __restrict__ {}, at {} global loads.",
-      bytes.storeInstructions, quads.storeInstructions, bytes.globalLoads, quads.globalLoads, bytes.weightLoads,
-      quads.weightLoads, constant.globalLoads, constant.constantLoads,
-      restricted.weightLoads <= quads.weightLoads ? "also ends the reloads" : "does not end the reloads",
-      restricted.globalLoads);
-}
-
-report::Json blurCounts(const Observations& counted) {
-  report::Json rows = report::Json::array();
-  for (const Observation& observation : counted) {
-    const PerThread each = perThread(observation);
-    rows.push_back(observation.countsRow());
-    rows.back()["perThread"] = {{"globalLoads", each.globalLoads},
-                                {"weightLoads", each.weightLoads},
-                                {"constantLoads", each.constantLoads},
-                                {"storeInstructions", each.storeInstructions}};
-  }
-  return {{"about",
-           "`perThread` is for the 16 pixels of one thread, and its `weightLoads` are those of its global loads that "
-           "fetch a weight. The image's edge repeats outward, so threads on the edge count like the others."},
+  const Json quads = of(kernels::BlurKernel::quads), restricted = of(kernels::BlurKernel::bytesRestrict);
+  const Json both = {{"bytes", of(kernels::BlurKernel::bytes)}, {"quads", quads}};
+  const bool endsReloads = restricted["weightLoads"] <= quads["weightLoads"];
+  const std::string verdict = paragraph(
+      {blurProse("counts.quads", both.flatten()), blurProse("counts.constant", of(kernels::BlurKernel::bytesConstant)),
+       blurProse(endsReloads ? "counts.restrictHelps" : "counts.restrictFails", restricted)});
+  const auto row = [](const KernelRun& run) { return merged(launchRow(run), {{"perThread", perThread(run)}}); };
+  return {{"about", blurProse("counts.about")},
           {"width", countedImage.width},
           {"height", countedImage.height},
-          {"rows", rows},
-          {"verdict", blurVerdict(counted)}};
+          {"rows", listOf(counted, row)},
+          {"verdict", verdict}};
 }
 
-Observation timeBlur(Workshop& workshop, const BlurVariant& variant) {
-  return observeOnGpu(workshop, blurExperiment(variant.name, variant, timedImage, timeOnly),
-                      kernels::blurOutline(variant.kernel, timedImage.width, timedImage.height), [&] {
-                        return kernels::blurLaunch(variant.kernel, timedImage.width, timedImage.height,
-                                                   workshop.settings().seed);
-                      });
-}
-
-report::Json blurDevice(Workshop& workshop, const Observations& counted, const Observations& checked) {
-  report::Json rows = report::Json::array();
-  std::vector<std::string> speeds;
-  std::optional<double> firstMs;
+Json blurDevice(Session& session, const KernelRuns& counted, const KernelRuns& checked) {
+  const uint32_t width = timedImage.width, height = timedImage.height;
+  KernelRuns timed;
+  Json rows, speeds;
   for (const BlurVariant& variant : blurVariants) {
-    const Observation timed = timeBlur(workshop, variant);
-    const std::optional<double> ms = timed.evidence.medianMs();
-    if (rows.empty()) firstMs = ms;
-    const std::optional<double> speed = ms && firstMs ? std::optional(*firstMs / *ms) : std::nullopt;
-    if (speed && !rows.empty()) speeds.push_back(fmt::format("{} for '{}'", roughly(*speed), variant.name));
-    rows.push_back({{"name", variant.name},
-                    {"medianMs", figure(ms)},
-                    {"speedVsByteStores", figure(speed)},
-                    {"ok", flag(timed.passedOnGpu())}});
+    Experiment large = blurExperiment(variant.name, variant, timedImage,
+                                      kernels::blurOutline(variant.kernel, width, height), timeOnly);
+    large.makeLaunch = [&] { return kernels::blurLaunch(variant.kernel, width, height, session.settings().seed); };
+    const KernelRun& run = timed.emplace_back(session.measure(large));
+    const std::optional<double> speed = run.speedOver(timed.front());
+    rows.push_back(merged(run.deviceRow("name medianMs"),
+                          {{"speedVsByteStores", orNull(speed)}, {"ok", orNull(run.passedOnGpu())}}));
+    if (speed && timed.size() > 1) speeds.push_back(rows.back());
   }
-  const std::string conclusion = speeds.empty() ? ""
-                                                : fmt::format("On a large image, the speed over '{}' is {}.",
-                                                              blurVariants.front().name, listed(speeds));
-  report::Json device = deviceBlock(workshop.gpu(), counted, checked, conclusion);
-  device["large"] = {{"width", timedImage.width}, {"height", timedImage.height}, {"rows", rows}};
-  return device;
+  const std::string conclusion =
+      speeds.empty() ? "" : blurProse("device.conclusion", {{"first", timed.front().name}, {"speeds", speeds}});
+  return merged(deviceSummary(session.gpu(), counted, checked, conclusion),
+                {{"large", {{"width", width}, {"height", height}, {"rows", rows}}}});
 }
 
-report::Json composeBlur(Workshop& workshop) {
-  const std::vector<uint32_t>& widths = workshop.settings().sizes;
-  workshop.plan(static_cast<double>(blurVariants.size() * (1 + widths.size())));
-  Observations counted, checked;
-  for (const BlurVariant& variant : blurVariants) {
-    counted.push_back(observeBlur(workshop, variant.name, variant, countedImage, {}));
-  }
+Json composeBlur(Session& session) {
+  const std::vector<uint32_t>& widths = session.settings().sizes;
+  session.plan(static_cast<double>(blurVariants.size() * (1 + widths.size())));
+  KernelRuns counted, checked;
+  runBlurs(session, "", countedImage, {}, counted);
   for (const uint32_t width : widths) {
-    for (const BlurVariant& variant : blurVariants) {
-      checked.push_back(observeBlur(workshop, fmt::format("width {}: {}", width, variant.name), variant,
-                                    {width, checkedHeight}, outputsOnly));
-    }
+    runBlurs(session, fmt::format("width {}: ", width), {width, checkedHeight}, outputsOnly, checked);
   }
-
-  report::Json file = openingOf("blur", "A 3 x 3 Gaussian blur of 8-bit pixels, 16 pixels a thread.");
-  file["counts"] = blurCounts(counted);
-  file["correctness"] = {{"about",
-                          "Each variant at each of `settings.sizes` as the width. Every pixel must equal that of a "
-                          "reference which blurs in two passes, along the rows and then down the columns."},
-                         {"height", checkedHeight},
-                         {"rows", rowsOf(checked, &Observation::checkRow)}};
-  file["device"] = blurDevice(workshop, counted, checked);
-  return file;
+  return {{"counts", blurCounts(counted)},
+          {"correctness",
+           {{"about", blurProse("correctness.about")}, {"height", checkedHeight}, {"rows", listOf(checked, checkRow)}}},
+          {"device", blurDevice(session, counted, checked)}};
 }
 
 }  // namespace
 
 Lesson blurLesson() {
-  return {.name = "blur", .compose = composeBlur, .defaultSizes = {1, 15, 16, 17, 1000}, .largestSize = 65536};
+  return {.name = "blur",
+          .kernelFile = "blur",
+          .compose = composeBlur,
+          .defaultSizes = {1, 15, 16, 17, 1000},
+          .largestSize = 65536};
 }
 
 }  // namespace wc::lessons

@@ -1,4 +1,5 @@
-#include "lessons/mean/mean.hpp"
+// The mean lesson: seven ways to lay threads over one reduction, and what each costs in requests and sectors.
+#include "kernels/mean.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,12 +7,14 @@
 
 #include <fmt/format.h>
 
-#include "kernels/mean.hpp"
-#include "lessons/experiment.hpp"
-#include "lessons/figures.hpp"
+#include "lessons/lesson.hpp"
+#include "lessons/sections.hpp"
+#include "lessons/session.hpp"
 
 namespace wc::lessons {
 namespace {
+
+constexpr Prose meanProse{"mean"};
 
 using Mapping = kernels::MeanKernel::Mapping;
 
@@ -33,12 +36,7 @@ constexpr auto meanVariants = std::to_array<MeanVariant>({{"blocks of 768", {Map
                                                           {"transposed input", {Mapping::flat, {256}}, true},
                                                           {"float4 along D", {Mapping::quads, {256}}}});
 
-struct AwkwardTensor {
-  const char* name;
-  kernels::MeanLayout layout;
-};
-
-const std::array<AwkwardTensor, 5> awkwardTensors = {
+const std::array<std::pair<const char*, kernels::MeanLayout>, 5> awkwardTensors = {
     {{"ragged (7, 33, 45)", kernels::MeanLayout::contiguous(7, 33, 45)},
      {"transposed (5, 20, 12)", kernels::MeanLayout::transposed(5, 20, 12)},
      {"(3, 5, 8) sliced from (3, 6, 9)", {3, 5, 8, 54, 9, 1}},
@@ -47,151 +45,105 @@ const std::array<AwkwardTensor, 5> awkwardTensors = {
 
 constexpr uint32_t meanDepth = 4, meanRows = 16, meanColumns = 48;
 constexpr uint32_t largeSide = 4096;
-constexpr uint64_t largeOutputBytes = uint64_t{largeSide} * largeSide * sizeof(float);
-constexpr uint64_t largeMovedBytes = (meanDepth + 1) * largeOutputBytes;
+constexpr uint64_t largeMovedBytes = (meanDepth + 1) * sizeof(float) * largeSide * largeSide;
 
-Experiment meanExperiment(std::string name, const kernels::MeanLayout& layout, const cuda::MeasureOptions& onGpu) {
-  const auto check = [layout](const Launch& launch) {
-    return kernels::checkMean(layout, launch.buffer("x").as<float>(), launch.buffer("out").as<float>());
+Experiment meanExperiment(std::string name, const kernels::MeanLayout& layout, Launch launch,
+                          const cuda::MeasureOptions& onGpu = {}) {
+  const auto check = [layout](const Launch& done) {
+    return kernels::checkMean(layout, done.buffer("x").as<float>(), done.buffer("out").as<float>());
   };
-  return {std::move(name), kernels::MeanKernel::ptx(), check, counts::meanClosedForm(layout.depth, layout.outputs()),
-          onGpu};
+  const counts::ClosedForm closedForm = counts::meanClosedForm(layout.depth, layout.outputs());
+  return {std::move(name), kernels::MeanKernel::ptx(), std::move(launch), check, closedForm, onGpu};
 }
 
-Observations countMeans(Workshop& workshop) {
-  Observations counted;
-  for (const MeanVariant& variant : meanVariants) {
-    const kernels::MeanLayout layout = variant.layout(meanDepth, meanRows, meanColumns);
-    counted.push_back(observe(workshop, meanExperiment(variant.name, layout, {}),
-                              variant.kernel.launch(layout, workshop.settings().seed)));
-  }
-  return counted;
-}
-
-Observations checkMeans(Workshop& workshop) {
-  Observations checked;
-  for (const AwkwardTensor& tensor : awkwardTensors) {
-    for (const MeanVariant& variant : meanVariants) {
-      if (variant.transposedInput) continue;  // Its kernel is another variant's.
-      const std::string name = fmt::format("{}: {}", tensor.name, variant.name);
-      checked.push_back(observe(workshop, meanExperiment(name, tensor.layout, outputsOnly),
-                                variant.kernel.launch(tensor.layout, workshop.settings().seed)));
-    }
-  }
-  return checked;
-}
-
-Observations timeMeans(Workshop& workshop) {
-  Observations timed;
-  for (const MeanVariant& variant : meanVariants) {
-    const kernels::MeanLayout layout = variant.layout(meanDepth, largeSide, largeSide);
-    timed.push_back(observeOnGpu(workshop, meanExperiment(variant.name, layout, timeOnly),
-                                 variant.kernel.outline(layout),
-                                 [&] { return variant.kernel.launch(layout, workshop.settings().seed); }));
-  }
-  return timed;
-}
-
-uint64_t sectorsMoved(const counts::Counts& counts) { return counts.globalLoadSectors + counts.globalStoreSectors; }
-uint64_t requestsMade(const counts::Counts& counts) { return counts.globalLoadRequests + counts.globalStoreRequests; }
+uint64_t sectorsOf(const KernelRun& run) { return run.counts().globalLoadSectors + run.counts().globalStoreSectors; }
+uint64_t requestsOf(const KernelRun& run) { return run.counts().globalLoadRequests + run.counts().globalStoreRequests; }
 
 /// Sectors are what memory moves, so they decide. Requests break a tie.
-size_t cheapestMean(const Observations& counted) {
-  const auto cost = [](const Observation& one) {
-    return std::pair(sectorsMoved(one.counts()), requestsMade(one.counts()));
+bool isCheaper(const KernelRun& left, const KernelRun& right) {
+  return std::pair(sectorsOf(left), requestsOf(left)) < std::pair(sectorsOf(right), requestsOf(right));
+}
+
+std::string meanVerdict(const KernelRuns& counted, const KernelRun& best) {
+  const auto figuresOf = [](const KernelRun& run) {
+    return merged(report::toJson(run.counts()),
+                  {{"name", run.name}, {"sectors", sectorsOf(run)}, {"requests", requestsOf(run)}});
   };
-  const auto cheaper = [&](const Observation& left, const Observation& right) { return cost(left) < cost(right); };
-  return std::min_element(counted.begin(), counted.end(), cheaper) - counted.begin();
-}
-
-std::string meanVerdict(const Observations& counted, const Observation& best) {
-  const uint64_t fewest = sectorsMoved(best.counts());
-  std::string verdict =
-      fmt::format("The best is '{}', which loads {} floats and stores {} in {} sectors and {} requests.", best.name,
-                  grouped(best.counts().globalLoads), grouped(best.counts().globalStores), grouped(fewest),
-                  grouped(requestsMade(best.counts())));
-  std::vector<std::string> coalesced, scattered;
-  for (const Observation& other : counted) {
-    const uint64_t sectors = sectorsMoved(other.counts());
-    if (sectors > fewest) {
-      scattered.push_back(fmt::format("'{}' ({})", other.name, grouped(sectors)));
-    } else if (&other != &best) {
-      coalesced.push_back(fmt::format("'{}' ({})", other.name, grouped(requestsMade(other.counts()))));
-    }
+  Json coalesced, scattered;
+  for (const KernelRun& other : counted) {
+    if (&other != &best) (sectorsOf(other) > sectorsOf(best) ? scattered : coalesced).push_back(figuresOf(other));
   }
-  if (!coalesced.empty()) verdict += fmt::format(" The same sectors take more requests with {}.", listed(coalesced));
-  if (!scattered.empty()) {
-    verdict += fmt::format(" Neighbouring lanes do not touch neighbouring floats, and so take more sectors, with {}.",
-                           listed(scattered));
+  return paragraph({meanProse("counts.best", figuresOf(best)),
+                    coalesced.empty() ? "" : meanProse("counts.coalesced", {{"variants", coalesced}}),
+                    scattered.empty() ? "" : meanProse("counts.scattered", {{"variants", scattered}})});
+}
+
+Json meanDevice(Session& session, const KernelRuns& counted, const KernelRuns& checked, size_t best) {
+  KernelRuns timed;
+  for (const MeanVariant& variant : meanVariants) {
+    const kernels::MeanLayout layout = variant.layout(meanDepth, largeSide, largeSide);
+    Experiment large = meanExperiment(variant.name, layout, variant.kernel.outline(layout), timeOnly);
+    large.makeLaunch = [&] { return variant.kernel.launch(layout, session.settings().seed); };
+    timed.push_back(session.measure(large));
   }
-  return verdict;
-}
-
-std::optional<double> gigabytesPerSecond(uint64_t bytes, const Evidence& evidence) {
-  const std::optional<double> ms = evidence.medianMs();
-  if (!ms) return std::nullopt;
-  return static_cast<double>(bytes) / (*ms * 1e6);
-}
-
-report::Json meanDevice(Workshop& workshop, const Observations& counted, const Observations& checked, size_t best) {
-  const Observations timed = timeMeans(workshop);
   constexpr uint64_t copied = largeMovedBytes / 2;
-  const Evidence copy{.measurement = workshop.gpu().obtain(cuda::RecordingKey::ofCopy(copied),
-                                                           [](cuda::Gpu& gpu) { return gpu.measureCopy(copied); })};
-  const std::optional<double> copyRate = gigabytesPerSecond(largeMovedBytes, copy);
+  const auto measureCopy = [](cuda::Gpu& gpu) { return gpu.measureCopy(copied); };
+  const KernelRun copy{.measurement = session.gpu().obtain(cuda::RecordingKey::ofCopy(copied), measureCopy)};
 
-  report::Json rows = report::Json::array();
+  const auto rateOf = [](const KernelRun& run) {
+    return run.medianMs() ? Json(largeMovedBytes / (*run.medianMs() * 1e6)) : Json();
+  };
+  const Json rows = listOf(timed, [&](const KernelRun& run) {
+    return merged(run.deviceRow("name medianMs"), {{"gigabytesPerSecond", rateOf(run)},
+                                                   {"fractionOfCopy", orNull(run.speedOver(copy))},
+                                                   {"ok", orNull(run.passedOnGpu())}});
+  });
   std::string conclusion;
-  for (const Observation& one : timed) {
-    const std::optional<double> rate = gigabytesPerSecond(largeMovedBytes, one.evidence);
-    const std::optional<double> fraction = rate && copyRate ? std::optional(*rate / *copyRate) : std::nullopt;
-    rows.push_back({{"name", one.name},
-                    {"medianMs", figure(one.evidence.medianMs())},
-                    {"gigabytesPerSecond", figure(rate)},
-                    {"fractionOfCopy", figure(fraction)},
-                    {"ok", flag(one.passedOnGpu())}});
-    if (&one != &timed[best] || !fraction) continue;
-    conclusion =
-        fmt::format("Moving {} MB past an L2 cache of {} MB, '{}' reaches {} GB/s, which is {} of a copy's {}.",
-                    largeMovedBytes / 1000000, workshop.gpu().gpu()->l2Bytes / 1000000, one.name, roughly(*rate),
-                    percent(*fraction), roughly(*copyRate));
+  if (timed[best].speedOver(copy)) {
+    const Json scale = {{"movedMB", largeMovedBytes / 1000000},
+                        {"l2MB", session.gpu().gpu()->l2Bytes / 1000000},
+                        {"copy", rateOf(copy)}};
+    conclusion = meanProse("device.conclusion", merged(rows[best], scale));
   }
-  report::Json device = deviceBlock(workshop.gpu(), counted, checked, conclusion);
-  device["aboutFma"] = "The kernels have no multiply-add. The hardware counts some, because it divides with them.";
-  device["large"] = {
-      {"about",
-       "Each variant beside a device-to-device copy that moves as many bytes. Both count bytes read plus written."},
-      {"shape", {meanDepth, largeSide, largeSide}},
-      {"bytes", largeMovedBytes},
-      {"copy", {{"medianMs", figure(copy.medianMs())}, {"gigabytesPerSecond", figure(copyRate)}}},
-      {"rows", rows}};
+  Json device = deviceSummary(session.gpu(), counted, checked, conclusion);
+  device["aboutFma"] = meanProse("device.aboutFma");
+  device["large"] = {{"about", meanProse("device.large.about")},
+                     {"shape", {meanDepth, largeSide, largeSide}},
+                     {"bytes", largeMovedBytes},
+                     {"copy", {{"medianMs", orNull(copy.medianMs())}, {"gigabytesPerSecond", rateOf(copy)}}},
+                     {"rows", rows}};
   return device;
 }
 
-report::Json composeMean(Workshop& workshop) {
-  workshop.plan(meanVariants.size() + awkwardTensors.size() * (meanVariants.size() - 1));
-  const Observations counted = countMeans(workshop), checked = checkMeans(workshop);
-  const size_t best = cheapestMean(counted);
+Json composeMean(Session& session) {
+  session.plan(meanVariants.size() + awkwardTensors.size() * (meanVariants.size() - 1));
+  const uint32_t seed = session.settings().seed;
+  KernelRuns counted, checked;
+  for (const MeanVariant& variant : meanVariants) {
+    const kernels::MeanLayout layout = variant.layout(meanDepth, meanRows, meanColumns);
+    counted.push_back(session.run(meanExperiment(variant.name, layout, variant.kernel.launch(layout, seed))));
+  }
+  for (const auto& [tensor, layout] : awkwardTensors) {
+    for (const MeanVariant& variant : meanVariants) {
+      if (variant.transposedInput) continue;  // Its kernel is another variant's.
+      const std::string name = fmt::format("{}: {}", tensor, variant.name);
+      checked.push_back(session.run(meanExperiment(name, layout, variant.kernel.launch(layout, seed), outputsOnly)));
+    }
+  }
 
-  report::Json file = openingOf("mean", "The mean over the first axis of a float32 tensor (R, B, D).");
-  file["counts"] = {
-      {"about",
-       "Every variant makes R loads and one store for each output. They differ in how a warp's accesses "
-       "fall into requests and 32-byte sectors. `best` has the fewest sectors, then the fewest requests."},
-      {"shape", {meanDepth, meanRows, meanColumns}},
-      {"rows", rowsOf(counted, &Observation::countsRow)},
-      {"best", counted[best].name},
-      {"verdict", meanVerdict(counted, counted[best])}};
-  file["correctness"] = {{"about",
-                          "Each kernel on awkward tensors, against a float64 mean. An output passes within gamma_R "
-                          "times the mean of the magnitudes. With R = 0 it must be NaN, as in PyTorch."},
-                         {"rows", rowsOf(checked, &Observation::checkRow)}};
-  file["device"] = meanDevice(workshop, counted, checked, best);
-  return file;
+  const auto best = std::min_element(counted.begin(), counted.end(), isCheaper);
+  return {{"counts",
+           {{"about", meanProse("counts.about")},
+            {"shape", {meanDepth, meanRows, meanColumns}},
+            {"rows", listOf(counted, launchRow)},
+            {"best", best->name},
+            {"verdict", meanVerdict(counted, *best)}}},
+          {"correctness", {{"about", meanProse("correctness.about")}, {"rows", listOf(checked, checkRow)}}},
+          {"device", meanDevice(session, counted, checked, best - counted.begin())}};
 }
 
 }  // namespace
 
-Lesson meanLesson() { return {.name = "mean", .compose = composeMean}; }
+Lesson meanLesson() { return {.name = "mean", .kernelFile = "mean", .compose = composeMean}; }
 
 }  // namespace wc::lessons

@@ -1,100 +1,122 @@
 // The figures that an animation of tiling draws, all from accesses that the emulator observed.
-#include <fmt/format.h>
+#include <algorithm>
+#include <array>
+#include <map>
 
-#include "lessons/tiling/phase_recorder.hpp"
+#include "counts/tally.hpp"
+#include "lessons/serial_analysis.hpp"
 #include "lessons/tiling/sections.hpp"
 
 namespace wc::lessons {
 namespace {
 
-constexpr uint32_t filmSize = 64, filmTile = 16;
-constexpr Dim3 filmedWorkgroup = {1, 2, 0};
+/// The first and the last of the rows and of the columns that were loaded from a matrix.
+struct TileExtent {
+  std::array<uint64_t, 2> rows = {UINT64_MAX, 0}, columns = rows;
 
-report::Json tileJson(const Phase::Tile& tile) {
-  return {{"rows", {tile.rows.first, tile.rows.last}}, {"cols", {tile.columns.first, tile.columns.last}}};
-}
+  void include(uint64_t row, uint64_t column) {
+    rows = {std::min(rows[0], row), std::max(rows[1], row)};
+    columns = {std::min(columns[0], column), std::max(columns[1], column)};
+  }
+  Json json() const { return {{"rows", rows}, {"cols", columns}}; }
+};
 
-report::Json filmSchedule(ProductBench& bench, const kernels::ProductKernel& kernel) {
-  PhaseRecorder recorder(filmSize);
-  engine::RunOptions options{.analyses = {&recorder}};
-  options.emulation.threads = 1;
-  options.emulation.workgroups = {uint64_t{filmedWorkgroup.y} * kernel.geometry(filmSize).grid.x + filmedWorkgroup.x,
-                                  1};
-  bench.emulate(kernel, options);
+/// It begins with the first global load after a barrier.
+struct Phase {
+  std::map<std::string, TileExtent> tiles;  ///< By the name of the buffer.
+  counts::Counts counts;
+};
 
-  report::Json schedule = report::Json::array();
+/// Follows a single workgroup through its phases.
+class PhaseRecorder final : public SerialAnalysis {
+ public:
+  PhaseRecorder()
+      : SerialAnalysis({.totals = true, .totalsPerPhase = true, .globalAccesses = true, .synchronization = true}) {}
+
+  const std::vector<Phase>& phases() const { return phases_; }
+
+ private:
+  void beginLaunch(const exec::LaunchView& launch) override { instructions_ = launch.instructions; }
+  void executed(exec::Site site, const exec::Executions& totals) override {
+    counts().fma += totals.threads * instructions_[site.instruction].work.fma;
+  }
+  void accessedAlike(const exec::Access& access, uint64_t times) override {
+    counts::countAccess(counts(), access, times);
+  }
+  void synchronized(const exec::Synchronization& event) override {
+    if (event.kind == exec::Synchronization::Kind::barrier) ++counts().barriers;
+  }
+
+  void accessed(const exec::Access& access) override {
+    if (access.kind != exec::Access::Kind::load) return;
+    if (counts().barriers != 0) phases_.emplace_back();
+    TileExtent& tile = phases_.back().tiles[access.region->name];
+    access.lanes->forEach([&](uint32_t lane) {
+      const uint64_t element = (access.base + access.offsets[lane] - access.region->address) / sizeof(float);
+      tile.include(element / filmSize, element % filmSize);
+    });
+  }
+
+  counts::Counts& counts() { return phases_.back().counts; }
+
+  std::span<const exec::InstructionInfo> instructions_;
+  std::vector<Phase> phases_{1};
+};
+
+Json filmSchedule(Session& session, Problem& problem) {
+  PhaseRecorder recorder;
+  session.emulate(problem.experiment(tiledVariant(filmTile)), recorder.watching({filmedIndex, 1}));
+  Json schedule;
   for (const Phase& phase : recorder.phases()) {
-    schedule.push_back({{"phase", schedule.size()},
-                        {"aTile", tileJson(phase.tiles.at("a"))},
-                        {"bTile", tileJson(phase.tiles.at("b"))},
-                        {"globalLoads", phase.counts.globalLoads},
-                        {"sharedStores", phase.counts.sharedStores},
-                        {"sharedLoads", phase.counts.sharedLoads},
-                        {"fma", phase.counts.fma},
-                        {"barriers", phase.counts.barriers}});
+    const Json tiles = {
+        {"phase", schedule.size()}, {"aTile", phase.tiles.at("a").json()}, {"bTile", phase.tiles.at("b").json()}};
+    schedule.push_back(
+        merged(tiles, picked(report::toJson(phase.counts), "globalLoads sharedStores sharedLoads fma barriers")));
   }
   return schedule;
 }
 
-report::Json filmGrid(ProductBench& bench, const kernels::ProductKernel& kernel) {
-  const engine::LaunchResult result = bench.emulate(kernel).result;
-  return {{"n", filmSize},
-          {"T", filmTile},
-          {"workgroups", result.counts.workgroups},
-          {"invocationsPerWorkgroup", result.geometry.block.volume()}};
-}
-
-report::Json filmIntensity(ProductBench& bench) {
-  report::Json intensity, limits;
-  for (const Variant& variant : tilingVariants()) {
-    if (variant.isStale()) continue;
-    const counts::Counts counts = bench.emulate(variant.kernel()).result.counts;
-    intensity[variant.key()] = figure(intensityOf(counts));
-    limits[variant.key()] = figure(ratio(counts.flops, counts.globalLoads * sizeof(float)));
-  }
-  intensity["limits"] = std::move(limits);
-  return intensity;
-}
-
 }  // namespace
 
-report::Json filmSection(Workshop& workshop, const TilingStudy& study) {
-  report::Json trips, perElement, ratios;
+Json filmSection(Session& session, const TilingResults& results) {
+  Json trips, perElement, ratios;
   bool everyElementAlike = true;
-  for (const SizeStudy& size : study.sizes) {
-    for (report::Json* table : {&trips, &perElement, &ratios}) table->push_back(report::Json{{"n", size.n}});
+  for (const SizeResults& size : results.sizes) {
+    for (Json* table : {&trips, &perElement, &ratios}) table->push_back(Json{{"n", size.n}});
     for (const VariantRun& run : size.correct()) {
-      const std::string key = run.variant.key();
+      const std::string key = run.variant->key();
       const uint64_t loads = run.counts().globalLoads;
-      trips.back()[key] = figure(ratio(loads, run.counts().globalStores));
-      perElement.back()[key] = run.fetches.most;
-      if (!run.variant.isNaive()) ratios.back()[key] = figure(ratio(loads, size.naive().counts().globalLoads));
-      everyElementAlike = everyElementAlike && run.fetches.fewest == run.fetches.most;
+      trips.back()[key] = ratio(loads, run.counts().globalStores);
+      perElement.back()[key] = run.loads.most;
+      if (!run.variant->isNaive()) ratios.back()[key] = ratio(loads, size.naive().counts().globalLoads);
+      everyElementAlike = everyElementAlike && run.loads.fewest == run.loads.most;
     }
   }
 
-  ProductBench bench(workshop, filmSize, workshop.settings().seed);
-  const kernels::ProductKernel kernel = kernels::tiledKernel(filmTile);
-  const std::string about = fmt::format(
-      "Figures for an animation, taken from the accesses that the emulator observed. trips: global loads for each "
-      "element "
-      "of C. perElement: the loads of the most fetched element of A or B; everyElementAlike says that all others have "
-      "as "
-      "many. schedule follows workgroup (x {}, y {}) of `grid` through its phases, with the first and last row and "
-      "column "
-      "that it loads of A and of B. ratios: a kernel's global loads over the naive kernel's. intensity: flops for each "
-      "global byte at n = {}; its limits leave out the stores, whose share vanishes as n grows.",
-      filmedWorkgroup.x, filmedWorkgroup.y, filmSize);
-  return {{"about", about},
-          {"trips", std::move(trips)},
-          {"perElement", std::move(perElement)},
+  Problem problem(filmSize, session.settings().seed);
+  Json grid = {{"n", filmSize}, {"T", filmTile}}, intensity, limits;
+  for (const Variant& variant : tilingVariants()) {
+    if (variant.stale) continue;
+    const engine::LaunchResult result = session.emulate(problem.experiment(variant)).result;
+    intensity[variant.key()] = intensityOf(result.counts);
+    limits[variant.key()] = ratio(result.counts.flops, result.counts.globalLoads * sizeof(float));
+    if (variant.isNaive() || variant.tile() != filmTile) continue;
+    grid.update(
+        {{"workgroups", result.counts.workgroups}, {"invocationsPerWorkgroup", result.geometry.block.volume()}});
+  }
+  return {{"about", tilingProse("film.about", {{"x", filmedWorkgroup.x}, {"y", filmedWorkgroup.y}, {"n", filmSize}})},
+          {"trips", trips},
+          {"perElement", perElement},
           {"everyElementAlike", everyElementAlike},
-          {"grid", filmGrid(bench, kernel)},
-          {"schedule", filmSchedule(bench, kernel)},
-          {"ratios", std::move(ratios)},
-          {"intensity", filmIntensity(bench)},
-          {"bytesPerFloat", bytesOf(bench.inputs().a.type)},
-          {"replay", filmReplay(workshop, bench, filmTile, filmedWorkgroup)}};
+          {"grid", grid},
+          {"schedule", filmSchedule(session, problem)},
+          {"ratios", ratios},
+          {"intensity", merged(intensity, {{"limits", limits}})},
+          {"bytesPerFloat", bytesOf(problem.inputs().a.type)},
+          {"replay",
+           {{"about", tilingProse("film.replay.about")},
+            {"tiled", replayedSteps(session, problem, tiledVariant(filmTile))},
+            {"stale", replayedSteps(session, problem, staleVariant(filmTile))}}}};
 }
 
 }  // namespace wc::lessons

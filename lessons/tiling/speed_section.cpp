@@ -1,7 +1,7 @@
 // How long the emulator took.
 #include <algorithm>
-#include <array>
 
+#include "lessons/serial_analysis.hpp"
 #include "lessons/tiling/sections.hpp"
 
 namespace wc::lessons {
@@ -11,12 +11,10 @@ constexpr uint64_t untimedWorkgroups = 2, timedWorkgroups = 16;
 constexpr double sliceMs = 40;
 
 /// Times the workgroups of a launch on one thread, apart from the first few, which fill the caches.
-class WorkgroupTimer final : public exec::Analysis, private exec::Observer {
+class WorkgroupTimer final : public SerialAnalysis {
  public:
-  explicit WorkgroupTimer(uint64_t untimed) : untimed_(untimed) {}
+  explicit WorkgroupTimer(uint64_t untimed) : SerialAnalysis({.totals = true}), untimed_(untimed) {}
 
-  exec::Interests interests() const override { return {.totals = true}; }
-  exec::Observer& addObserver() override { return *this; }
   double msPerWorkgroup() const { return 1000 * seconds_ / static_cast<double>(finished_ - untimed_); }
 
  private:
@@ -33,60 +31,38 @@ class WorkgroupTimer final : public exec::Analysis, private exec::Observer {
   double seconds_ = 0;
 };
 
-report::Json sliceRow(Workshop& workshop, const Variant& variant, const kernels::ProductInputs& inputs) {
-  const kernels::ProductKernel kernel = variant.kernel();
-  Launch launch = kernel.launch(inputs);
-  const uint64_t count = std::min(untimedWorkgroups + timedWorkgroups, launch.geometry.grid.volume());
+Json sliceRow(Session& session, const Variant& variant, Problem& problem) {
+  const uint64_t count =
+      std::min(untimedWorkgroups + timedWorkgroups, variant.kernel.geometry(problem.n()).grid.volume());
   WorkgroupTimer timer(std::min(untimedWorkgroups, count - 1));
-  engine::RunOptions options = variant.roundingTwice();
-  options.emulation.threads = 1;
-  options.emulation.workgroups = {0, count};
-  options.analyses = {&timer};
-  workshop.emulate(kernel.ptx(), launch, options);
+  session.emulate(problem.experiment(variant), timer.watching({0, count}, variant.roundingTwice()));
 
   constexpr double clockTickMs = 1e-6;
   const double ms = std::max(timer.msPerWorkgroup(), clockTickMs);
-  return {{"kind", variant.kind},
-          {"T", variant.tile},
-          {"n", inputs.n},
-          {"msPerWorkgroup", figure(ms)},
+  return {{"kind", variant.name},
+          {"T", variant.tile()},
+          {"n", problem.n()},
+          {"msPerWorkgroup", ms},
           {"workgroupsPer40ms", static_cast<uint64_t>(sliceMs / ms)}};
-}
-
-report::Json sliceRows(Workshop& workshop) {
-  workshop.step("timing single workgroups");
-  const Settings& settings = workshop.settings();
-  std::vector<kernels::ProductInputs> inputs;
-  for (const uint32_t n : settings.sizes) {
-    if (n == 256 || n == settings.sizes.back()) inputs.push_back(kernels::ProductInputs::random(n, settings.seed));
-  }
-  report::Json rows = report::Json::array();
-  for (const Variant& variant :
-       {Variant{"naive", 16}, Variant{"tiled", 8}, Variant{"tiled", 16}, Variant{"stale", 16}}) {
-    for (const kernels::ProductInputs& each : inputs) rows.push_back(sliceRow(workshop, variant, each));
-  }
-  return rows;
 }
 
 }  // namespace
 
-report::Json speedSection(Workshop& workshop, const TilingStudy& study) {
-  report::Json runs = report::Json::array();
-  for (const SizeStudy& size : study.sizes) {
-    runs.push_back({{"n", size.n}, {"msReference", figure(1000 * size.referenceSeconds)}});
+Json speedSection(Session& session, const TilingResults& results) {
+  Json slices, runs;
+  std::vector<Problem> sliced;
+  for (const SizeResults& size : results.sizes) {
+    runs.push_back({{"n", size.n}, {"msReference", 1000 * size.referenceSeconds}});
     for (const VariantRun& run : size.runs) {
-      runs.back()[run.variant.kind + std::to_string(run.variant.tile)] = figure(1000 * run.seconds);
+      runs.back()[run.variant->name + std::to_string(run.variant->tile())] = 1000 * run.seconds;
     }
+    if (size.n == 256 || size.n == results.sizes.back().n) sliced.emplace_back(size.n, session.settings().seed);
   }
-  return {
-      {"about",
-       "Wall times of the emulator, with all counts on, on the CPU that wrote this file. They say nothing about a GPU. "
-       "slice: milliseconds for a workgroup on one thread, over 16 workgroups that follow 2 untimed ones (fewer in a "
-       "small grid), and how many would fit into 40 ms. runs: milliseconds for each whole launch of `correctness`, on "
-       "all workers, and for the float64 reference, on one. fillSeconds: the whole lesson."},
-      {"slice", sliceRows(workshop)},
-      {"runs", std::move(runs)},
-      {"fillSeconds", figure(workshop.seconds())}};
+  session.step(tilingProse("step.slices"));
+  for (const Variant& variant : {naiveVariant(), tiledVariant(8), tiledVariant(16), staleVariant(16)}) {
+    for (Problem& problem : sliced) slices.push_back(sliceRow(session, variant, problem));
+  }
+  return {{"about", tilingProse("speed.about")}, {"slice", slices}, {"runs", runs}, {"fillSeconds", session.seconds()}};
 }
 
 }  // namespace wc::lessons

@@ -1,31 +1,28 @@
-#include "lessons/tiling/tiling.hpp"
-
-#include "kernels/sources.hpp"
+// The tiling lesson: a matrix product from the naive kernel up to cuBLAS.
+#include "base/embedded.hpp"
+#include "lessons/lesson.hpp"
 #include "lessons/tiling/sections.hpp"
 
 namespace wc::lessons {
+
+EmbeddedFiles proseFiles();
+
 namespace {
 
-report::Json composeTiling(Workshop& workshop) {
-  const Settings& settings = workshop.settings();
-  const TilingStudy study = studyTiling(workshop, settings.sizes == tilingLesson().defaultSizes);
-  const kernels::KernelSource source = kernels::builtInSource("tiling");
-  return {
-      {"about",
-       "Tiling a matrix product. `warpcount lesson` writes this file, so edits to it are lost. Counts and errors "
-       "come from running the kernels' PTX in the emulator. GPU times and counters are under `device` and `ladder`, "
-       "and come from the GPU that `device` names. Figures under `sources` are other people's."},
-      {"sourceSha256", source.sha256},
-      {"sourceFile", source.path},
-      {"sources", sourcesSection()},
-      {"counts", countsSection(study)},
-      {"correctness", correctnessSection(study, settings.seed)},
-      {"controls", controlsSection(workshop)},
-      {"film", filmSection(workshop, study)},
-      {"lab", labSection(study)},
-      {"speed", speedSection(workshop, study)},
-      {"device", deviceSection(workshop.gpu(), study)},
-      {"ladder", ladderSection(workshop.gpu(), study)}};
+Json composeTiling(Session& session) {
+  const Settings& settings = session.settings();
+  const TilingResults results = runTiling(session, settings.sizes == tilingLesson().defaultSizes);
+  // The only figures in the lesson that no run gives.
+  const Json claims = Json::parse(findEmbedded(proseFiles(), "tiling_sources.json")->text);
+  return {{"sources", merged({{"about", tilingProse("sources.about")}}, claims)},
+          {"counts", countsSection(results)},
+          {"correctness", correctnessSection(results, settings.seed)},
+          {"controls", controlsSection(session)},
+          {"film", filmSection(session, results)},
+          {"lab", labSection(results)},
+          {"speed", speedSection(session, results)},
+          {"device", deviceSection(session.gpu(), results)},
+          {"ladder", ladderSection(session.gpu(), results)}};
 }
 
 }  // namespace
@@ -33,6 +30,7 @@ report::Json composeTiling(Workshop& workshop) {
 Lesson tilingLesson() {
   return {
       .name = "tiling",
+      .kernelFile = "tiling",
       .compose = composeTiling,
       .defaultSizes = {64, 128, 256, 512, 1024},
       .largestSize = 4096,

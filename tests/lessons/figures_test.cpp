@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "lessons/evidence.hpp"
-#include "lessons/tiling/pressure.hpp"
+#include "base/text.hpp"
+#include "lessons/tiling/utilization.hpp"
 #include "tests/support/catch.hpp"
 
 namespace wc::test {
@@ -23,24 +23,26 @@ TEST_CASE("figures keep 4 decimals, small ones 3 digits, and whole ones none") {
 
 TEST_CASE("numbers and lists read well in a sentence") {
   CHECK(lessons::listed({grouped(0), grouped(999), grouped(1048576)}) == "0, 999 and 1,048,576");
-  CHECK(lessons::listed({lessons::roughly(0.04391), lessons::roughly(8131.4)}) == "0.0439 and 8,131");
+  CHECK(lessons::listed({rounded(0.04391), rounded(8131.4)}) == "0.0439 and 8,131");
 }
 
-TEST_CASE("evidence says where its witnesses disagree") {
+TEST_CASE("a run says where the emulator and the GPU disagree") {
   Measurement measurement;
   measurement.counters = {{"sharedLoadRequests", 2000}, {"sharedLoadWavefronts", 2000}};
   measurement.countersOptimized = measurement.counters;
-  lessons::Evidence evidence{Counts{.fma = 8, .sharedLoadRequests = 2000, .sharedLoadWavefronts = 2000},
-                             ClosedForm{.fma = 8}, &measurement};
-  CHECK((evidence.matchesCounters() == true && evidence.matchesClosedForm() == true));
-  CHECK(evidence.whyBuildsDiffer().empty());
+  lessons::KernelRun run{
+      .closedForm = ClosedForm{.fma = 8},
+      .measurement = &measurement,
+      .emulation = LaunchResult{.counts = {.fma = 8, .sharedLoadRequests = 2000, .sharedLoadWavefronts = 2000}}};
+  CHECK((run.matchesCounters() == true && run.matchesClosedForm() == true));
+  CHECK(run.whyBuildsDiffer().empty());
 
   measurement.countersOptimized["sharedLoadRequests"] = 500;
-  CHECK_THAT(evidence.whyBuildsDiffer(),
+  CHECK_THAT(run.whyBuildsDiffer(),
              mentions("merges neighbouring shared loads") && mentions("2,000 requests become 500"));
-  ++evidence.emulated->sharedLoadWavefronts;
-  ++evidence.emulated->barriers;
-  CHECK((evidence.matchesCounters() == false && evidence.matchesClosedForm() == false));
+  ++run.emulation->counts.sharedLoadWavefronts;
+  ++run.emulation->counts.barriers;
+  CHECK((run.matchesCounters() == false && run.matchesClosedForm() == false));
 }
 
 TEST_CASE("a rung's limit follows from its counts and its time") {
@@ -48,8 +50,9 @@ TEST_CASE("a rung's limit follows from its counts and its time") {
   const Measurement measurement{.gpu = {.architecture = 90, .multiprocessors = 10, .clockKhz = 1000},
                                 .timing = Timing{.medianMs = 1}};
   const auto limitOf = [&](const Counts& counts, uint64_t workgroups) {
-    return std::string(
-        nameOf(lessons::pressureOf({64, {counts}}, {128, {.measurement = &measurement}}, workgroups).value().limit()));
+    const lessons::KernelRun counted{.n = 64, .emulation = LaunchResult{.counts = counts}};
+    const lessons::KernelRun timed{.n = 128, .measurement = &measurement};
+    return std::string(nameOf(lessons::utilizationOf(counted, timed, workgroups).value().limit()));
   };
   CHECK(limitOf({.fma = 16000, .globalLoadRequests = 750}, 10) == "global loads");
   CHECK(limitOf({.fma = 16000, .globalLoadRequests = 100, .sharedLoadWavefronts = 650}, 10) == "shared loads");

@@ -2,8 +2,7 @@
 #include <algorithm>
 
 #include "kernels/probes.hpp"
-#include "lessons/experiment.hpp"
-#include "lessons/workshop.hpp"
+#include "lessons/session.hpp"
 #include "tests/cuda_backend/stand_in.hpp"
 #include "tests/lessons/lesson_files.hpp"
 
@@ -91,15 +90,15 @@ TEST_CASE("the recorded best mean keeps up with a copy") {
 
 TEST_CASE("an experiment notes a wrong result on the GPU, and a count that is not the closed form's") {
   const ScopedEnvironment standIn(standInEnvironment()), corrupt({"STAND_IN_CORRUPT=1"});
-  lessons::Workshop workshop("probe", {.gpu = lessons::GpuUse::require});
+  lessons::Session session("probe", {.gpu = lessons::GpuUse::require});
   const Probe probe = globalReadProbe(2);
   const auto check = [&](const Launch& launch) { return probe.check(launch.buffer("out").as<float>()); };
 
-  const lessons::Observation seen =
-      observe(workshop, {"read", Probe::ptx(), check, ClosedForm{}, lessons::outputsOnly}, probe.launch);
+  const lessons::KernelRun seen =
+      session.run({"read", Probe::ptx(), probe.launch, check, ClosedForm{}, lessons::outputsOnly});
   CHECK(seen.agreement.ok());
   CHECK(seen.sameBits == false);
-  CHECK(workshop.failures() ==
+  CHECK(session.failures() ==
         std::vector<std::string>{"'read' is wrong on the GPU", "'read' does not count as its closed form says"});
 }
 

@@ -1,7 +1,7 @@
 // The committed tiling lesson against the figures and keys that its readers rely on, and fresh runs against it.
 #include "kernels/sources.hpp"
 #include "lessons/differences.hpp"
-#include "lessons/tiling/rungs.hpp"
+#include "lessons/tiling/variants.hpp"
 #include "tests/lessons/lesson_files.hpp"
 
 namespace wc::test {

@@ -5,7 +5,7 @@
 
 #include "base/files.hpp"
 #include "engine/run.hpp"
-#include "lessons/tiling/rungs.hpp"
+#include "lessons/tiling/variants.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 TEST_CASE("a rung of the ladder is marked exactly if a GPU counted fewer shared loads in its optimized build") {
   constexpr uint32_t n = 128;
   const nlohmann::json rows = nlohmann::json::parse(readFile(sourcePath("data/tiling.json"))).at("ladder").at("rows");
-  for (const lessons::LadderRung& rung : lessons::ladderRungs()) {
+  for (const lessons::Variant& rung : lessons::ladderRungs()) {
     const auto isOfRung = [&](const nlohmann::json& row) { return row.at("n") == n && row.at("name") == rung.name; };
     const auto row = std::find_if(rows.begin(), rows.end(), isOfRung);
     REQUIRE(row != rows.end());

@@ -15,22 +15,22 @@
 namespace wc::lessons {
 
 /// Over all elements of the buffers that were loaded from.
-struct Fetches {
+struct LoadRange {
   uint64_t fewest = 0, most = 0;
 };
 
-class FetchCensus final : public exec::Analysis {
+class LoadCounter final : public exec::Analysis {
  public:
-  FetchCensus();
-  ~FetchCensus() override;
+  LoadCounter();
+  ~LoadCounter() override;
 
   exec::Interests interests() const override { return {.globalAccesses = true}; }
   exec::Observer& addObserver() override;
 
-  Fetches fetches() const;
+  LoadRange range() const;
 
  private:
-  class Watcher;
+  class Worker;
   /// The elements that an access loads, counted from its base and with repeats.
   using Shape = std::vector<uint32_t>;
   /// For each element of a buffer, how many accesses of one shape had their base there.
@@ -40,7 +40,7 @@ class FetchCensus final : public exec::Analysis {
 
   std::mutex mutex_;
   std::map<uint64_t, std::map<Shape, Starts>> regions_;
-  std::vector<std::unique_ptr<Watcher>> watchers_;
+  std::vector<std::unique_ptr<Worker>> workers_;
 };
 
 }  // namespace wc::lessons

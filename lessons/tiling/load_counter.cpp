@@ -1,4 +1,4 @@
-#include "lessons/tiling/fetch_census.hpp"
+#include "lessons/tiling/load_counter.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,16 +7,16 @@
 
 namespace wc::lessons {
 
-class FetchCensus::Watcher final : public exec::Observer {
+class LoadCounter::Worker final : public exec::Observer {
  public:
-  explicit Watcher(FetchCensus& census) : census_(census) {}
+  explicit Worker(LoadCounter& counter) : counter_(counter) {}
 
   void accessed(const exec::Access& access) override {
     if (access.kind != exec::Access::Kind::load || access.space != isa::Space::global) return;
     const uint64_t base = access.base - access.region->address;
     Known& known = known_[(access.footprint * 2 + access.region->id) % known_.size()];
     if (known.region != access.region->id || known.footprint != access.footprint || known.bytes != access.bytes) {
-      known = {access.region->id, access.footprint, access.bytes, &census_.startsOf(*access.region, shapeOf(access))};
+      known = {access.region->id, access.footprint, access.bytes, &counter_.startsOf(*access.region, shapeOf(access))};
     }
     if (access.footprint != 0) return countStart(*known.starts, base);
     access.lanes->forEach([&](uint32_t lane) { countStart(*known.starts, base + access.offsets[lane]); });
@@ -49,22 +49,22 @@ class FetchCensus::Watcher final : public exec::Observer {
     std::atomic_ref(starts[byte / sizeof(float)]).fetch_add(1, std::memory_order_relaxed);
   }
 
-  FetchCensus& census_;
+  LoadCounter& counter_;
   std::array<Known, 61> known_;
 };
 
-FetchCensus::FetchCensus() = default;
-FetchCensus::~FetchCensus() = default;
+LoadCounter::LoadCounter() = default;
+LoadCounter::~LoadCounter() = default;
 
-exec::Observer& FetchCensus::addObserver() { return *watchers_.emplace_back(std::make_unique<Watcher>(*this)); }
+exec::Observer& LoadCounter::addObserver() { return *workers_.emplace_back(std::make_unique<Worker>(*this)); }
 
-FetchCensus::Starts& FetchCensus::startsOf(const exec::Region& region, Shape shape) {
+LoadCounter::Starts& LoadCounter::startsOf(const exec::Region& region, Shape shape) {
   const std::lock_guard lock(mutex_);
   return regions_[region.id].try_emplace(std::move(shape), region.bytes / sizeof(float)).first->second;
 }
 
-Fetches FetchCensus::fetches() const {
-  Fetches range{regions_.empty() ? 0 : UINT64_MAX, 0};
+LoadRange LoadCounter::range() const {
+  LoadRange found{regions_.empty() ? 0 : UINT64_MAX, 0};
   for (const auto& region : regions_) {
     std::vector<uint64_t> loads(region.second.begin()->second.size());
     for (const auto& [shape, starts] : region.second) {
@@ -74,9 +74,9 @@ Fetches FetchCensus::fetches() const {
       }
     }
     const auto [fewest, most] = std::minmax_element(loads.begin(), loads.end());
-    range = {std::min(range.fewest, *fewest), std::max(range.most, *most)};
+    found = {std::min(found.fewest, *fewest), std::max(found.most, *most)};
   }
-  return range;
+  return found;
 }
 
 }  // namespace wc::lessons

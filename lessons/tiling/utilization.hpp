@@ -1,4 +1,4 @@
-// How hard a timed kernel pressed on the two parts of a multiprocessor that can bound a matrix product.
+// How busy a timed kernel kept the two parts of a multiprocessor that can bound a matrix product.
 //
 // This divides measured counts by a measured time; it predicts nothing. Both shares are lower bounds, since the clock
 // may have been below its peak, and a global request that spans several cache lines takes several passes.
@@ -7,16 +7,17 @@
 #include <optional>
 #include <string_view>
 
-#include "lessons/tiling/product_bench.hpp"
+#include "lessons/kernel_run.hpp"
 
 namespace wc::lessons {
 
-struct Pressure {
+struct Utilization {
   // For each clock of each multiprocessor.
   double globalRequests = 0, globalSectors = 0, sharedWavefronts = 0;
   double fmaShare = 0;  ///< Of the multiply-adds that the GPU can do.
   /// Of the multiprocessors, those that the grid can give a workgroup.
   double gridShare = 0;
+  double clocks = 0;  ///< That the launch took, summed over the multiprocessors.
   /// False if the GPU gave no counters. The emulator's counts then stand in, which overstate loads that ptxas merges.
   bool fromCounters = false;
 
@@ -27,10 +28,10 @@ struct Pressure {
   Limit limit() const;
 };
 
-std::string_view nameOf(Pressure::Limit limit);
+std::string_view nameOf(Utilization::Limit limit);
 
 /// The counts of `counted` are scaled by the cube of the sizes to those of `timed`, which ran `workgroups`.
 /// Empty if that has no time.
-std::optional<Pressure> pressureOf(const Trial& counted, const Trial& timed, uint64_t workgroups);
+std::optional<Utilization> utilizationOf(const KernelRun& counted, const KernelRun& timed, uint64_t workgroups);
 
 }  // namespace wc::lessons

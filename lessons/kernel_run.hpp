@@ -1,0 +1,51 @@
+// One launch as the emulator, its closed form and a GPU have it. Any of the three may be missing, and a comparison
+// that needs it is then empty.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "counts/closed_forms.hpp"
+#include "engine/run.hpp"
+#include "kernels/agreement.hpp"
+#include "lessons/figures.hpp"
+
+namespace wc::lessons {
+
+/// The multiply-adds of a product of size n, and 1 for anything else. The progress line counts in these.
+inline double workAt(uint32_t n) { return n == 0 ? 1 : static_cast<double>(n) * n * n; }
+
+struct KernelRun {
+  std::string name;
+  uint32_t n = 0;  ///< As in Experiment.
+  std::optional<counts::ClosedForm> closedForm;
+  const cuda::Measurement* measurement = nullptr;
+  std::optional<engine::LaunchResult> emulation;
+  kernels::Agreement agreement;  ///< Of the emulator's output with the reference.
+  std::optional<bool> sameBits;  ///< Of the two machines' outputs.
+
+  const counts::Counts& counts() const { return emulation.value().counts; }
+  uint64_t count(std::string_view key) const { return counts().*counts::metricNamed(key).member; }
+
+  std::optional<double> medianMs() const;
+
+  std::optional<double> speedOver(const KernelRun& other) const;
+
+  std::optional<bool> passedOnGpu() const;
+
+  std::optional<bool> matchesClosedForm() const;
+  std::optional<bool> matchesCounters(std::string_view except = {}) const;
+  /// Leaves out `fma`, whose counter also sees how the GPU divides.
+  std::optional<bool> matchesMemoryCounters() const { return matchesCounters("fma"); }
+  /// Why the normal build's counters differ from those of -O0; empty if they do not.
+  std::string whyBuildsDiffer() const;
+
+  /// Those columns, as for `picked`, of all that a table of GPU figures can say of a run. What is not known is null.
+  Json deviceRow(std::string_view columns) const;
+};
+
+using KernelRuns = std::vector<KernelRun>;
+
+}  // namespace wc::lessons
