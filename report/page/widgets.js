@@ -67,7 +67,7 @@ function legend(tones) {
 /** Buttons, of which one is pressed. `choose` is called at once with the first choice, and again on each click. */
 function choice(name, options, first, choose, label = String) {
   const press = (chosen) => {
-    buttons.forEach((button, index) => button.setAttribute('aria-pressed', options[index] === chosen));
+    for (const [index, button] of buttons.entries()) button.setAttribute('aria-pressed', options[index] === chosen);
     choose(chosen);
   };
   const buttons = options.map((option) => h('button', {onclick: () => press(option)}, label(option)));

@@ -41,7 +41,7 @@ function checkEvidence(selector, counts) {
 function checkBars(root, wanted, what) {
   const shown = all('.bar > .figure', root).map((cell) => cell.firstChild.textContent);
   same(shown.length, wanted.length, `the bars of ${what}`);
-  wanted.forEach((figure, index) => near(shown[index], figure, what));
+  for (const [index, figure] of wanted.entries()) near(shown[index], figure, what);
 }
 
 function checkLayout(dark) {
@@ -91,7 +91,9 @@ function checkKernel(result) {
   checkBars(document.querySelector('#fit'), Object.values(occupancy.limits), 'limits');
   const intensities = [roofline.intensity, roofline.cached?.intensity].filter((intensity) => intensity > 0);
   same(all('.spot').length, intensities.length, 'spots on the roofline');
-  intensities.forEach((intensity, index) => near(all('.position')[index].textContent, intensity, 'intensity'));
+  for (const [index, intensity] of intensities.entries()) {
+    near(all('.position')[index].textContent, intensity, 'intensity');
+  }
 }
 
 function checkProgram({kernels, findings}) {
