@@ -16,7 +16,7 @@ void checkCachePolicy(Decoder& d) {
 
 CacheOperator cacheOperator(const Decoder& d) {
   if (d.has("nc") || d.name() == "ldu") return CacheOperator::readOnly;
-  if (d.has("cv") || d.has("wt")) return CacheOperator::none;
+  if (d.has("cv") || d.has("wt")) return CacheOperator::uncached;
   return CacheOperator(d.which({"ca", "cg", "cs", "lu"}).value_or(0));
 }
 

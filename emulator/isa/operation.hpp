@@ -87,7 +87,7 @@ struct Address {
 };
 
 /// How a load or store uses the caches (manual, 9.7.9.1). It changes no value. `readOnly` is ld.global.nc.
-enum class CacheOperator : uint8_t { all, globalLevel, streaming, lastUse, none, readOnly };
+enum class CacheOperator : uint8_t { all, globalLevel, streaming, lastUse, uncached, readOnly };
 
 /// A load or store of 1 to 4 neighbouring elements, aligned to their total size. Elements of 8 bytes use 64-bit
 /// registers, the others 32-bit ones; loads extend with zeros.

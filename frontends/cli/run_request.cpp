@@ -90,6 +90,10 @@ std::vector<Option> optionsOf(RunRequest& request) {
   const std::vector<Option> outcome = outcomeOptionsOf(request);
   options.insert(options.end(), outcome.begin(), outcome.end());
   addCommonOptions(options, request);
+  options.push_back(
+      {"--dump-ir", "", "Print the kernel's operations after each pass, to stderr", [&](const std::string& /*flag*/) {
+         request.run.emulation.dumpIr = [](std::string_view text) { fmt::print(stderr, "{}", text); };
+       }});
   return options;
 }
 
