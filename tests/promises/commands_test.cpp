@@ -13,11 +13,11 @@ void checkPromisedCommands(bool withToolkit) {
       const CommandOutcome outcome = runPromised(release, command);
       INFO(release << ": warpcount " << command.at("line").get<std::string>() << '\n' << outcome.output.err);
       CHECK(outcome.output.status == command.at("status").get<int>());
-      CHECK(outcome.unwritten == std::vector<std::string>());
 
       std::vector<std::string> lost = command.value("keys", std::vector<std::string>());
       std::erase_if(lost, [&](const std::string& key) { return outcome.keys.contains(key); });
-      CHECK(lost == std::vector<std::string>());
+      CAPTURE(lost, outcome.unwritten);
+      CHECK((lost.empty() && outcome.unwritten.empty()));
     }
   }
 }
