@@ -17,6 +17,12 @@ std::string accessText(const cause::Access& access) {
                      spaces.at(static_cast<size_t>(access.space)), kinds.at(static_cast<size_t>(access.kind)));
 }
 
+/// A signed index that passes 2^31 turns negative.
+bool seemsToHaveWrapped(const cause::Place& place) {
+  const int64_t wrap = int64_t{place.elementBytes} << 32;
+  return place.offset < 0 && static_cast<uint64_t>(place.offset + wrap) < place.bytes;
+}
+
 std::string wordingOf(const cause::OutOfBounds& fault) {
   const auto& [name, offset, bytes, elementBytes] = fault.place;
   const int64_t element = elementBytes;
@@ -24,7 +30,36 @@ std::string wordingOf(const cause::OutOfBounds& fault) {
                                 ? fmt::format("byte {} of '{}', which has {} bytes", offset, name, bytes)
                                 : fmt::format("element {} (byte {}) of '{}', which has {} elements ({} bytes)",
                                               offset / element, offset, name, bytes / element, bytes);
-  return accessText(fault.access) + " is out of bounds at " + place;
+  return accessText(fault.access) + " is out of bounds at " + place +
+         (seemsToHaveWrapped(fault.place) ? "; a 32-bit index seems to have overflowed, so compute it in size_t" : "");
+}
+
+std::string wordingOf(const cause::OutsideLocalArray& fault) {
+  const cause::Place& place = fault.place;
+  return fmt::format(
+      "{} is out of bounds at element {} (byte {}) of the local array at byte {} of the stack frame, which has room "
+      "for {} elements",
+      accessText(fault.access), place.offset / place.elementBytes, place.offset, fault.arrayOffset,
+      place.bytes / place.elementBytes);
+}
+
+std::string wordingOf(const cause::AliasedArrays& arrays) {
+  return fmt::format(
+      "'{0}' is read after a store to '{1}' has overwritten it: all extern __shared__ arrays start at one address, so "
+      "declare one, and make '{1}' a pointer into it",
+      arrays.read, arrays.overwrittenThrough);
+}
+
+std::string wordingOf(cause::BarrierBeyondBlock fault) {
+  return fmt::format("barrier {} waits for {} threads, but the block has only {}", fault.number, fault.threads,
+                     fault.blockThreads);
+}
+
+std::string wordingOf(cause::DifferentBarrierCounts fault) {
+  const auto count = [](uint32_t threads) { return threads == 0 ? "all" : std::to_string(threads); };
+  return fmt::format(
+      "some threads wait at barrier {} for {} threads and others for {}, but all must give the same count",
+      fault.number, count(fault.first), count(fault.second));
 }
 
 std::string wordingOf(const cause::OutsideStack& fault) {

@@ -1,5 +1,7 @@
 #include "report/race_wording.hpp"
 
+#include <array>
+
 #include <fmt/format.h>
 
 namespace wc::report {
@@ -28,11 +30,21 @@ std::string elementText(const cause::Place& place) {
   return fmt::format("element {} of '{}'", place.offset / place.elementBytes, place.name);
 }
 
+std::string_view cureFor(const cause::Undefined& undefined) {
+  if (undefined.source == cause::Undefined::Source::laneOutsideMask)
+    return "read only lanes that the mask names, or widen the mask";
+  if (undefined.space == Space::local) return "give the array or variable a value first";
+  return undefined.space == Space::shared
+             ? "shared memory starts with leftovers, so fill every slot that is read, also in threads that have no "
+               "input"
+             : "fill the buffer before the launch, or assign to the element before adding to it";
+}
+
 struct RaceWording {
   const cause::Race& race;
   const FindingSite &earlier, &later;
 
-  bool acrossBlocks() const { return earlier.block != later.block; }
+  bool acrossBlocks() const { return race.earlierIsUnknown || earlier.block != later.block; }
   bool inOneWarp() const {
     const Dim3& block = race.geometry.block;
     return block.indexOf(earlier.thread) / lanesPerWarp == block.indexOf(later.thread) / lanesPerWarp;
@@ -46,6 +58,10 @@ struct RaceWording {
       case Hazard::sameValue:
         return ", in no fixed order; both store the same value, so this is harmless for as long as they do; let one "
                "thread store it, or use an atomic";
+      case Hazard::readOnly:
+        return "; the read goes through the read-only cache, as __ldg() and const __restrict__ pointers do, which need "
+               "not "
+               "show what the launch writes; drop __restrict__ where a buffer is both input and output";
       case Hazard::volatileOnly:
         return inOneWarp() ? "; volatile does not order them, and the lanes of a warp need not keep step; put "
                              "__syncwarp() between the two"
@@ -56,11 +72,10 @@ struct RaceWording {
 
   std::string cure() const {
     if (race.hazard == Hazard::firstGuess) {
-      return "that is harmless if the read only starts a compare-and-swap loop; make it volatile";
+      return "that is harmless if the read only starts a compare-and-swap loop, or spares an atomicMin or atomicMax; "
+             "make it volatile";
     }
-    if (race.hazard == Hazard::inToolkit) {
-      return "both lines are the toolkit's, so this is likely by design, unless its ranges overlap";
-    }
+
     if (race.earlier.asynchronous && !acrossBlocks()) {
       return "a cp.async is done only once its own thread has waited for it, and other threads need a barrier after "
              "that wait";
@@ -89,23 +104,40 @@ struct RaceWording {
 
 std::string wordingOf(const cause::Race& race, std::span<const FindingSite> sites) {
   const RaceWording wording{race, sites[0], sites[1]};
-  return fmt::format("{} {} {} on line {} and {} {} it on line {}{}",
-                     threadText(race.geometry, sites[0], wording.acrossBlocks()), verbOf(race.earlier),
-                     elementText(race.place), sites[0].source.line,
-                     threadText(race.geometry, sites[1], wording.acrossBlocks()), verbOf(race.later),
-                     sites[1].source.line, wording.diagnosis());
+  return fmt::format(
+      "{} {} {} on line {} and {} {} it on line {}{}{}",
+      race.earlierIsUnknown ? "a thread of another block" : threadText(race.geometry, sites[0], wording.acrossBlocks()),
+      verbOf(race.earlier), elementText(race.place), sites[0].source.line,
+      threadText(race.geometry, sites[1], wording.acrossBlocks()), verbOf(race.later), sites[1].source.line,
+      race.lastLine != 0 ? fmt::format(", and so on from line {} to line {}", race.firstLine, race.lastLine) : "",
+      wording.diagnosis());
 }
 
-std::string wordingOf(const cause::UnwrittenRead& read, std::span<const FindingSite> sites) {
-  const bool isLocal = read.space == Space::local;
-  const std::string_view cure =
-      read.space == Space::shared
-          ? "shared memory starts with leftovers, so fill every slot that is read, also in threads that have no input"
-      : isLocal ? "give the array or variable a value first"
-                : "fill the buffer before the launch, or assign to the element before adding to it";
-  return fmt::format(
-      "{} {} {}, which nothing has written; {}", threadText(read.geometry, sites[0]), verbOf(read.reader),
-      isLocal ? fmt::format("byte {} of its local memory", read.place.offset) : elementText(read.place), cure);
+std::string wordingOf(const cause::UndefinedValue& value, std::span<const FindingSite> sites) {
+  const std::array<std::string, 4> uses = {"decides a branch", "decides an address",
+                                           fmt::format("reaches '{}'", value.output), "is printed"};
+  const FindingSite& origin = sites.back();
+  const bool isApart = sites.size() > 1;
+  return fmt::format("{}, and {}the value {}; {}",
+                     originText({value.origin, origin}, isApart ? &sites.front().source : &origin.source),
+                     isApart ? fmt::format("on line {} ", sites.front().source.line) : "",
+                     uses.at(static_cast<size_t>(value.use)), cureFor(value.origin));
+}
+
+std::string originText(const UndefinedOrigin& origin, const SourceLine* from) {
+  const auto& [what, site] = origin;
+  const std::string where = from == nullptr || from->file != site.source.file
+                                ? fmt::format("at {}:{} ", site.source.file, site.source.line)
+                            : *from != site.source ? fmt::format("on line {} ", site.source.line)
+                                                   : "";
+  const std::string thread = where + threadText(what.geometry, site);
+  if (what.source == cause::Undefined::Source::laneOutsideMask) {
+    return fmt::format("{} shuffles from a lane outside the mask {:#010x}, which gives an undefined value", thread,
+                       what.mask);
+  }
+  return fmt::format("{} {} {}, which nothing has written", thread, verbOf(what.reader),
+                     what.space == Space::local ? fmt::format("byte {} of its local memory", what.place.offset)
+                                                : elementText(what.place));
 }
 
 }  // namespace wc::report

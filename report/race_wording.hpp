@@ -9,6 +9,9 @@
 namespace wc::report {
 
 std::string wordingOf(const cause::Race& race, std::span<const FindingSite> sites);
-std::string wordingOf(const cause::UnwrittenRead& read, std::span<const FindingSite> sites);
+std::string wordingOf(const cause::UndefinedValue& value, std::span<const FindingSite> sites);
+
+/// "on line 7 thread 3 reads ...". It names the file unless `from` is in the same one.
+std::string originText(const UndefinedOrigin& origin, const SourceLine* from = nullptr);
 
 }  // namespace wc::report

@@ -1,13 +1,23 @@
-// An instruction as a party to a race, and the rules for when two unordered accesses to one byte are a fault.
+// A line of source as a party to a race, and the rules for when two unordered accesses to one byte are a fault.
 // They follow the PTX memory model (manual, 8.7), in which a volatile access is a relaxed one at system scope.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 
 #include "emulator/exec/observer.hpp"
 
 namespace wc::checks {
+
+enum class Action : uint8_t {
+  load,
+  readOnlyLoad,
+  asyncLoad,
+  store,
+  asyncStore,
+  exchange,
+  selfCorrecting,  ///< A compare-and-swap, minimum or maximum, which a stale read before it does not mislead.
+  otherAtomic,
+};
 
 enum class Strength : uint8_t {
   plain,
@@ -18,66 +28,80 @@ enum class Strength : uint8_t {
   deviceScope,
 };
 
-struct Accessor {
-  uint32_t instruction = 0;  ///< Whose line to report.
-  exec::Access::Kind kind = exec::Access::Kind::load;
-  Strength strength = Strength::plain;
-  uint8_t bytes = 0;
-  uint8_t elements : 7 = 1;
-  bool comparesAndSwaps : 1 = false;
+/// All that a line does in one way is one accessor, however far it was unrolled.
+class Accessor {
+ public:
+  static constexpr uint32_t bitCount = 22, mostLines = 1 << 17;
+
+  Accessor() = default;
+  explicit Accessor(uint32_t bits) : bits_(bits) {}
 
   /// A volatile store `afterFence` raises a flag on purpose.
-  static Accessor of(const exec::Access& access, bool afterFence) {
-    Strength strength = Strength::plain;
-    if (access.order == isa::Order::isVolatile) {
-      strength = afterFence && access.kind == exec::Access::Kind::store ? Strength::deviceScope : Strength::isVolatile;
-    } else if (access.order != isa::Order::weak) {
-      strength = access.scope == isa::Scope::workgroup ? Strength::workgroupScope : Strength::deviceScope;
-    }
-    return {access.site.blame, access.kind, strength, access.bytes, access.elements};
+  Accessor(const exec::Access& access, uint32_t line, bool afterFence)
+      : bits_(line % mostLines << 5 | static_cast<uint32_t>(strengthOf(access, afterFence)) << 3 |
+              static_cast<uint32_t>(actionOf(access))) {}
+
+  uint32_t bits() const { return bits_; }
+  uint32_t line() const { return bits_ >> 5; }  ///< Into LaunchView::lines.
+  Action action() const { return static_cast<Action>(bits_ & 7); }
+  Strength strength() const { return static_cast<Strength>(bits_ >> 3 & 3); }
+
+  bool writes() const { return action() >= Action::store; }
+  bool isAtomic() const { return action() >= Action::exchange; }
+  bool isStore() const { return writes() && !isAtomic(); }
+  bool isAsynchronous() const { return action() == Action::asyncLoad || action() == Action::asyncStore; }
+  bool isStrong() const { return strength() != Strength::plain; }
+  bool isVolatile() const { return strength() == Strength::isVolatile; }
+  /// Whether it leaves a value that owes nothing to the one before.
+  bool defines() const { return isStore() || action() == Action::exchange; }
+
+  cause::Party party() const {
+    return {isAtomic() ? AccessKind::atomic
+            : writes() ? AccessKind::store
+                       : AccessKind::load,
+            isAsynchronous(), strength() == Strength::workgroupScope};
   }
 
-  bool writes() const { return kind != exec::Access::Kind::load; }
-  bool isStore() const { return kind == exec::Access::Kind::store; }
-  bool writesStrongly() const { return writes() && strength != Strength::plain; }
-  uint64_t bits() const { return std::bit_cast<uint64_t>(*this); }
   bool operator==(const Accessor&) const = default;
+
+ private:
+  static Action actionOf(const exec::Access& access) {
+    if (access.kind == AccessKind::store) return access.asynchronous ? Action::asyncStore : Action::store;
+    if (access.kind == AccessKind::load) {
+      if (access.asynchronous) return Action::asyncLoad;
+      return access.cache == isa::CacheOperator::readOnly ? Action::readOnlyLoad : Action::load;
+    }
+    if (access.atomic == isa::AtomicKind::exchange) return Action::exchange;
+    const bool corrects = access.atomic == isa::AtomicKind::compareAndSwap || access.atomic == isa::AtomicKind::extreme;
+    return corrects ? Action::selfCorrecting : Action::otherAtomic;
+  }
+
+  static Strength strengthOf(const exec::Access& access, bool afterFence) {
+    if (access.order == isa::Order::weak) return Strength::plain;
+    if (access.order == isa::Order::isVolatile) {
+      return afterFence && access.kind == AccessKind::store ? Strength::deviceScope : Strength::isVolatile;
+    }
+    return access.scope == isa::Scope::workgroup ? Strength::workgroupScope : Strength::deviceScope;
+  }
+
+  uint32_t bits_ = 0;
 };
 
-inline bool bothVolatile(Accessor a, Accessor b) {
-  return a.strength == Strength::isVolatile && b.strength == Strength::isVolatile;
-}
+inline bool bothVolatile(Accessor a, Accessor b) { return a.isVolatile() && b.isVolatile(); }
 
 inline bool canRaceInWorkgroup(Accessor a, Accessor b) {
-  return (a.writes() || b.writes()) &&
-         (a.strength == Strength::plain || b.strength == Strength::plain || bothVolatile(a, b));
+  return (a.writes() || b.writes()) && (!a.isStrong() || !b.isStrong() || bothVolatile(a, b));
 }
 
 inline bool canRaceAcrossWorkgroups(Accessor a, Accessor b) {
-  const auto reaches = [](Accessor one) {
-    return one.strength == Strength::isVolatile || one.strength == Strength::deviceScope;
-  };
+  const auto reaches = [](Accessor one) { return one.isVolatile() || one.strength() == Strength::deviceScope; };
   return (a.writes() || b.writes()) && !(reaches(a) && reaches(b));
 }
 
-/// What is wrong with an access. Only `race` is an error.
-enum class Hazard : uint8_t {
-  race,
-  notAcquired,   ///< The order rests on a flag that was read with no fence after it.
-  sameValue,     ///< Two stores of the same bytes.
-  volatileOnly,  ///< Two volatile accesses.
-  unwritten,
-};
-
-/// Mixes one more word into the hash by which a verdict is remembered.
-constexpr uint64_t foldIn(uint64_t hash, uint64_t word) {
-  const uint64_t mixed = (hash ^ word) * 0x9E3779B97F4A7C15;
-  return (mixed ^ mixed >> 29) * 0xBF58476D1CE4E5B9 + (mixed >> 32) + 1;
-}
-
-inline uint64_t foldIn(uint64_t hash, const exec::LaneMask& lanes) {
-  for (const uint32_t warp : exec::SetBits(lanes.warps())) hash = foldIn(hash, uint64_t{warp} << 32 | lanes.warp(warp));
-  return hash;
+/// Whether the thread learns what was in memory. It does not by a reduction (manual, 8.11.1), or by arriving at an
+/// mbarrier.
+inline bool observes(const exec::Access& access) {
+  return access.kind == AccessKind::load || (access.resultIsUsed && access.atomic != isa::AtomicKind::arrive);
 }
 
 }  // namespace wc::checks

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emulator/checks/inspector.hpp"
+#include "emulator/checks/checker.hpp"
 
 namespace wc::checks {
 namespace {
@@ -13,53 +13,70 @@ bool isOvershadowed(const Finding& finding, const std::vector<Finding>& findings
          std::any_of(findings.begin(), findings.end(), [&](const Finding& other) {
            return other.severity == Severity::error && other.kind == finding.kind &&
                   std::is_permutation(finding.sites.begin(), finding.sites.end(), other.sites.begin(),
+                                      other.sites.end(),
                                       [](const FindingSite& a, const FindingSite& b) { return a.source == b.source; });
          });
+}
+
+/// Using volatile in place of a barrier is one habit with one cure, however many lines of a file have it for one array.
+bool joinsHabit(Finding& habit, const Finding& finding) {
+  auto* known = std::get_if<cause::Race>(&habit.cause);
+  const auto* race = std::get_if<cause::Race>(&finding.cause);
+  if (known == nullptr || race == nullptr || known->hazard != Hazard::volatileOnly || race->hazard != known->hazard ||
+      race->place.name != known->place.name || finding.sites[0].source.file != habit.sites[0].source.file) {
+    return false;
+  }
+  if (known->lastLine == 0) known->firstLine = UINT32_MAX;
+  for (const Finding* each : {&finding, static_cast<const Finding*>(&habit)}) {
+    for (const FindingSite& site : each->sites) {
+      known->firstLine = std::min(known->firstLine, site.source.line);
+      known->lastLine = std::max(known->lastLine, site.source.line);
+    }
+  }
+  habit.count += finding.count;
+  return true;
 }
 
 }  // namespace
 
 Checks::Checks() = default;
-
 Checks::~Checks() = default;
 
 exec::Interests Checks::interests() const {
-  return {.globalAccesses = true,
-          .sharedAccesses = true,
-          .localAccesses = true,
-          .synchronization = true,
-          .marksWritten = true};
+  return {
+      .globalAccesses = true, .sharedAccesses = true, .localAccesses = true, .synchronization = true, .values = true};
 }
 
 void Checks::beginLaunch(const exec::LaunchView& launch) {
-  inspectors_.clear();
-  inspection_ = std::make_unique<Inspection>(launch);
+  checkers_.clear();
+  launch_ = launch;
+  global_ = std::make_unique<GlobalShadow>(launch_);
 }
 
-exec::Observer& Checks::addObserver() {
-  ++inspection_->workers;
-  return *inspectors_.emplace_back(std::make_unique<Inspector>(*inspection_));
-}
+exec::Observer& Checks::addObserver() { return *checkers_.emplace_back(std::make_unique<Checker>(launch_, *global_)); }
+
+void Checks::undoLaunch() { global_->undo(); }
 
 void Checks::endLaunch(FindingSet& findings) {
-  inspection_->queue.flush();
-  sawEverything_ = inspection_->ledger.isComplete();
-  shadowBytes_ = inspection_->ledger.memoryBytes();
-  std::vector<Finding> found;
-  for (const std::unique_ptr<Inspector>& inspector : inspectors_) {
-    inspector->reports().describe(inspection_->launch, found);
-    sawEverything_ &= inspector->isComplete();
-  }
-  inspection_->ledger.reports().describe(inspection_->launch, found);
-
+  global_->commit();
+  sawEverything_ = global_->isComplete() && launch_.lines.size() <= Accessor::mostLines;
+  shadowBytes_ = global_->bytes();
   FindingSet folded;
-  for (Finding& finding : found) folded.add(std::move(finding));
-  found = folded.sorted();
-  for (const Finding& finding : found) {
-    if (!isOvershadowed(finding, found)) findings.add(finding);
+  for (const std::unique_ptr<Checker>& checker : checkers_) {
+    checker->addFindingsTo(folded);
+    sawEverything_ &= checker->isComplete();
   }
-  inspectors_.clear();
-  inspection_.reset();
+  checkers_.clear();
+  global_.reset();
+
+  const std::vector<Finding> found = folded.sorted();
+  std::vector<Finding> kept;
+  for (const Finding& finding : found) {
+    if (isOvershadowed(finding, found)) continue;
+    if (std::none_of(kept.begin(), kept.end(), [&](Finding& habit) { return joinsHabit(habit, finding); }))
+      kept.push_back(finding);
+  }
+  for (Finding& finding : kept) findings.add(std::move(finding));
 }
 
 }  // namespace wc::checks

@@ -1,8 +1,5 @@
-// Races and reads of unwritten memory, found by happens-before, so whatever the schedule and the output. The rules and
-// their limits are in docs/checks.md. Bounds, alignment, divergent barriers and deadlocks are the executor's to report.
-//
-// An Inspector for each worker logs whole instructions. Ordering says what barriers, fences and flags have put in
-// order, PhaseJudge finds what is wrong within a workgroup, and the Ledger what is wrong between workgroups.
+// Races and undefined values, found by happens-before, so whatever the schedule and the output. docs/checks.md has the
+// rules and the design. Bounds, alignment, divergent barriers and deadlocks are the executor's to report.
 #pragma once
 
 #include <memory>
@@ -12,8 +9,8 @@
 
 namespace wc::checks {
 
-class Inspector;
-struct Inspection;
+class Checker;
+class GlobalShadow;
 
 class Checks final : public exec::Analysis {
  public:
@@ -23,6 +20,7 @@ class Checks final : public exec::Analysis {
   exec::Interests interests() const override;
   void beginLaunch(const exec::LaunchView& launch) override;
   exec::Observer& addObserver() override;
+  void undoLaunch() override;
   void endLaunch(FindingSet& findings) override;
 
   /// False if the last launch outgrew the checks' memory, so that a race may have gone unseen.
@@ -31,8 +29,9 @@ class Checks final : public exec::Analysis {
   size_t shadowBytes() const { return shadowBytes_; }
 
  private:
-  std::unique_ptr<Inspection> inspection_;
-  std::vector<std::unique_ptr<Inspector>> inspectors_;
+  exec::LaunchView launch_;
+  std::unique_ptr<GlobalShadow> global_;
+  std::vector<std::unique_ptr<Checker>> checkers_;
   bool sawEverything_ = true;
   size_t shadowBytes_ = 0;
 };

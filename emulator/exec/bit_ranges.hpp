@@ -28,16 +28,20 @@ inline uint64_t setBits(uint64_t* words, uint64_t first, uint64_t count) {
   return added;
 }
 
+/// Returns how many were set.
+inline uint64_t clearBits(uint64_t* words, uint64_t first, uint64_t count) {
+  uint64_t removed = 0;
+  forEachWordOf(first, count, [&](uint64_t index, uint64_t mask) {
+    removed += std::popcount(mask & words[index]);
+    words[index] &= ~mask;
+  });
+  return removed;
+}
+
 inline bool hasAllBits(const uint64_t* words, uint64_t first, uint64_t count) {
   uint64_t missing = 0;
   forEachWordOf(first, count, [&](uint64_t index, uint64_t mask) { missing |= mask & ~words[index]; });
   return missing == 0;
-}
-
-inline bool hasAnyBit(const uint64_t* words, uint64_t first, uint64_t count) {
-  uint64_t found = 0;
-  forEachWordOf(first, count, [&](uint64_t index, uint64_t mask) { found |= mask & words[index]; });
-  return found != 0;
 }
 
 }  // namespace wc::exec

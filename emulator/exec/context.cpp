@@ -5,11 +5,11 @@
 
 namespace wc::exec {
 
-Context::Context(const LaunchPlan& launch, ObserverLists observers)
+Context::Context(const LaunchPlan& launch, ObserverLists lists)
     : plan(launch),
       loops(launch.loops),
       allLanes(LaneMask::firstLanes(launch.laneCount)),
-      observers(std::move(observers)),
+      observers(std::move(lists)),
       patterns(launch.laneCount),
       scratchRow(launch.rowLanes),
       scratchOffsets(launch.rowLanes),
@@ -86,8 +86,8 @@ FindingSite Context::siteOf(Site site, uint32_t lane) const {
           plan.geometry.block.point(lane)};
 }
 
-void Context::warn(FindingKind kind, Site site, uint32_t lane, Cause cause, uint64_t count) {
-  findings.add({kind, Severity::warning, std::move(cause), {siteOf(site, lane)}, count});
+void Context::report(FindingKind kind, Severity severity, Site site, uint32_t lane, Cause cause, uint64_t count) {
+  findings.add({kind, severity, std::move(cause), {siteOf(site, lane)}, count});
 }
 
 void Context::fault(FindingKind kind, Site site, uint32_t lane, Cause cause) const {

@@ -39,7 +39,7 @@ struct AccessPart {
 };
 
 struct Context {
-  Context(const LaunchPlan& launch, ObserverLists observers);
+  Context(const LaunchPlan& launch, ObserverLists lists);
 
   /// The slot's row, up to date in the active warps.
   const void* row(passes::Slot slot) {
@@ -82,10 +82,18 @@ struct Context {
   /// The lanes of `among` in which the slot has the same value as in the first of them.
   LaneMask lanesLikeFirst(passes::Slot slot, const LaneMask& among) const;
 
+  /// For an observer whose work for one event can be long: gives the launch a chance to stop.
+  void pace(Site site, uint32_t threads) {
+    if ((observedThreads += threads + 16) >= 1 << 15) {
+      observedThreads = 0;
+      checkpoint(site, lanes.first());
+    }
+  }
   void notePoll(Site site, bool sameAddress);
 
   FindingSite siteOf(Site site, uint32_t lane) const;
-  void warn(FindingKind kind, Site site, uint32_t lane, Cause cause, uint64_t count = 1);
+  /// A finding after which the workgroup goes on.
+  void report(FindingKind kind, Severity severity, Site site, uint32_t lane, Cause cause, uint64_t count = 1);
   [[noreturn]] void fault(FindingKind kind, Site site, uint32_t lane, Cause cause) const;
 
   // The running strand.
@@ -94,13 +102,14 @@ struct Context {
   uint64_t lanesSerial = 0;
   uint32_t threadCount = 0, warpCount = 0;
   LaneMask lanes;
-  uint32_t stackEnd = 0;
+  uint32_t stackBegin = 0, stackEnd = 0;
 
   // Its workgroup.
   std::byte* sharedForLoads = nullptr;
   std::byte* sharedForStores = nullptr;  ///< Another image only under the stale schedule.
   LocalMemory* local = nullptr;
   uint64_t workgroup = 0;
+  bool tracing = false;         ///< It holds undefined values, so every operation is announced.
   uint64_t basicBlocksRun = 0;  ///< By this worker.
   uint64_t basicBlocksAtStart = 0;
 
@@ -113,6 +122,9 @@ struct Context {
   PatternStore patterns;
   FindingSet findings;
   uint64_t lastSerial = 1;
+  /// Called now and then, with the place that a thread has reached. It throws to stop the run.
+  std::function<void(Site site, uint32_t lane)> checkpoint;
+  uint32_t observedThreads = 0;
 
   // Scratch space, good for one operation.
   AlignedVector<uint64_t> scratchRow;

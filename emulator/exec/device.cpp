@@ -43,16 +43,35 @@ std::vector<ObserverLists> beginAnalyses(const LaunchPlan& plan, std::span<Analy
     analysis->beginLaunch({.geometry = plan.geometry,
                            .firstWorkgroup = plan.workgroups.first,
                            .workgroupCount = plan.workgroups.count,
+                           .workers = plan.workers,
+                           .module = plan.program.module,
                            .instructions = plan.program.instructions,
+                           .lines = plan.program.lines,
                            .sharedVariables = plan.sharedVariables,
                            .sharedBytes = plan.sharedBytes,
                            .signals = plan.program.signals,
                            .releases = plan.program.signals && plan.program.releases,
                            .storeTargets = storeTargets,
-                           .storesAnywhere = plan.program.storeTargets.anywhere});
+                           .storesAnywhere = plan.program.storeTargets.anywhere,
+                           .isOutOfTime = [&plan] { return plan.isOutOfTime(); }});
     for (ObserverLists& observers : observerLists) observers.add(analysis->addObserver(), analysis->interests());
   }
   return observerLists;
+}
+
+std::vector<WorkerOutcome> runWorkers(WorkerPool& pool, const LaunchPlan& plan,
+                                      std::vector<ObserverLists> observerLists) {
+  WorkgroupQueue queue(plan);
+  std::vector<WorkerOutcome> outcomes(plan.workers);
+  pool.run(plan.workers, [&](uint32_t index) {
+    try {
+      outcomes[index] = Worker(plan, queue, std::move(observerLists[index]), index == 0).run();
+    } catch (...) {
+      plan.stopping = true;
+      throw;
+    }
+  });
+  return outcomes;
 }
 
 std::string joinPrinted(std::vector<WorkerOutcome>& outcomes) {
@@ -98,24 +117,21 @@ LoadedModule& Device::load(std::shared_ptr<const ptx::Module> module) {
 
 Emulation Device::launch(LoadedModule& module, const DeviceLaunch& launch, const EmulationOptions& options,
                          std::span<Analysis* const> analyses) {
-  const LaunchPlan plan(*this, module, launch, options);
+  LaunchPlan plan(*this, module, launch, options);
   const auto start = std::chrono::steady_clock::now();
   const std::vector<const Region*> storeTargets = regionsThatStoresReach(plan);
-  if (std::none_of(analyses.begin(), analyses.end(), [](Analysis* each) { return each->interests().marksWritten; })) {
+  if (std::none_of(analyses.begin(), analyses.end(), [](Analysis* each) { return each->interests().values; })) {
     markWhatMayBeWritten(plan, storeTargets);
   }
-  std::vector<ObserverLists> observerLists = beginAnalyses(plan, analyses, storeTargets);
-
-  WorkgroupQueue queue(plan);
-  std::vector<WorkerOutcome> outcomes(plan.workers);
-  pool_->run(plan.workers, [&](uint32_t index) {
-    try {
-      outcomes[index] = Worker(plan, queue, std::move(observerLists[index]), index == 0).run();
-    } catch (...) {
-      plan.stopping = true;
-      throw;
-    }
-  });
+  std::vector<WorkerOutcome> outcomes;
+  try {
+    outcomes = runWorkers(*pool_, plan, beginAnalyses(plan, analyses, storeTargets));
+  } catch (const RunInOrder&) {
+    for (Analysis* analysis : analyses) analysis->undoLaunch();
+    plan.workers = 1;
+    plan.stopping = false;
+    outcomes = runWorkers(*pool_, plan, beginAnalyses(plan, analyses, storeTargets));
+  }
 
   Emulation emulation{.printed = joinPrinted(outcomes),
                       .staticSharedBytes = static_cast<uint32_t>(plan.program.staticSharedBytes)};

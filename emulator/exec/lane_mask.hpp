@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "base/hash.hpp"
+#include "emulator/exec/simd/vectorize.hpp"
 #include "emulator/launch/launch.hpp"
 
 namespace wc::exec {
@@ -65,6 +67,12 @@ class LaneMask {
     }
   }
 
+  uint64_t mixedInto(uint64_t hash) const {
+    uint64_t folded = warps_;
+    for (const uint32_t index : SetBits(warps_)) folded = std::rotl(folded * 0x9E3779B97F4A7C15, 32) + words_[index];
+    return mixHash(hash, folded);
+  }
+
   void setWarp(uint32_t index, uint32_t word) {
     words_[index] = word;
     warps_ = (warps_ & ~(1U << index)) | static_cast<uint32_t>(word != 0) << index;
@@ -107,5 +115,13 @@ class LaneMask {
   std::array<uint32_t, maxWarps> words_{};
   uint32_t warps_ = 0;
 };
+
+/// Those of a warp's `lanes` whose word is that of the lowest.
+inline uint32_t lanesLikeFirst(const uint32_t* words, uint32_t lanes) {
+  const uint32_t first = words[*SetBits(lanes)];
+  uint32_t alike = 0;
+  for (size_t lane = 0; lane < lanesPerWarp; ++lane) alike |= bitOfLane[lane] & (words[lane] == first ? wholeWarp : 0);
+  return alike & lanes;
+}
 
 }  // namespace wc::exec

@@ -30,6 +30,9 @@ struct LaunchPlan {
   /// The region that a stray address most likely belongs to, or null.
   const Region* regionNear(Target target) const;
 
+  bool isInterrupted() const { return options.interrupt != nullptr && *options.interrupt; }
+  bool isOutOfTime() const { return isInterrupted() || (deadline && std::chrono::steady_clock::now() > *deadline); }
+
   Device& device;
   const LoadedModule& module;
   const EmulationOptions& options;

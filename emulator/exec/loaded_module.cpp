@@ -43,13 +43,13 @@ LoadedModule::Placement LoadedModule::place(const ptx::Variable& variable, Globa
   allocation.elementBytes = std::max(1U, ptx::bytesOf(variable.type));
   if (variable.space != isa::Space::constant) return {&allocation, allocation.address};
 
-  constexpr uint64_t maxConstantBytes = uint64_t{1} << 26;
+  constexpr uint64_t maxConstantBytes = 64 << 10;
   const uint64_t offset = alignUp(constantBytes_, variable.alignment);
   constantBytes_ = offset + variable.bytes;
   if (constants_.size() == maxGuardedVariables || constantBytes_ > maxConstantBytes) {
     ptx::refuse(module_->source, variable.position,
-                fmt::format("a module may have at most {} constant variables, of {} bytes in all", maxGuardedVariables,
-                            maxConstantBytes));
+                fmt::format("no GPU builds this: a module may have at most {} constant variables, of {} bytes in all",
+                            maxGuardedVariables, maxConstantBytes));
   }
   const uint64_t address = guardedAddress(constants_.size(), offset);
   constants_.emplace_back(allocation).address = address;

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -11,10 +12,12 @@
 #include "emulator/exec/region.hpp"
 #include "emulator/isa/operation.hpp"
 #include "emulator/launch/finding.hpp"
+#include "emulator/passes/sync_ahead.hpp"
 
 namespace wc::exec {
 
 struct Context;
+struct Value;
 
 /// One PTX instruction of a kernel or of a function that it may call.
 struct InstructionInfo {
@@ -23,6 +26,13 @@ struct InstructionInfo {
   std::span<const isa::Operation> operations;  ///< As it was lowered, before any pass.
   /// The innermost line outside the toolkit's headers that it was inlined from, or its own if there is none.
   SourceLine source;
+  uint32_t line = 0;  ///< The same, as an index into LaunchView::lines.
+};
+
+struct LineInfo {
+  SourceLine source;
+  bool inToolkit = false;
+  passes::SyncAhead syncAhead = passes::SyncAhead::none;  ///< Of any access on the line.
 };
 
 /// Both index LaunchView::instructions. They differ inside a toolkit function that was not inlined, as under -G.
@@ -45,6 +55,7 @@ struct Executions {
 struct StoredValues {
   std::array<const std::byte*, 4> rows{};
   uint8_t elementBytes = 0, laneBytes = 0;
+  const std::byte* memory = nullptr;  ///< What the offsets count from.
 };
 
 /// Lane i of `lanes` touches `bytes` bytes at `base + offsets[i]`. For global and constant memory that is an address,
@@ -75,13 +86,16 @@ struct Access {
   uint32_t span = 0;
   const Region* region = nullptr;  ///< For global memory.
 
-  /// For a store to shared or global memory, during `accessed`. The members below are for this function alone.
+  uint32_t variable = isa::none;  ///< Into Module::variables: which of several extern shared arrays it goes through.
+
+  /// For a store to shared or global memory, during `accessed`.
   StoredValues storedValues() const;
-  std::array<isa::Register, 4> valueSlots{};
+  /// Of a load or store. For an atomic: its result and its operands.
+  std::array<isa::Register, 4> valueSlots = {isa::none, isa::none, isa::none, isa::none};
   Context* context = nullptr;
 };
 
-/// Threads enter a function. Its local memory is undefined, but for the `arguments` that they bring.
+/// Threads enter a function. The `variables` of its frame are undefined; the rest carries arguments and results.
 struct FunctionEntry {
   struct Range {
     uint32_t offset = 0, bytes = 0;
@@ -89,13 +103,13 @@ struct FunctionEntry {
 
   const LaneMask* lanes = nullptr;
   Range frame;
-  std::span<const Range> arguments;
+  std::span<const Range> variables;
 };
 
 /// Threads have met, or ordered their own accesses.
 struct Synchronization {
   /// `arrival` is a bar.arrive, whose threads go on at once. `barrier` comes when one completes.
-  enum class Kind : uint8_t { barrier, arrival, warpBarrier, fence, asyncCommit, asyncWait };
+  enum class Kind : uint8_t { barrier, arrival, warpBarrier, fence, asyncCommit, asyncWait, asyncSignal };
 
   Site site;
   Kind kind = Kind::barrier;
@@ -111,6 +125,28 @@ struct Synchronization {
   uint32_t pendingGroups = 0;
 };
 
+/// Lanes of one warp that come to a collective by one instruction.
+struct Participants {
+  Value* registers = nullptr;
+  const isa::Collective* collective = nullptr;
+  Site site;
+  uint32_t lanes = 0;
+};
+
+/// A warp is about to run a collective on these operands.
+struct WarpExchange {
+  uint32_t warp = 0, mask = 0;
+  uint32_t readsOutsideMask = 0;  ///< The lanes of a shuffle that do.
+  std::span<const Participants> participants;
+  isa::WarpOperands operands;
+  Site site;
+  Context* context = nullptr;
+};
+
+/// An observer throws this, before the access happens, if what it finds would depend on which workgroup came first. The
+/// launch is then undone, and run again on one worker.
+struct RunInOrder {};
+
 struct Interests {
   /// `executed` and `accessedAlike`. These are folded and come late, in no order, so they cost next to nothing.
   bool totals = false;
@@ -119,8 +155,10 @@ struct Interests {
   /// `accessed`, in order of execution.
   bool globalAccesses = false, sharedAccesses = false, localAccesses = false;
   bool synchronization = false;
-  /// The analysis calls Region::markWritten itself. If none does, all that the launch may write counts as written.
-  bool marksWritten = false;
+  /// The analysis follows undefined values, and so calls Region::markWritten itself. At most one may. If none does, all
+  /// that
+  /// the launch may write counts as written.
+  bool values = false;
 };
 
 /// The part of an analysis that belongs to one worker thread, and so needs no lock.
@@ -141,13 +179,24 @@ class Observer {
   /// Comes with the local accesses.
   virtual void enteredFunction(const FunctionEntry& /*entry*/) {}
   virtual void synchronized(const Synchronization& /*event*/) {}
+
+  // For `Interests::values`, once the observer has set Context::tracing. That lasts to the end of the workgroup, and
+  // also shows it the accesses that pass arguments. A shuffle that reads outside its mask is announced in any case.
+  virtual void willRun(const isa::Operation& /*operation*/, Site /*site*/, Context& /*context*/) {}
+  virtual void willExchange(const WarpExchange& /*exchange*/) {}
+  virtual void copiedLocal(const LaneMask& /*lanes*/, uint32_t /*from*/, uint32_t /*to*/, uint32_t /*bytes*/) {}
+  /// printf reads this byte of the thread's local memory.
+  virtual void willPrint(Site /*site*/, Context& /*context*/, uint32_t /*lane*/, uint32_t /*address*/) {}
 };
 
 /// What an analysis may know of a launch. Valid until endLaunch returns.
 struct LaunchView {
   Geometry geometry;
   uint64_t firstWorkgroup = 0, workgroupCount = 0;  ///< The part of the grid that runs.
+  uint32_t workers = 1;
+  const ptx::Module* module = nullptr;
   std::span<const InstructionInfo> instructions;
+  std::span<const LineInfo> lines;
   std::span<const Region> sharedVariables;
   uint32_t sharedBytes = 0;  ///< Static plus dynamic.
   bool signals = false;      ///< Workgroups can signal each other, and so take turns on one worker.
@@ -155,6 +204,7 @@ struct LaunchView {
   /// The allocations that stores and atomics can reach, unless they can reach any.
   std::span<const Region* const> storeTargets;
   bool storesAnywhere = true;
+  std::function<bool()> isOutOfTime;  ///< For work that takes long, and is not an event's.
 };
 
 class Analysis {
@@ -162,9 +212,12 @@ class Analysis {
   virtual ~Analysis() = default;
 
   virtual Interests interests() const = 0;
+  /// Comes again, with no `endLaunch`, if the launch must be run in order.
   virtual void beginLaunch(const LaunchView& /*launch*/) {}
   /// Called once for each worker before any of them starts. The analysis keeps the observer.
   virtual Observer& addObserver() = 0;
+  /// One that throws RunInOrder puts back here what the launch has written.
+  virtual void undoLaunch() {}
   /// All workers are done: merge what the observers saw.
   virtual void endLaunch(FindingSet& /*findings*/) {}
 };

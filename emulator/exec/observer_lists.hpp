@@ -17,6 +17,7 @@ struct ObserverLists {
     if (interests.sharedAccesses) shared.push_back(&observer);
     if (interests.localAccesses) local.push_back(&observer);
     if (interests.synchronization) synchronization.push_back(&observer);
+    if (interests.values) values = &observer;
     totalsPerPhase |= interests.totalsPerPhase;
   }
 
@@ -34,6 +35,7 @@ struct ObserverLists {
   }
 
   Observers everyone, totals, global, shared, local, synchronization;
+  Observer* values = nullptr;
   bool totalsPerPhase = false;
 };
 

@@ -21,8 +21,10 @@ Worker::Worker(const LaunchPlan& plan, WorkgroupQueue& queue, ObserverLists obse
     : plan_(plan),
       queue_(queue),
       context_(plan, std::move(observers)),
-      checkpoint_([this](Site site, uint32_t lane) { checkpoint(site, lane); }),
-      reportsProgress_(reportsProgress && plan.options.progress) {}
+
+      reportsProgress_(reportsProgress && plan.options.progress) {
+  context_.checkpoint = [this](Site site, uint32_t lane) { checkpoint(site, lane); };
+}
 
 WorkerOutcome Worker::run() {
   const size_t capacity = plan_.program.signals ? residentWorkgroups(plan_.geometry, plan_.options.limits) : 1;
@@ -30,7 +32,7 @@ WorkerOutcome Worker::run() {
     if (alive_.size() < capacity && startNext()) continue;
     if (alive_.empty()) break;
     if (giveTurns() || endsItsWaitAlone(0) || endsItsWaitAlone(alive_.size() - 1)) continue;
-    for (const std::unique_ptr<Workgroup>& workgroup : alive_) context_.findings.add(workgroup->describeStall());
+    for (const std::unique_ptr<Workgroup>& workgroup : alive_) stopWith(workgroup->describeStall());
     while (!alive_.empty()) retire(0);
     if (plan_.program.signals) break;
     pollsBeforeDeadlock_ = 1 << 10;  // The rest of the grid most likely has the same fault.
@@ -48,7 +50,7 @@ bool Worker::startNext() {
   if (kernel_ == nullptr)
     kernel_ = &functions_.get(context_, plan_.program.functions.at(plan_.program.kernel), isa::none);
 
-  if (spare_.empty()) spare_.push_back(std::make_unique<Workgroup>(context_, functions_, checkpoint_));
+  if (spare_.empty()) spare_.push_back(std::make_unique<Workgroup>(context_, functions_));
   alive_.push_back(std::move(spare_.back()));
   spare_.pop_back();
   alive_.back()->start(reserved_.first++, *kernel_);
@@ -88,12 +90,17 @@ bool Worker::giveTurn(Workgroup& workgroup) {
   try {
     return !workgroup.run();
   } catch (Fault& fault) {
-    context_.findings.add(std::move(fault.finding));
+    stopWith(std::move(fault.finding));
     // Independent workgroups go on, so that the findings do not depend on which was first. These might wait for it.
     if (plan_.program.signals) plan_.stopping = true;
   } catch (const Stopped&) {
   }
   return false;
+}
+
+void Worker::stopWith(Finding finding) {
+  finding.stopsThreads = true;
+  context_.findings.add(std::move(finding));
 }
 
 void Worker::retire(size_t index) {
@@ -112,11 +119,11 @@ void Worker::checkpoint(Site site, uint32_t lane) {
   const EmulationOptions& options = plan_.options;
   if (plan_.stopping) throw Stopped{};
   const auto now = std::chrono::steady_clock::now();
-  const bool interrupted = options.interrupt != nullptr && *options.interrupt;
-  if (interrupted || (plan_.deadline && now > *plan_.deadline)) {
+
+  if (plan_.isOutOfTime()) {
     if (plan_.stopping.exchange(true)) throw Stopped{};
     context_.fault(FindingKind::timeout, site, lane,
-                   interrupted ? Cause(cause::Interrupted{}) : cause::TimedOut{*options.timeoutSeconds});
+                   plan_.isInterrupted() ? Cause(cause::Interrupted{}) : cause::TimedOut{*options.timeoutSeconds});
   }
   if (reportsProgress_ && now - lastProgress_ > std::chrono::milliseconds(100)) {
     lastProgress_ = now;

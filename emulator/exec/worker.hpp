@@ -53,6 +53,7 @@ class Worker {
   bool endsItsWaitAlone(size_t index);
   /// Returns whether the workgroup is still alive.
   bool giveTurn(Workgroup& workgroup);
+  void stopWith(Finding finding);
   void retire(size_t index);
   void checkpoint(Site site, uint32_t lane);
   void emptyFullCaches();
@@ -62,7 +63,7 @@ class Worker {
   Context context_;
   BoundFunctions functions_;
   BoundFunction* kernel_ = nullptr;
-  Workgroup::Checkpoint checkpoint_;
+
   WorkgroupRange reserved_;
   std::vector<std::unique_ptr<Workgroup>> alive_, spare_;
   WorkerOutcome outcome_;

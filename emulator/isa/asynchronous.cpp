@@ -99,11 +99,11 @@ void lowerBarrierArrive(Decoder& d) {
   d.emit(arrival);
 }
 
-/// The arrival is due when the thread's copies have landed, so they land now. Without .noinc it cancels an increment
+/// The arrival is due when the thread's copies have landed, which is at once. Without .noinc it cancels an increment
 /// and only releases those copies to whoever waits.
 void lowerAsyncArrive(Decoder& d) {
   const Atomic arrival = barrierUpdate(d, d[0], d.has("noinc") ? scalar<arriveOn<false>> : scalar<copy<uint64_t>>);
-  lowerAsyncWaitAll(d);
+  d.emit(Fence{Fence::Kind::asyncSignal});
   d.emit(arrival);
 }
 

@@ -88,7 +88,8 @@ uint32_t Builder::localOf(uint32_t variable) {
       (declared.type == Type::pred || declared.bytes != ptx::bytesOf(declared.type) || declared.bytes > 8)) {
     ptx::refuse(module_.source, declared.position, "a .reg parameter must be one number of at most 64 bits");
   }
-  return localOfVariable_[variable] = addLocal({declared.name, declared.bytes, declared.alignment});
+  return localOfVariable_[variable] =
+             addLocal({declared.name, declared.bytes, declared.alignment, declared.space != Space::local});
 }
 
 Transfer Builder::passArgument(bool isStore, uint32_t localIndex, Register value) {

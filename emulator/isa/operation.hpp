@@ -84,6 +84,11 @@ struct Address {
   Space space = Space::generic;  ///< `param` means a kernel's parameters. Those of calls are `local`.
   Register base = none;          ///< 32 or 64 bits wide.
   int64_t offset = 0;
+
+  /// What the address is known to point into, where that is narrower than a region. See passes/provenance.hpp.
+  uint32_t dynamicArray = none;  ///< Into Module::variables.
+  uint32_t local = none;         ///< Into LoweredFunction::locals, with the part of it that is one array of the source.
+  uint32_t arrayOffset = 0, arrayBytes = 0;
 };
 
 /// How a load or store uses the caches (manual, 9.7.9.1). It changes no value. `readOnly` is ld.global.nc.
@@ -125,9 +130,10 @@ struct AsyncCopy {
   Register sourceBytes = none;
 };
 
-/// Orders memory accesses, and does nothing else.
+/// Orders memory accesses, and does nothing else. `asyncSignal` ties the thread's copies to the arrival that follows
+/// it.
 struct Fence {
-  enum class Kind : uint8_t { memory, asyncCommit, asyncWait } kind{};
+  enum class Kind : uint8_t { memory, asyncCommit, asyncWait, asyncSignal } kind{};
   Order order = Order::sequential;
   Scope scope = Scope::gpu;
   uint32_t pendingGroups = 0;  ///< How many of the newest cp.async groups a wait leaves unfinished.
@@ -204,6 +210,7 @@ struct Local {
   std::string name;
   uint64_t bytes = 0;
   uint32_t alignment = 1;
+  bool isParameter = false;  ///< It carries an argument or a result.
 };
 
 struct LoweredFunction {

@@ -19,7 +19,8 @@ std::string_view nameOf(ElementType type);
 std::optional<ElementType> elementTypeNamed(std::string_view name);
 inline bool isFloat(ElementType type) { return type >= ElementType::f16; }
 
-/// Starts storage on a cache line, so that the emulator's vector moves straddle none.
+/// Starts storage on a cache line, so that the emulator's vector moves straddle none. It ends on a word, since
+/// an atomic on the last byte is made on the word around it.
 template <class T>
 struct CacheAligned {
   using value_type = T;
@@ -28,7 +29,7 @@ struct CacheAligned {
   CacheAligned() = default;
   template <class U>
   explicit CacheAligned(const CacheAligned<U>& /*other*/) {}
-  T* allocate(size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), alignment)); }
+  T* allocate(size_t count) { return static_cast<T*>(::operator new((count * sizeof(T) + 3) / 4 * 4, alignment)); }
   void deallocate(T* storage, size_t /*count*/) { ::operator delete(storage, alignment); }
   bool operator==(const CacheAligned&) const = default;
 };

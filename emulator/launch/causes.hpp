@@ -35,6 +35,13 @@ struct OutsideStack {
   uint32_t stackBytes = 0;
 };
 
+/// PTX does not name a thread's arrays.
+struct OutsideLocalArray {
+  Access access;
+  Place place;
+  uint32_t arrayOffset = 0;  ///< In its function's stack frame.
+};
+
 struct StoreToConstant {
   Access access;
 };
@@ -87,6 +94,15 @@ struct BarrierOfPartialWarps {
   uint64_t threads = 0;
 };
 
+struct BarrierBeyondBlock {
+  uint32_t number = 0, threads = 0, blockThreads = 0;
+};
+
+/// 0 stands for all threads.
+struct DifferentBarrierCounts {
+  uint32_t number = 0, first = 0, second = 0;
+};
+
 /// Each barrier has a site.
 struct DifferentBarriers {};
 
@@ -125,26 +141,41 @@ struct Party {
 
 /// The earlier party has the first site.
 struct Race {
-  /// All but `unordered` make it a warning.
   enum class Hazard : uint8_t {
     unordered,
     notAcquired,   ///< The order rests on a flag that was read with no fence after it.
     sameValue,     ///< Two stores of the same bytes.
     volatileOnly,  ///< Two volatile accesses.
-    firstGuess,    ///< A plain read against a compare-and-swap, which costs a retry loop only one more turn.
-    inToolkit,     ///< Between blocks, on two of the toolkit's lines.
+    firstGuess,  ///< A plain read against a compare-and-swap, minimum or maximum, which a stale value does not mislead.
+    readOnly,    ///< They are in order, but one goes through the read-only cache.
   };
   Hazard hazard = Hazard::unordered;
   Party earlier, later;
   Place place;
   Geometry geometry;
+  bool earlierIsUnknown = false;         ///< It is a thread of some other block, and its site has only the line.
+  uint32_t firstLine = 0, lastLine = 0;  ///< If it stands for several pairs of lines.
 };
 
-struct UnwrittenRead {
+/// How a value came to be undefined.
+struct Undefined {
+  enum class Source : uint8_t { unwrittenMemory, laneOutsideMask } source{};
   Party reader;
   Space space = Space::global;
   Place place;
   Geometry geometry;
+  uint32_t mask = 0;  ///< Of a shuffle.
+};
+
+/// The first site is that of the use, and the last that of the origin. They are one if they share a line.
+struct UndefinedValue {
+  enum class Use : uint8_t { branch, address, output, print } use{};
+  Undefined origin;
+  std::string output;
+};
+
+struct AliasedArrays {
+  std::string read, overwrittenThrough;
 };
 
 }  // namespace cause

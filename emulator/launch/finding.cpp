@@ -31,9 +31,10 @@ auto seniority(const Finding& finding) {
 }  // namespace
 
 std::string_view nameOf(FindingKind kind) {
-  constexpr std::array<std::string_view, 12> names = {
-      "out-of-bounds", "misaligned", "shared-race",  "global-race",   "barrier-divergence", "deadlock",
-      "timeout",       "assertion",  "invalid-free", "uninitialized", "division-by-zero",   "launch-failure"};
+  constexpr std::array<std::string_view, 14> names = {
+      "out-of-bounds",    "misaligned",     "shared-race",    "global-race",  "barrier-divergence",
+      "deadlock",         "timeout",        "assertion",      "invalid-free", "uninitialized",
+      "division-by-zero", "launch-failure", "readonly-write", "shared-alias"};
   return names.at(static_cast<size_t>(kind));
 }
 
@@ -44,8 +45,10 @@ void FindingSet::add(Finding finding) {
   for (Finding& known : findings_) {
     if (known.kind != finding.kind || foldingKey(known) != key) continue;
     const uint64_t count = known.count + finding.count;
+    const bool stops = known.stopsThreads || finding.stopsThreads;
     if (seniority(finding) < seniority(known)) known = std::move(finding);
     known.count = count;
+    known.stopsThreads = stops;
     return;
   }
   findings_.push_back(std::move(finding));

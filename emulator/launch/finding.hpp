@@ -36,6 +36,8 @@ enum class FindingKind : uint8_t {
   uninitialized,
   divisionByZero,
   launchFailure,
+  readOnlyWrite,
+  sharedAlias,
 };
 
 enum class Severity : uint8_t { warning, error };
@@ -49,14 +51,21 @@ struct FindingSite {
   Dim3 block{0, 0, 0}, thread{0, 0, 0};
 };
 
+/// Where an undefined value came from.
+struct UndefinedOrigin {
+  cause::Undefined what;
+  FindingSite site;
+};
+
 using Cause =
     std::variant<cause::OutOfBounds, cause::OutsideStack, cause::StoreToConstant, cause::WildAddress, cause::Misaligned,
                  cause::WildCall, cause::StackOverflow, cause::Trap, cause::FailedAssertion, cause::InvalidDeviceFree,
                  cause::DivisionByZero, cause::Interrupted, cause::TimedOut, cause::NoSuchBarrier,
                  cause::BarrierOfPartialWarps, cause::DifferentBarriers, cause::SkippedBarrier,
                  cause::SkippedCollective, cause::LaneOutsideMask, cause::ShuffleFromExitedLane, cause::Stall,
-                 cause::Race, cause::UnwrittenRead, cause::InvalidFree, cause::InvalidTransfer, cause::HostDereference,
-                 cause::RefusedLaunch>;
+                 cause::Race, cause::UndefinedValue, cause::AliasedArrays, cause::OutsideLocalArray,
+                 cause::BarrierBeyondBlock, cause::DifferentBarrierCounts, cause::InvalidFree, cause::InvalidTransfer,
+                 cause::HostDereference, cause::RefusedLaunch>;
 
 struct Finding {
   FindingKind kind{};
@@ -65,6 +74,7 @@ struct Finding {
   std::vector<FindingSite> sites;  ///< One for a fault, both parties for a race.
   uint64_t count = 1;              ///< How many repeats were folded into this one.
   std::string kernel;              ///< Set where the finding stands apart from its launch.
+  bool stopsThreads = false;       ///< The launch did not run to its end.
 };
 
 /// Folds findings of one kind and severity at the same lines. The one from the earliest block and thread speaks for

@@ -23,6 +23,7 @@ struct BasicBlock {
 
   /// Where `body` loads two words that only the f32 multiply-add after them reads, as its two factors.
   std::vector<uint32_t> loadedProducts;
+  bool closesCountedLoop = false;  ///< Its backward edge is that of a loop that a counter can end.
 
   template <class Action>
   const Action* exitAs() const {

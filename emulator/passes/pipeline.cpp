@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "emulator/passes/control_flow.hpp"
+#include "emulator/passes/counted_loops.hpp"
 #include "emulator/passes/peephole.hpp"
 #include "emulator/passes/print.hpp"
 #include "emulator/passes/slots.hpp"
@@ -18,6 +19,7 @@ struct Pass {
 constexpr Pass pipeline[] = {
     {"lay-out-blocks", layOutBlocks},
     {"drop-unused-results", dropUnusedResults},
+    {"find-counted-loops", findCountedLoops},
     {"fuse-loaded-products", fuseLoadedProducts},
     {"assign-slots", assignSlots},
 };

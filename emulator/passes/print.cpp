@@ -45,8 +45,9 @@ struct Printer {
             },
             [](const isa::AsyncCopy& copy) { return fmt::format("async-copy.{}", copy.bytes); },
             [](const isa::Fence& f) {
-              return f.kind == isa::Fence::Kind::memory ? "fence" + orderText(f.order, f.scope)
-                                                        : Text(pick(f.kind, {"", "async-commit", "async-wait"}));
+              return f.kind == isa::Fence::Kind::memory
+                         ? "fence" + orderText(f.order, f.scope)
+                         : Text(pick(f.kind, {"", "async-commit", "async-wait", "async-signal"}));
             },
             [](const isa::Collective& c) -> Text { return c.function != nullptr ? "collective" : "warp-barrier"; },
             [](const isa::Barrier&) -> Text { return "barrier"; }, [](const isa::Label&) -> Text { return "label"; },

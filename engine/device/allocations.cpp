@@ -67,7 +67,9 @@ void Allocations::registerHost(std::string_view call, uint64_t address, uint64_t
 uint64_t Allocations::add(std::string_view call, MemoryKind kind, uint64_t address, uint64_t bytes) {
   const std::string name = fmt::format("{} #{}", call, ++made_);
   if (kind == MemoryKind::device) {
-    address = memory_.allocate(name, bytes).address;
+    exec::Region& region = memory_.allocate(name, bytes);
+    region.isOutput = false;
+    address = region.address;
     usedBytes_ += bytes;
   } else {
     memory_.share(name, {reinterpret_cast<std::byte*>(address), bytes});

@@ -57,10 +57,7 @@ bool LaunchResult::hasWarning() const {
 }
 
 bool wasStopped(std::span<const Finding> findings) {
-  return std::any_of(findings.begin(), findings.end(), [](const Finding& finding) {
-    const bool isRace = finding.kind == FindingKind::sharedRace || finding.kind == FindingKind::globalRace;
-    return finding.severity == Severity::error && !isRace;
-  });
+  return std::any_of(findings.begin(), findings.end(), [](const Finding& finding) { return finding.stopsThreads; });
 }
 
 std::string sourceNameOf(const std::string& entry) { return demangle(entry).name; }

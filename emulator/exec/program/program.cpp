@@ -47,6 +47,7 @@ class KernelDecoder {
     }
     layOutParameters();
     layOutSharedMemory();
+    findSyncAhead();
     return std::move(program_);
   }
 
@@ -82,6 +83,7 @@ class KernelDecoder {
     describeInstructions(function, lowered);
     layOutStack(function, lowered);
 
+    passes::annotateAddresses(module_, lowered);
     program_.storeTargets.trace(lowered);
     passes::Function optimized = passes::runPasses(module_, syntax, lowered, dump_);
     function.blocks = std::move(optimized.blocks);
@@ -106,8 +108,14 @@ class KernelDecoder {
     function.firstInstruction = static_cast<uint32_t>(program_.instructions.size());
     std::vector<Attribution> attributions = attributeInstructions(module_, *function.syntax);
     for (size_t index = 0; index < attributions.size(); ++index) {
-      program_.instructions.push_back(
-          {&function.syntax->instructions[index], lowered.work[index], {}, std::move(attributions[index].source)});
+      Attribution& attribution = attributions[index];
+      const auto [line, isNew] = lineNumbers_.try_emplace(attribution.source, program_.lines.size());
+      if (isNew) program_.lines.push_back({attribution.source, isToolkitHeader(attribution.source.file)});
+      program_.instructions.push_back({&function.syntax->instructions[index],
+                                       lowered.work[index],
+                                       {},
+                                       std::move(attribution.source),
+                                       line->second});
       function.inToolkit.push_back(attributions[index].inToolkit);
       function.hasToolkitCode |= attributions[index].inToolkit;
     }
@@ -131,6 +139,7 @@ class KernelDecoder {
                                 maxStackBytes));
       }
       function.locals.push_back({static_cast<uint32_t>(offset), static_cast<uint32_t>(local.bytes)});
+      if (!local.isParameter) function.variables.push_back(function.locals.back());
       function.stackBytes = static_cast<uint32_t>(offset + local.bytes);
       function.stackAlignment = std::max(function.stackAlignment, local.alignment);
     }
@@ -156,6 +165,26 @@ class KernelDecoder {
         callsThroughPointer_ |= call->function == isa::none;
         if (call->function != isa::none) pending_.push_back(call->function);
       }
+    }
+  }
+
+  void findSyncAhead() {
+    using passes::SyncAhead;
+    SyncAhead anywhere = SyncAhead::none;
+    bool calls = false;
+    for (const auto& [index, function] : program_.functions) {
+      calls |= index != program_.kernel && !function.blocks.empty();
+      for (const isa::Operation& operation : function.lowered) anywhere = std::max(anywhere, passes::syncOf(operation));
+    }
+    if (anywhere == SyncAhead::none) return;
+    const DecodedFunction& kernel = program_.functions[program_.kernel];
+    const std::vector<SyncAhead> ahead = passes::findSyncAhead(kernel.blocks, kernel.inToolkit.size());
+    // Lanes that meet in their warp may have another of them pass that on, so any step ahead counts as the kernel's
+    // finest. Where toolkit code answers to another line, as under -G, nothing is known of that line.
+    const bool isUnknown = calls || (kernel.hasToolkitCode && !kernel.inToolkit.front());
+    for (size_t index = 0; index < program_.instructions.size(); ++index) {
+      if (isUnknown || ahead[index] != SyncAhead::none)
+        program_.lines[program_.instructions[index].line].syncAhead = anywhere;
     }
   }
 
@@ -201,6 +230,13 @@ class KernelDecoder {
         program_.staticSharedBytes = program_.sharedVariables.back().storage + variable.bytes;
       }
     }
+    constexpr uint64_t mostStaticBytes = 48 << 10;
+    if (program_.staticSharedBytes > mostStaticBytes) {
+      ptx::refuse(module_.source, module_.functions[program_.kernel].position,
+                  fmt::format("no GPU builds this kernel: it has {} bytes of static shared memory, and the limit is "
+                              "{}; use dynamic shared memory for more",
+                              program_.staticSharedBytes, mostStaticBytes));
+    }
     if (dynamic.name.empty()) dynamic.name = "dynamic shared memory";
     const uint64_t dynamicAddress = place(dynamic, 0);
     for (auto& [index, address] : program_.sharedAddresses) {
@@ -212,6 +248,7 @@ class KernelDecoder {
   isa::LoweringOptions options_;
   const passes::Dump& dump_;
   Program program_;
+  std::map<SourceLine, uint32_t> lineNumbers_;
   std::vector<uint32_t> pending_;
   bool callsThroughPointer_ = false;
 };

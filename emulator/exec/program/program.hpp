@@ -8,8 +8,8 @@
 
 #include "emulator/exec/observer.hpp"
 #include "emulator/passes/pipeline.hpp"
+#include "emulator/passes/provenance.hpp"
 #include "emulator/passes/slots.hpp"
-#include "emulator/passes/store_targets.hpp"
 
 namespace wc::exec {
 
@@ -29,10 +29,9 @@ struct DecodedFunction {
   std::vector<bool> inToolkit;    ///< For each instruction: see Attribution.
   bool hasToolkitCode = false;
 
-  struct StackVariable {
-    uint32_t offset = 0, bytes = 0;
-  };
+  using StackVariable = FunctionEntry::Range;
   std::vector<StackVariable> locals;
+  std::vector<StackVariable> variables;       ///< Those of `locals` that start undefined.
   std::vector<uint32_t> parameters, results;  ///< Into `locals`.
   uint32_t stackBytes = 0, stackAlignment = 16;
 };
@@ -42,6 +41,7 @@ struct Program {
   uint32_t kernel = 0;
   std::map<uint32_t, DecodedFunction> functions;  ///< By their index in the module.
   std::vector<InstructionInfo> instructions;
+  std::vector<LineInfo> lines;
 
   std::vector<uint32_t> parameterOffsets;
   uint32_t parameterBytes = 0;

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string_view>
+
+#include "base/files.hpp"
 
 namespace wc::exec {
 namespace {
@@ -21,15 +25,31 @@ std::optional<Attribution> attribute(const ptx::Module& module, uint32_t locatio
   return innermost;
 }
 
+/// The folder tells, if it is on this machine. For PTX from another, only the names that toolkits use can.
+bool isToolkitFolder(const std::string& folder) {
+  if (isDirectory(folder))
+    return isFile(folder + "cuda_runtime_api.h") || isFile(folder + "crt/host_defines.h") ||
+           isFile(folder + "nv/target");
+  const auto has = [&](std::string_view part) { return folder.find(part) != std::string::npos; };
+  return folder.starts_with("/usr/local/cuda") || folder.ends_with("/bin/../include/") ||
+         (has("/targets/") && folder.ends_with("-linux/include/")) || has("/site-packages/nvidia/");
+}
+
 }  // namespace
 
-/// nvcc names its own headers through its bin/ folder. The other marks cover distributions, conda and pip.
 bool isToolkitHeader(std::string_view path) {
-  constexpr std::array<std::string_view, 3> prefixes = {"/usr/include/", "/usr/lib/", "/usr/local/cuda"};
-  constexpr std::array<std::string_view, 4> parts = {"/bin/../", "-linux/include/", "/include/cccl/",
-                                                     "/site-packages/nvidia/"};
-  return std::any_of(prefixes.begin(), prefixes.end(), [&](auto prefix) { return path.starts_with(prefix); }) ||
-         std::any_of(parts.begin(), parts.end(), [&](auto part) { return path.find(part) != std::string_view::npos; });
+  if (path.starts_with("/usr/include/") || path.starts_with("/usr/lib/")) return true;
+  constexpr std::string_view include = "/include/";
+  static std::mutex mutex;
+  static std::map<std::string, bool, std::less<>> known;
+  for (size_t at = path.find(include); at != std::string_view::npos; at = path.find(include, at + 1)) {
+    const std::string_view folder = path.substr(0, at + include.size());
+    const std::lock_guard lock(mutex);
+    auto entry = known.find(folder);
+    if (entry == known.end()) entry = known.emplace(folder, isToolkitFolder(std::string(folder))).first;
+    if (entry->second) return true;
+  }
+  return false;
 }
 
 std::vector<Attribution> attributeInstructions(const ptx::Module& module, const ptx::Function& function) {

@@ -5,11 +5,6 @@
 #include "emulator/exec/program/layout.hpp"
 
 namespace wc::exec {
-namespace {
-
-constexpr uint64_t mixHash(uint64_t hash, uint64_t word) { return (std::rotl(hash, 23) ^ word) * 0x9E3779B97F4A7C15; }
-
-}  // namespace
 
 size_t PatternStore::DerivationHash::operator()(const Derivation& derivation) const noexcept {
   auto hash = reinterpret_cast<uint64_t>(derivation.function);
@@ -45,7 +40,7 @@ Regular PatternStore::describe(std::span<const uint64_t> values, isa::Width widt
 
 const Pattern* PatternStore::intern(Pattern pattern) {
   uint64_t hash = 0;
-  for (const uint32_t offset : pattern.offsets) hash = mixHash(hash, offset);
+  for (const uint32_t offset : pattern.offsets) hash = std::rotl(hash, 23) * 3 + offset;
   for (auto [known, end] = patterns_.equal_range(hash); known != end; ++known) {
     if (known->second.offsets == pattern.offsets) return &known->second;
   }
@@ -74,8 +69,7 @@ const Pattern* PatternStore::intern(Pattern pattern) {
 }
 
 const Footprint* PatternStore::footprint(const Pattern& pattern, const LaneMask& lanes, TokenBucket& budget) {
-  uint64_t hash = mixHash(reinterpret_cast<uint64_t>(&pattern), lanes.warps());
-  for (const uint32_t warp : SetBits(lanes.warps())) hash = mixHash(hash, lanes.warp(warp));
+  const uint64_t hash = lanes.mixedInto(reinterpret_cast<uint64_t>(&pattern));
   for (auto [known, end] = footprints_.equal_range(hash); known != end; ++known) {
     if (known->second.pattern != &pattern || !(known->second.lanes == lanes)) continue;
     budget.reward();

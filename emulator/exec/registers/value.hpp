@@ -50,7 +50,8 @@ struct Value {
   void* row = nullptr;
   uint32_t warpsInRow = 0;
   isa::Width width = isa::Width::bits32;
-  bool held = false;  ///< A parked strand still needs its own lanes, so a write must leave them alone.
+  bool held = false;       ///< A parked strand still needs its own lanes, so a write must leave them alone.
+  bool isTainted = false;  ///< For the observer of values: some lane holds undefined bits.
 
   bool isDense() const { return regular.pattern == nullptr; }
 

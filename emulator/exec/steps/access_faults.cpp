@@ -29,6 +29,13 @@ void faultOutOfBounds(const Context& context, const Access& access, uint32_t lan
   context.fault(FindingKind::outOfBounds, access.site, lane, whyOutOfBounds(context, access, target));
 }
 
+void faultOutsideArray(const Context& context, const Access& access, uint32_t lane, int64_t offset,
+                       FunctionEntry::Range array) {
+  const cause::Place place{"", offset, array.bytes, static_cast<uint32_t>(access.bytes / access.elements)};
+  context.fault(FindingKind::outOfBounds, access.site, lane,
+                cause::OutsideLocalArray{{access.kind, Space::local, access.bytes}, place, array.offset});
+}
+
 void faultMisaligned(const Context& context, const Access& access, uint32_t lane, Target target, uint64_t alignment) {
   const Region* region = context.plan.regionNear(target);
   const uint64_t address = target.address + (target.space == Space::shared ? region->storage - region->address : 0);

@@ -44,7 +44,9 @@ Addressing::Addressing(const isa::Address& address, const Access& kind, uint32_t
       declaredSpace_(address.space),
       hidden_(hidden),
       offset_(address.offset),
-      event_(kind) {}
+      event_(kind) {
+  event_.variable = address.dynamicArray;
+}
 
 std::span<const AccessPart> Addressing::locate(Context& context) {
   context.scratchParts.clear();
@@ -153,9 +155,18 @@ bool Addressing::locateLocal(Context& context) {
 void Addressing::checkLane(Context& context, uint32_t lane) {
   const uint64_t address = addressIn(context, lane);
   const Target target = LaunchPlan::targetOf(declaredSpace_, address);
-  const bool inBounds = target.space == isa::Space::local
-                            ? target.address + event_.bytes <= context.stackEnd
-                            : chooseRegion(context, address) && region_->holds(target.address, event_.bytes);
+  if (target.space == isa::Space::local && localArray_.bytes != 0) {
+    const int64_t into = static_cast<int32_t>(target.address - context.stackBegin - localArray_.offset);
+    if (into < 0 || into + event_.bytes > localArray_.bytes)
+      faultOutsideArray(context, event_, lane, into, localArray_);
+  }
+  // An atomic on a byte or a half is made on the word around it, which may reach past the end as it does on a GPU.
+  const bool mayBeWidened =
+      event_.bytes == 4 && event_.order > isa::Order::isVolatile && event_.kind != AccessKind::store;
+  const bool inBounds =
+      target.space == isa::Space::local
+          ? target.address + event_.bytes <= context.stackEnd
+          : chooseRegion(context, address) && region_->holds(target.address, mayBeWidened ? 1 : event_.bytes);
   if (!inBounds) faultOutOfBounds(context, event_, lane, target);
   if ((address & misalignment_) != 0) faultMisaligned(context, event_, lane, target, misalignment_ + 1);
 }
@@ -224,9 +235,11 @@ void Addressing::announce(uint64_t into) {
 }
 
 void Addressing::reportOnce(Context& context, Access access) const {
-  if (hidden_ || access.space == isa::Space::param) return;
+  if ((hidden_ && !context.tracing) || access.space == isa::Space::param) return;
+  access.context = &context;
   access.footprint = 0;
   if (access.space != isa::Space::global) access.region = nullptr;
+  if (hidden_) return context.observers.values->accessed(access);
   for (Observer* observer : context.observers.totals) observer->accessedAlike(access, 1);
   if (const ObserverLists::Observers* watchers = context.observers.watching(access.space)) {
     for (Observer* observer : *watchers) observer->accessed(access);

@@ -16,8 +16,11 @@ namespace wc::exec {
 
 class Addressing {
  public:
-  /// `kind` describes the access as far as the instruction does. An access with `hidden` set raises no events.
+  /// `kind` describes the access as far as the instruction does. One with `hidden` set is not counted.
   Addressing(const isa::Address& address, const Access& kind, uint32_t alignment, isa::Width baseWidth, bool hidden);
+
+  /// In local memory it must stay inside this part of the frame.
+  void confineTo(FunctionEntry::Range array) { localArray_ = array; }
 
   /// Whether the access is like the last one, and if so how far into the region it starts. Changes nothing.
   bool repeats(const Context& context, uint64_t& into) const {
@@ -86,6 +89,7 @@ class Addressing {
 
   isa::Space declaredSpace_;
   bool hidden_;
+  FunctionEntry::Range localArray_;
   int64_t offset_;
   const Region* region_ = nullptr;
   uint64_t regionStart_ = 0;  ///< As this instruction's addresses count, so with a window if it is generic.

@@ -28,7 +28,8 @@ class AtomicStep final : public Step {
                      .order = atomic.order,
                      .scope = atomic.scope,
                      .atomic = atomic.kind,
-                     .resultIsUsed = atomic.result != isa::none},
+                     .resultIsUsed = atomic.result != isa::none,
+                     .valueSlots = {atomic.result, atomic.b, atomic.c, isa::none}},
                     atomic.bytes, place.function.slots[atomic.address.base].width, false) {}
 
   void run(Context& context) override {

@@ -9,8 +9,8 @@ namespace {
 
 class WatchDivisorStep final : public Step {
  public:
-  WatchDivisorStep(const isa::WatchDivisor& watch, Site site)
-      : divisor_(watch.divisor), bits_(~uint64_t{0} >> (64 - watch.bits)), site_(site) {}
+  explicit WatchDivisorStep(const isa::WatchDivisor& watch)
+      : divisor_(watch.divisor), bits_(~uint64_t{0} >> (64 - watch.bits)) {}
 
   void run(Context& context) override {
     const Value& divisor = context.registers[divisor_];
@@ -21,13 +21,13 @@ class WatchDivisorStep final : public Step {
       first = std::min(first, lane);
       ++zeros;
     });
-    if (zeros != 0) context.warn(FindingKind::divisionByZero, site_, first, cause::DivisionByZero{}, zeros);
+    if (zeros != 0)
+      context.report(FindingKind::divisionByZero, Severity::warning, site, first, cause::DivisionByZero{}, zeros);
   }
 
  private:
   passes::Slot divisor_;
   uint64_t bits_;
-  Site site_;
 };
 
 class QueryStep final : public Step {
@@ -55,16 +55,17 @@ class QueryStep final : public Step {
 /// Every access takes effect at once here, so a fence matters to observers alone.
 class FenceStep final : public Step {
  public:
-  FenceStep(const isa::Fence& fence, Site site)
-      : event_{.site = site,
-               .kind = fence.kind == isa::Fence::Kind::memory        ? Synchronization::Kind::fence
+  explicit FenceStep(const isa::Fence& fence)
+      : event_{.kind = fence.kind == isa::Fence::Kind::memory        ? Synchronization::Kind::fence
                        : fence.kind == isa::Fence::Kind::asyncCommit ? Synchronization::Kind::asyncCommit
-                                                                     : Synchronization::Kind::asyncWait,
+                       : fence.kind == isa::Fence::Kind::asyncWait   ? Synchronization::Kind::asyncWait
+                                                                     : Synchronization::Kind::asyncSignal,
                .order = fence.order,
                .scope = fence.scope,
                .pendingGroups = fence.pendingGroups} {}
 
   void run(Context& context) override {
+    event_.site = site;
     event_.lanes = &context.lanes;
     context.observers.synchronized(event_);
   }
@@ -78,15 +79,14 @@ class FenceStep final : public Step {
 std::unique_ptr<Step> makeStep(const isa::Operation& operation, const StepPlace& place) {
   using Made = std::unique_ptr<Step>;
   return std::visit(
-      Overloaded{
-          [&](const isa::Compute& compute) { return makeComputeStep(compute, place); },
-          [&](const isa::Transfer& transfer) { return makeTransferStep(transfer, place); },
-          [&](const isa::Atomic& atomic) { return makeAtomicStep(atomic, place); },
-          [&](const isa::AsyncCopy& copy) { return makeAsyncCopyStep(copy, place); },
-          [&](const isa::WatchDivisor& watch) -> Made { return std::make_unique<WatchDivisorStep>(watch, place.site); },
-          [&](const isa::Query& query) -> Made { return std::make_unique<QueryStep>(query); },
-          [&](const isa::Fence& fence) -> Made { return std::make_unique<FenceStep>(fence, place.site); },
-          [](const auto&) -> Made { throw std::logic_error("this operation can only end a block"); }},
+      Overloaded{[&](const isa::Compute& compute) { return makeComputeStep(compute, place); },
+                 [&](const isa::Transfer& transfer) { return makeTransferStep(transfer, place); },
+                 [&](const isa::Atomic& atomic) { return makeAtomicStep(atomic, place); },
+                 [&](const isa::AsyncCopy& copy) { return makeAsyncCopyStep(copy, place); },
+                 [&](const isa::WatchDivisor& watch) -> Made { return std::make_unique<WatchDivisorStep>(watch); },
+                 [&](const isa::Query& query) -> Made { return std::make_unique<QueryStep>(query); },
+                 [&](const isa::Fence& fence) -> Made { return std::make_unique<FenceStep>(fence); },
+                 [](const auto&) -> Made { throw std::logic_error("this operation can only end a block"); }},
       operation.action);
 }
 

@@ -16,6 +16,19 @@ class Step {
   virtual void run(Context& context) = 0;
   /// Hands over the totals that were being folded, and forgets where memory was.
   virtual void flush(Context& /*context*/) {}
+
+  void announce(Context& context) const {
+    if (context.tracing && operation != nullptr) [[unlikely]]
+      context.observers.values->willRun(*operation, site, context);
+  }
+  void announceAndRun(Context& context) {
+    announce(context);
+    run(context);
+  }
+
+  /// Null for a step that stands for several operations, and announces them itself.
+  const isa::Operation* operation = nullptr;
+  Site site;
 };
 
 /// Where a step stands.

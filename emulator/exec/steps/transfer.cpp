@@ -51,7 +51,11 @@ class TransferStep : public Step {
                      .cache = transfer.cache,
                      .valueSlots = transfer.values},
                     transfer.elementBytes * transfer.elements, place.function.slots[transfer.address.base].width,
-                    transfer.passesArgument) {}
+                    transfer.passesArgument) {
+    const isa::Address& address = transfer.address;
+    if (address.local != isa::none)
+      addressing_.confineTo({place.function.locals[address.local].offset + address.arrayOffset, address.arrayBytes});
+  }
 
   void flush(Context& context) override { addressing_.flush(context); }
   Addressing& addressing() { return addressing_; }
@@ -124,14 +128,22 @@ class LoadedProductStep final : public Step {
       : product_(std::get<isa::Compute>(operations[2].action)),
         first_(std::get<isa::Transfer>(operations[0].action), places[0]),
         second_(std::get<isa::Transfer>(operations[1].action), places[1]),
-        compute_(makeComputeStep(product_, places[2])) {}
+        compute_(makeComputeStep(product_, places[2])) {
+    const std::array<Step*, 3> parts = {&first_, &second_, compute_.get()};
+    for (size_t index = 0; index < parts.size(); ++index) {
+      parts[index]->operation = &operations[index];
+      parts[index]->site = places[index].site;
+    }
+  }
 
   void run(Context& context) override {
     Addressing &a = first_.addressing(), &b = second_.addressing();
     uint64_t intoA = 0, intoB = 0;
-    if (loop_ == nullptr || !a.repeats(context, intoA) || !b.repeats(context, intoB)) return runApart(context);
+    if (loop_ == nullptr || context.tracing || !a.repeats(context, intoA) || !b.repeats(context, intoB))
+      return runApart(context);
     const std::byte* memoryA = a.repeat(context, intoA);
     const std::byte* memoryB = b.repeat(context, intoB);
+    compute_->announce(context);  // Either load may have begun the tracing.
     const uint32_t* addend = context.words(product_.sources[2]);
     context.write(product_.result, [&](void* row) {
       loop_(static_cast<uint32_t*>(row), addend, memoryA, *a.footprint(), memoryB, *b.footprint());
@@ -145,9 +157,9 @@ class LoadedProductStep final : public Step {
 
  private:
   [[gnu::noinline]] void runApart(Context& context) {
-    first_.run(context);
-    second_.run(context);
-    compute_->run(context);
+    first_.announceAndRun(context);
+    second_.announceAndRun(context);
+    compute_->announceAndRun(context);
     const Footprint *a = first_.addressing().footprint(), *b = second_.addressing().footprint();
     loop_ = a != nullptr && b != nullptr ? context.loops.productLoopFor(product_.function, *a, *b) : nullptr;
   }

@@ -66,6 +66,7 @@ bool Workgroup::arriveAtBarrier(Frame& frame, uint32_t blockIndex) {
       context_.fault(FindingKind::barrierDivergence, block.exitSite, lanes.first(),
                      id >= barrierCount ? Cause(cause::NoSuchBarrier{id}) : cause::BarrierOfPartialWarps{threads});
     }
+    checkBarrierCount(block, id, threads, lanes);
     BarrierState& state = barriers_[id];
     if (state.arrived.empty()) state.firstBlock = &block;
     state.arrived |= lanes;
@@ -83,6 +84,21 @@ bool Workgroup::arriveAtBarrier(Frame& frame, uint32_t blockIndex) {
   }
   earlyExits_.noteWait(strands_);
   releaseBarriers();
+}
+
+void Workgroup::checkBarrierCount(const BoundBlock& block, uint32_t id, uint32_t threads, const LaneMask& lanes) {
+  const BarrierState& state = barriers_[id];
+  const uint32_t all = context_.plan.rowLanes;
+  if (!state.arrived.empty() && (state.threads != 0 ? state.threads : all) != (threads != 0 ? threads : all)) {
+    context_.findings.add({FindingKind::barrierDivergence,
+                           Severity::error,
+                           cause::DifferentBarrierCounts{id, state.threads, threads},
+                           {context_.siteOf(state.firstBlock->exitSite, state.arrived.first()),
+                            context_.siteOf(block.exitSite, lanes.first())}});
+  } else if (threads > all) {
+    context_.report(FindingKind::barrierDivergence, Severity::error, block.exitSite, lanes.first(),
+                    cause::BarrierBeyondBlock{id, threads, context_.plan.laneCount});
+  }
 }
 
 void Workgroup::releaseBarriers() {
@@ -144,7 +160,8 @@ void Workgroup::reportDivergentBarrier(const std::vector<Strand>& waiters) {
     finding.sites.push_back(context_.siteOf(waiter.code().exitSite, waiter.lanes.first()));
   std::stable_sort(finding.sites.begin(), finding.sites.end(),
                    [](const auto& a, const auto& b) { return a.source < b.source; });
-  throw Fault{std::move(finding)};
+  // A GPU lets them pass together.
+  context_.findings.add(std::move(finding));
 }
 
 }  // namespace wc::exec

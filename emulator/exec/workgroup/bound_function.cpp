@@ -69,6 +69,8 @@ std::vector<std::unique_ptr<Step>> BoundFunction::makeSteps(const LaunchPlan& pl
     if (plan.options.referencePath ||
         !std::binary_search(block.loadedProducts.begin(), block.loadedProducts.end(), index)) {
       steps.push_back(makeStep(body[index], placeOf(index)));
+      steps.back()->operation = &body[index];
+      steps.back()->site = placeOf(index).site;
     } else {
       const std::array places = {placeOf(index), placeOf(index + 1), placeOf(index + 2)};
       steps.push_back(makeLoadedProductStep(body.subspan(index).first<3>(), places));

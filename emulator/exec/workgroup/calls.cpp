@@ -13,27 +13,17 @@ constexpr uint32_t maxCallDepth = 2048;
 
 const isa::Call& callOf(const BoundBlock& block) { return *block.decoded->exitAs<isa::Call>(); }
 
-void copyVariables(LocalMemory& memory, const LaneMask& lanes, const Frame& from,
+void copyVariables(const Context& context, const LaneMask& lanes, const Frame& from,
                    const std::vector<uint32_t>& fromVariables, const Frame& to,
                    const std::vector<uint32_t>& toVariables) {
   for (size_t index = 0; index < std::min(fromVariables.size(), toVariables.size()); ++index) {
     const DecodedFunction::StackVariable source = from.function->decoded().locals[fromVariables[index]];
     const DecodedFunction::StackVariable target = to.function->decoded().locals[toVariables[index]];
-    memory.copy(lanes, from.stackBegin + source.offset, to.stackBegin + target.offset,
-                std::min(source.bytes, target.bytes));
+    const uint32_t bytes = std::min(source.bytes, target.bytes);
+    const uint32_t fromAddress = from.stackBegin + source.offset, toAddress = to.stackBegin + target.offset;
+    context.local->copy(lanes, fromAddress, toAddress, bytes);
+    if (context.tracing) context.observers.values->copiedLocal(lanes, fromAddress, toAddress, bytes);
   }
-}
-
-void announceEntry(const Context& context, const Frame& frame, const LaneMask& lanes) {
-  if (context.observers.local.empty() || frame.stackBegin == frame.stackEnd) return;
-  const DecodedFunction& function = frame.function->decoded();
-  std::vector<FunctionEntry::Range> arguments;
-  arguments.reserve(function.parameters.size());
-  for (const uint32_t index : function.parameters) {
-    arguments.push_back({frame.stackBegin + function.locals[index].offset, function.locals[index].bytes});
-  }
-  const FunctionEntry entry{&lanes, {frame.stackBegin, frame.stackEnd - frame.stackBegin}, arguments};
-  for (Observer* observer : context.observers.local) observer->enteredFunction(entry);
 }
 
 const DecodedFunction& functionAt(const Context& context, uint64_t address, Site site, uint32_t lane) {
@@ -92,9 +82,17 @@ void Workgroup::enterFunction(Frame& frame, uint32_t blockIndex, const DecodedFu
   }
   Frame& inner = **entered;
   inner.threadsInside += lanes.count();
-  copyVariables(local_, lanes, frame, callOf(block).arguments, inner, callee.parameters);
-  announceEntry(context_, inner, lanes);
+  announceEntry(inner, lanes);
+  copyVariables(context_, lanes, frame, callOf(block).arguments, inner, callee.parameters);
   strands_.park(inner, 0, lanes);
+}
+
+void Workgroup::announceEntry(const Frame& frame, const LaneMask& lanes) const {
+  if (context_.observers.local.empty() || frame.stackBegin == frame.stackEnd) return;
+  std::vector<FunctionEntry::Range> variables = frame.function->decoded().variables;
+  for (FunctionEntry::Range& variable : variables) variable.offset += frame.stackBegin;
+  const FunctionEntry entry{&lanes, {frame.stackBegin, frame.stackEnd - frame.stackBegin}, variables};
+  for (Observer* observer : context_.observers.local) observer->enteredFunction(entry);
 }
 
 bool Workgroup::leave(Frame& frame, const BoundBlock& block) {
@@ -114,7 +112,7 @@ bool Workgroup::leave(Frame& frame, const BoundBlock& block) {
 void Workgroup::returnFrom(Frame& frame) {
   Frame& caller = *frame.caller;
   const BoundBlock& callBlock = caller.function->blocks[frame.callBlock];
-  copyVariables(local_, context_.lanes, frame, frame.function->decoded().results, caller, callOf(callBlock).results);
+  copyVariables(context_, context_.lanes, frame, frame.function->decoded().results, caller, callOf(callBlock).results);
   strands_.park(caller, callBlock.next, context_.lanes);
   withdrawFrom(frame);
 }

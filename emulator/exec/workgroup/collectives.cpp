@@ -14,13 +14,13 @@ namespace {
 constexpr size_t maxOperands = 32;
 using WarpWords = std::array<uint32_t, lanesPerWarp>;
 
-struct Participants {
-  Value* registers;
-  const BoundBlock* block;
-  uint32_t lanes;
+Participants participantsIn(Frame& frame, const BoundBlock& block, uint32_t lanes) {
+  return {frame.registers.data(), block.decoded->exitAs<isa::Collective>(), block.exitSite, lanes};
+}
 
-  const isa::Collective& collective() const { return *block->decoded->exitAs<isa::Collective>(); }
-};
+uint32_t memberMaskOf(const Participants& group, uint32_t warp, uint32_t lanes) {
+  return static_cast<uint32_t>(group.registers[group.collective->memberMask].at(warp * lanesPerWarp + *SetBits(lanes)));
+}
 
 bool doTheSame(const isa::Collective& a, const isa::Collective& b) {
   return a.function == b.function && a.mode == b.mode && a.sources.size() == b.sources.size() &&
@@ -59,15 +59,26 @@ class Exchange {
   explicit Exchange(Context& context) : context_(context) {}
 
   void run(uint32_t warp, uint32_t members, std::span<const Participants> groups) {
-    const isa::Collective& first = groups.front().collective();
+    const isa::Collective& first = *groups.front().collective;
+    const Site site = groups.front().site;
+    const uint32_t mask = memberMaskOf(groups.front(), warp, groups.front().lanes);
+    if ((members & mask) == 0) {
+      context_.report(FindingKind::barrierDivergence, Severity::error, site, warp * lanesPerWarp + *SetBits(members),
+                      cause::LaneOutsideMask{*SetBits(members), mask}, std::popcount(members));
+    }
     if (first.function == nullptr) return announceWarpBarrier(warp, members, groups.front());
     for (size_t index = 0; index < first.sources.size(); ++index) sources_.at(index) = sourceRow(index, warp, groups);
     for (size_t index = 0; index < first.results.size(); ++index) results_.at(index) = resultWords_[index].data();
-    if (members != wholeWarp) warnOfAbsentSources(warp, members, groups.front());
-    first.function(
-        {members, {sources_.data(), first.sources.size()}, {results_.data(), first.results.size()}, first.mode});
+    const isa::WarpOperands operands{
+        members, {sources_.data(), first.sources.size()}, {results_.data(), first.results.size()}, first.mode};
+    const bool mayReadAbsent = first.isShuffle && members != wholeWarp && (members & mask) != 0;
+    const uint32_t readsOutsideMask = mayReadAbsent ? findAbsentSources(warp, members, mask, groups.front()) : 0;
+    if (context_.observers.values != nullptr && (context_.tracing || readsOutsideMask != 0)) {
+      context_.observers.values->willExchange({warp, mask, readsOutsideMask, groups, operands, site, &context_});
+    }
+    first.function(operands);
     for (const Participants& group : groups) {
-      const std::vector<passes::Slot>& results = group.collective().results;
+      const std::vector<passes::Slot>& results = group.collective->results;
       for (size_t index = 0; index < results.size(); ++index) {
         if (results[index] != isa::none)
           copyToWarp(group.registers[results[index]], resultWords_[index], context_, warp, group.lanes);
@@ -84,7 +95,7 @@ class Exchange {
 
  private:
   const uint32_t* sourceRow(size_t index, uint32_t warp, std::span<const Participants> groups) {
-    Value& first = groups.front().registers[groups.front().collective().sources[index]];
+    Value& first = groups.front().registers[groups.front().collective->sources[index]];
     if (groups.size() == 1 && first.width == isa::Width::bits32) {
       if ((first.warpsInRow >> warp & 1) == 0) context_.expand(first, context_.allLanes.warps());
       return static_cast<const uint32_t*>(first.row) + warp * lanesPerWarp;
@@ -92,33 +103,34 @@ class Exchange {
     WarpWords& words = sourceWords_.at(index);
     words.fill(0);
     for (const Participants& group : groups) {
-      copyFromWarp(words, group.registers[group.collective().sources[index]], context_, warp, group.lanes);
+      copyFromWarp(words, group.registers[group.collective->sources[index]], context_, warp, group.lanes);
     }
     return words.data();
   }
 
-  /// A trial with each lane's bit as its value shows which lanes a shuffle reads.
-  void warnOfAbsentSources(uint32_t warp, uint32_t members, const Participants& group) {
-    const isa::Collective& shuffle = group.collective();
-    const uint32_t firstLane = warp * lanesPerWarp, lane = firstLane + *SetBits(group.lanes);
-    const uint32_t absent = static_cast<uint32_t>(group.registers[shuffle.memberMask].at(lane)) & ~members;
-    const Site site = group.block->exitSite;
-    if (absent == 0 || !shuffle.isShuffle) return;
-    WarpWords bits;
-    for (uint32_t index = 0; index < lanesPerWarp; ++index) bits[index] = 1U << index;
-    const std::array<const uint32_t*, 3> sources = {bits.data(), sources_[1], sources_[2]};
-    shuffle.function({wholeWarp, sources, {results_.data(), 1}, shuffle.mode});
+  /// A trial with each lane's bit as its value shows which lanes a shuffle reads. Warns of those that the mask names
+  /// but that
+  /// have exited, and returns the readers of those that it does not name.
+  uint32_t findAbsentSources(uint32_t warp, uint32_t members, uint32_t mask, const Participants& group) {
+    const std::array<const uint32_t*, 3> sources = {bitOfLane.data(), sources_[1], sources_[2]};
+    group.collective->function({wholeWarp, sources, {results_.data(), 1}, group.collective->mode});
+    uint32_t readsOutside = 0, readsExited = 0;
     for (const uint32_t reader : SetBits(members)) {
-      if ((results_[0][reader] & absent) == 0) continue;
-      return context_.warn(FindingKind::barrierDivergence, site, firstLane + reader,
-                           cause::ShuffleFromExitedLane{*SetBits(results_[0][reader])});
+      const uint32_t source = results_[0][reader];
+      ((source & mask) == 0 ? readsOutside : readsExited) |= (source & members) == 0 ? 1U << reader : 0;
     }
+    if (readsExited != 0) {
+      const uint32_t reader = *SetBits(readsExited);
+      context_.report(FindingKind::barrierDivergence, Severity::warning, group.site, warp * lanesPerWarp + reader,
+                      cause::ShuffleFromExitedLane{*SetBits(results_[0][reader])});
+    }
+    return readsOutside;
   }
 
   void announceWarpBarrier(uint32_t warp, uint32_t members, const Participants& group) {
     if (met_.warp(warp) != 0) flush();
     met_.setWarp(warp, members);
-    site_ = group.block->exitSite;
+    site_ = group.site;
   }
 
   Context& context_;
@@ -129,27 +141,25 @@ class Exchange {
   Site site_;
 };
 
-/// The living lanes that the lowest of `lanes` waits for, itself included.
-uint32_t membersFor(const Context& context, const Participants& group, uint32_t warp, uint32_t lanes,
-                    const LaneMask& living) {
-  const uint32_t lane = *SetBits(lanes);
-  const auto mask =
-      static_cast<uint32_t>(group.registers[group.collective().memberMask].at(warp * lanesPerWarp + lane));
-  if ((mask >> lane & 1) == 0) {
-    context.fault(FindingKind::barrierDivergence, group.block->exitSite, warp * lanesPerWarp + lane,
-                  cause::LaneOutsideMask{lane, mask});
-  }
-  return mask & living.warp(warp);
+/// The living lanes that the lowest of `lanes` waits for, itself included. Lanes that their own mask leaves out are at
+/// fault, but a GPU lets them go on, so they meet each other.
+uint32_t membersFor(const Participants& group, uint32_t warp, uint32_t lanes, const LaneMask& living) {
+  const uint32_t mask = memberMaskOf(group, warp, lanes);
+  if ((mask & lanes & -lanes) != 0) return mask & living.warp(warp);
+  uint32_t outsiders = 0;
+  for (const uint32_t lane : SetBits(lanes & ~mask))
+    outsiders |= memberMaskOf(group, warp, 1U << lane) == mask ? 1U << lane : 0;
+  return outsiders;
 }
 
 }  // namespace
 
 bool Workgroup::arriveAtCollective(Frame& frame, uint32_t blockIndex) {
-  Participants group{frame.registers.data(), &frame.function->blocks[blockIndex], 0};
+  Participants group = participantsIn(frame, frame.function->blocks[blockIndex], 0);
   const auto forEachGroup = [&](auto&& visit) {
     for (const uint32_t warp : SetBits(context_.lanes.warps())) {
       for (uint32_t left = context_.lanes.warp(warp); left != 0; left &= ~group.lanes) {
-        group.lanes = membersFor(context_, group, warp, left, living_);
+        group.lanes = membersFor(group, warp, left, living_);
         if ((group.lanes & ~left) != 0) return false;
         visit(warp);
       }
@@ -182,7 +192,7 @@ void Workgroup::releaseCollectives() {
     groups.clear();
     for (const Strand& strand : strands_.parked()) {
       const uint32_t own = strand.wait == Wait::collective ? strand.lanes.warp(warp) & lanes : 0;
-      if (own != 0) groups.push_back({strand.frame->registers.data(), &strand.code(), own});
+      if (own != 0) groups.push_back(participantsIn(*strand.frame, strand.code(), own));
     }
   };
   for (const uint32_t warp : SetBits(waiting.warps())) {
@@ -190,12 +200,12 @@ void Workgroup::releaseCollectives() {
       const uint32_t left = waiting.warp(warp) & ~released.warp(warp);
       if ((left >> lane & 1) == 0) continue;
       findGroups(warp, 1U << lane);
-      const uint32_t members = membersFor(context_, groups.front(), warp, 1U << lane, living_);
+      const uint32_t members = membersFor(groups.front(), warp, 1U << lane, living_);
       if ((members & ~left) != 0) continue;
       findGroups(warp, members);
       const bool agree = std::all_of(groups.begin(), groups.end(), [&](const Participants& group) {
-        return doTheSame(group.collective(), groups.front().collective()) &&
-               membersFor(context_, group, warp, group.lanes, living_) == members;
+        return doTheSame(*group.collective, *groups.front().collective) &&
+               membersFor(group, warp, group.lanes, living_) == members;
       });
       if (!agree) continue;
       exchange.run(warp, members, groups);

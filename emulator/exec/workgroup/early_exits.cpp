@@ -45,8 +45,8 @@ void reportSkippedBarrier(Context& context, const Strand& waiter, const LaneMask
   const auto& barrier = *waiter.code().decoded->exitAs<isa::Barrier>();
   if (!barrier.aligned || barrier.threads != isa::none) return;
   // Only a warning, since nvcc makes the same function of `if (surplus) { out[i] = 0; return; }` by merging two stores.
-  context.warn(FindingKind::barrierDivergence, waiter.code().exitSite, waiter.lanes.first(),
-               cause::SkippedBarrier{absent.count()});
+  context.report(FindingKind::barrierDivergence, Severity::warning, waiter.code().exitSite, waiter.lanes.first(),
+                 cause::SkippedBarrier{absent.count()});
 }
 
 void reportSkippedCollective(const Context& context, const Strand& waiter, const LaneMask& absent) {

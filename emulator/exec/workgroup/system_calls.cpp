@@ -43,7 +43,9 @@ class Caller final : public PrintfMemory {
   std::byte byteAt(uint64_t address) const {
     const Target target = LaunchPlan::targetOf(isa::Space::generic, address);
     if (target.space == isa::Space::local && target.address < context_.stackEnd) {
-      return context_.local->at(call_.lane, static_cast<uint32_t>(target.address));
+      const auto offset = static_cast<uint32_t>(target.address);
+      if (context_.tracing) context_.observers.values->willPrint(call_.site, context_, call_.lane, offset);
+      return context_.local->at(call_.lane, offset);
     }
     const Region* region = context_.plan.regionAt(target);
     if (region == nullptr) faultOutOfBounds(context_, {.site = call_.site, .bytes = 1}, call_.lane, target);
@@ -60,7 +62,9 @@ uint64_t allocateFromHeap(Device& device, uint64_t bytes) {
   DeviceHeap& heap = device.heap();
   if (bytes == 0 || bytes > heap.bytesLeft) return 0;
   heap.bytesLeft -= bytes;
-  return *heap.addresses.insert(device.memory().allocate("a block from malloc", bytes).address).first;
+  Region& block = device.memory().allocate("a block from malloc", bytes);
+  block.isOutput = false;
+  return *heap.addresses.insert(block.address).first;
 }
 
 void returnToHeap(const SystemCallSite& call, uint64_t address) {

@@ -14,17 +14,17 @@ constexpr uint64_t toolkitPollWeight = 256;
 
 }  // namespace
 
-Workgroup::Workgroup(Context& context, BoundFunctions& functions, const Checkpoint& checkpoint)
+Workgroup::Workgroup(Context& context, BoundFunctions& functions)
     : context_(context),
       functions_(functions),
-      checkpoint_(checkpoint),
+
       shared_(context.plan.sharedBytes),
       pendingShared_(context.plan.options.schedule.kind == Schedule::Kind::stale ? context.plan.sharedBytes : 0),
       local_(context.plan.rowLanes) {}
 
 void Workgroup::start(uint64_t index, BoundFunction& kernel) {
   index_ = context_.workgroup = index;
-  started_ = false;
+  started_ = tracing_ = false;
   basicBlocksAtStart_ = context_.basicBlocksRun;
   living_ = context_.allLanes;
   livingCount_ = context_.plan.laneCount;
@@ -47,21 +47,25 @@ void Workgroup::enter(bool resumed) {
   context_.sharedForLoads = shared_.data();
   context_.sharedForStores = pendingShared_.empty() ? shared_.data() : pendingShared_.data();
   context_.local = &local_;
+  context_.tracing = tracing_;
   for (Observer* observer : context_.observers.everyone) observer->enterWorkgroup(index_, resumed);
 }
 
 bool Workgroup::run() {
-  enter(std::exchange(started_, true));
+  enter(started_);
+  if (!std::exchange(started_, true)) announceEntry(*root_, living_);
   strands_.wakeAll();
   context_.polling.idle = context_.polling.total = 0;
   Strand strand;
   while (strands_.takeNext(context_, strand)) {
     context_.registers = strand.frame->registers.data();
+    context_.stackBegin = strand.frame->stackBegin;
     context_.stackEnd = strand.frame->stackEnd;
     context_.setLanes(strand.lanes);
     runStrand(*strand.frame, strand.block);
   }
   if (livingCount_ == 0) return true;
+  tracing_ = context_.tracing;
   const std::vector<Strand>& parked = strands_.parked();
   if (std::all_of(parked.begin(), parked.end(), [](const Strand& s) { return s.waitsInExit(); }))
     throw Fault{describeStall()};
@@ -82,10 +86,14 @@ void Workgroup::runStrand(Frame& frame, uint32_t blockIndex) {
   BoundBlock* const blocks = frame.function->blocks.data();
   for (;;) {
     BoundBlock& block = blocks[blockIndex];
-    if (++context.basicBlocksRun % basicBlocksPerCheckpoint == 0) checkpoint_(block.exitSite, context.lanes.first());
+    if (++context.basicBlocksRun % basicBlocksPerCheckpoint == 0)
+      context.checkpoint(block.exitSite, context.lanes.first());
     block.warps += context.warpCount;
     block.threads += context.threadCount;
-    for (const std::unique_ptr<Step>& step : block.steps) step->run(context);
+    for (const std::unique_ptr<Step>& step : block.steps) step->announceAndRun(context);
+    if (context.tracing && block.decoded->exit) [[unlikely]] {
+      context.observers.values->willRun(*block.decoded->exit, block.exitSite, context);
+    }
 
     uint32_t next = block.next;
     bool goesOn = true;
@@ -99,18 +107,20 @@ void Workgroup::runStrand(Frame& frame, uint32_t blockIndex) {
     }
     if (!goesOn) return;
     // Only a loop can spin, and sleeping anywhere else would let the lanes that wait ahead run off alone.
-    if (next <= blockIndex && context.polling.total != 0 && sleepIfPolling(frame, next)) return;
+    if (next <= blockIndex && context.polling.total != 0 && sleepIfPolling(frame, block, next)) return;
     if (next >= strands_.limit()) return strands_.park(frame, next, context.lanes);
     blockIndex = next;
   }
 }
 
-bool Workgroup::sleepIfPolling(Frame& frame, uint32_t blockIndex) {
+bool Workgroup::sleepIfPolling(Frame& frame, const BoundBlock& latch, uint32_t blockIndex) {
   Polling& polling = context_.polling;
+  if (latch.decoded->closesCountedLoop) polling.sinceChange = 0;
   const bool idle = polling.idle >= idlePollsBeforeSleep && polling.changes == polling.changesAtLastPoll;
   if (!idle && polling.total < pollsPerTurn) return false;
   const bool inToolkitCall = frame.caller != nullptr && frame.function->decoded().inToolkit.front();
-  if (idle && inToolkitCall) polling.sinceChange += polling.idle * toolkitPollWeight;
+  if (idle && inToolkitCall && !latch.decoded->closesCountedLoop)
+    polling.sinceChange += polling.idle * toolkitPollWeight;
   strands_.park(frame, blockIndex, context_.lanes, idle ? Wait::change : Wait::turn, polling.changes, polling.site);
   polling.idle = polling.total = 0;
   return true;

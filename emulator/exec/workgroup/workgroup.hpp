@@ -6,7 +6,6 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 
@@ -17,10 +16,7 @@ namespace wc::exec {
 
 class Workgroup {
  public:
-  /// `checkpoint` is called now and then, with the place that a thread has reached, and may throw to stop the run.
-  using Checkpoint = std::function<void(Site site, uint32_t lane)>;
-
-  Workgroup(Context& context, BoundFunctions& functions, const Checkpoint& checkpoint);
+  Workgroup(Context& context, BoundFunctions& functions);
 
   void start(uint64_t index, BoundFunction& kernel);
   /// Runs until all threads have exited (true), or all that could move are waiting for memory to change. Throws Fault.
@@ -47,7 +43,7 @@ class Workgroup {
   void runStrand(Frame& frame, uint32_t blockIndex);
   uint32_t branch(Frame& frame, BoundBlock& block);
   uint32_t diverge(Frame& frame, BoundBlock& block);
-  bool sleepIfPolling(Frame& frame, uint32_t blockIndex);
+  bool sleepIfPolling(Frame& frame, const BoundBlock& latch, uint32_t blockIndex);
 
   // Each returns true if the running strand goes straight on to the next block, and otherwise disposes of it.
   bool arriveAtBarrier(Frame& frame, uint32_t blockIndex);
@@ -56,6 +52,7 @@ class Workgroup {
   bool leave(Frame& frame, const BoundBlock& block);
 
   void waitAtBarrier(Frame& frame, uint32_t blockIndex);
+  void checkBarrierCount(const BoundBlock& block, uint32_t id, uint32_t threads, const LaneMask& lanes);
   void releaseBarriers();
   void releaseBarrier(uint32_t id, const LaneMask& arrived);
   void completeBarrier(BoundBlock& block, const LaneMask& arrived, const LaneMask& waiters, uint32_t id);
@@ -63,16 +60,17 @@ class Workgroup {
   void releaseCollectives();
 
   void enterFunction(Frame& frame, uint32_t blockIndex, const DecodedFunction& callee, const LaneMask& lanes);
+  void announceEntry(const Frame& frame, const LaneMask& lanes) const;
   void returnFrom(Frame& frame);
   void exitThreads(Frame& frame);
   void withdrawFrom(Frame& frame);
 
   Context& context_;
   BoundFunctions& functions_;
-  const Checkpoint& checkpoint_;
 
   uint64_t index_ = 0;
   bool started_ = false;
+  bool tracing_ = false;  ///< Context::tracing, between its turns.
   uint64_t basicBlocksAtStart_ = 0;
   std::unique_ptr<Frame> root_;
   Strands strands_;

@@ -1,5 +1,5 @@
-// Gives every thread a full vector clock, keeps every access to every byte, and tries every pair. It shares no code
-// with the emulator.
+// Gives every thread a full vector clock, keeps each line's last access by each thread to every byte, and tries every
+// pair. It shares no code with the emulator.
 #include <algorithm>
 #include <array>
 #include <map>
@@ -18,7 +18,12 @@ class BruteForce {
   std::set<std::string> run(const RandomKernel& kernel) {
     for (block_ = 0; block_ < RandomKernel::blocks; ++block_) {
       sharedBytes_.clear();
-      for (line_ = 1; line_ <= kernel.steps.size(); ++line_) runStep(kernel.steps[line_ - 1]);
+      const auto runSteps = [&](uint32_t begin, uint32_t end, uint32_t turn) {
+        for (line_ = begin + 1; line_ <= end; ++line_) runStep(kernel, kernel.steps[line_ - 1], turn);
+      };
+      runSteps(0, kernel.loopBegin, 0);
+      for (uint32_t turn = 0; turn < kernel.turns; ++turn) runSteps(kernel.loopBegin, kernel.loopEnd, turn);
+      runSteps(kernel.loopEnd, kernel.steps.size(), 0);
     }
     std::set<std::string> found;
     for (const auto& [kind, first, second] : found_) {
@@ -30,13 +35,13 @@ class BruteForce {
  private:
   using Kind = RandomStep::Kind;
   static constexpr uint32_t allThreads = RandomKernel::blocks * RandomKernel::threads, never = UINT32_MAX;
-  /// For each thread, the last of its lines that is known to be done.
+  /// For each thread, the time of its last step that is known to be done.
   using Lines = std::array<uint32_t, allThreads>;
 
   struct Event {
     Kind kind;
     uint32_t line, thread;
-    uint32_t doneAt;       ///< Its own line, or for a copy that of the wait.
+    uint32_t doneAt;       ///< Its own time, or for a copy that of the wait.
     uint32_t commits = 0;  ///< Since a copy began.
   };
 
@@ -44,12 +49,18 @@ class BruteForce {
     for (uint32_t thread = 0; thread < allThreads; ++thread) own[thread] = std::max(own[thread], other[thread]);
   }
 
-  void runStep(const RandomStep& step) {
-    std::map<uint32_t, std::vector<uint32_t>> meetings;
+  void runStep(const RandomKernel& kernel, const RandomStep& step, uint32_t turn) {
+    ++now_;
+    std::map<uint32_t, std::vector<uint32_t>> meetings, queues;
     for (uint32_t local = 0; local < RandomKernel::threads; ++local) {
       if (!step.runsIn(block_, local)) continue;
       const uint32_t thread = block_ * RandomKernel::threads + local;
-      known_[thread][thread] = line_;
+      known_[thread][thread] = now_;
+      const uint32_t address = step.addressIn(block_, local, turn, kernel.table);
+      if (step.locks != 0) {
+        queues[address / step.bytes % step.locks].push_back(local);
+        continue;
+      }
       switch (step.kind) {
         case Kind::barrier:
         case Kind::pairBarrier: meetings[0].push_back(thread); break;
@@ -58,7 +69,7 @@ class BruteForce {
         case Kind::acquire: learn(known_[thread], flags_[step.number]); break;
         case Kind::commit:
         case Kind::wait: advanceCopies(step, thread); break;
-        default: access(step, thread, step.addressIn(block_, local));
+        default: access(step, thread, address);
       }
     }
     for (const auto& [name, threads] : meetings) {
@@ -66,24 +77,33 @@ class BruteForce {
       for (const uint32_t thread : threads) learn(pooled, known_[thread]);
       for (const uint32_t thread : threads) known_[thread] = pooled;
     }
-    // Threads of one instruction do not write for each other.
-    for (bool* written : std::exchange(writtenByStep_, {})) *written = true;
+    for (size_t round = 0; round < RandomKernel::threads; ++round) {
+      for (const auto& [lock, queue] : queues) {
+        if (round >= queue.size()) continue;
+        const uint32_t thread = block_ * RandomKernel::threads + queue[round];
+        learn(known_[thread], locks_[lock]);
+        access(step, thread, step.addressIn(block_, queue[round], turn, kernel.table));
+        learn(locks_[lock], known_[thread]);
+      }
+    }
   }
 
   void advanceCopies(const RandomStep& step, uint32_t thread) {
-    for (Event& event : events_) {
-      if (event.thread != thread || event.doneAt != never) continue;
+    std::erase_if(copies_[thread], [&](size_t index) { return events_[index].doneAt != never; });
+    for (const size_t index : copies_[thread]) {
+      Event& event = events_[index];
       if (step.kind == Kind::commit) ++event.commits;
-      if (step.kind == Kind::wait && event.commits > step.number) event.doneAt = line_;
+      if (step.kind == Kind::wait && event.commits > step.number) event.doneAt = now_;
     }
   }
 
   void access(const RandomStep& step, uint32_t thread, uint32_t address) {
     for (uint32_t offset = address; offset < address + step.bytes; ++offset) {
       Byte& byte = (step.shared ? sharedBytes_ : globalBytes_)[offset];
-      if (!byte.written && (step.kind == Kind::load || step.kind == Kind::atomic))
+      // An atomic leaves an unwritten byte undefined, and global memory is an output.
+      if (!byte.written && (step.keepsValue || (step.kind == Kind::atomic && !step.shared)))
         found_.insert({"uninitialized", line_, 0});
-      if (step.kind != Kind::load) writtenByStep_.push_back(&byte.written);
+      byte.written |= step.kind == Kind::store || step.kind == Kind::copy;
       for (const size_t index : byte.events) {
         const Event& other = events_[index];
         const bool agree = other.kind == step.kind && (step.kind == Kind::load || step.kind == Kind::atomic);
@@ -91,9 +111,12 @@ class BruteForce {
         found_.insert(
             {step.shared ? "shared-race" : "global-race", std::min(other.line, line_), std::max(other.line, line_)});
       }
+      std::erase_if(byte.events,
+                    [&](size_t index) { return events_[index].line == line_ && events_[index].thread == thread; });
       byte.events.push_back(events_.size());
     }
-    events_.push_back({step.kind, line_, thread, step.kind == Kind::copy ? never : line_});
+    if (step.kind == Kind::copy) copies_[thread].push_back(events_.size());
+    events_.push_back({step.kind, line_, thread, step.kind == Kind::copy ? never : now_});
   }
 
   struct Byte {
@@ -101,12 +124,14 @@ class BruteForce {
     std::vector<size_t> events;
   };
 
-  uint32_t block_ = 0, line_ = 0;
+  uint32_t block_ = 0, line_ = 0, now_ = 0;
   std::vector<Lines> known_ = std::vector<Lines>(allThreads);
   std::array<Lines, 2> flags_{};
+  std::array<Lines, 7> locks_{};
+  std::array<std::vector<size_t>, allThreads> copies_;  ///< In flight.
   std::vector<Event> events_;
   std::map<uint32_t, Byte> sharedBytes_, globalBytes_;
-  std::vector<bool*> writtenByStep_;
+
   std::set<std::tuple<std::string_view, uint32_t, uint32_t>> found_;
 };
 

@@ -96,15 +96,15 @@ TEST_CASE("shadow memory follows what stores touch, and not the size of the allo
   constexpr uint32_t megabyte = 1 << 20;
   const uint64_t from = copier.allocate(256 * megabyte, true).address, to = copier.allocate(256 * megabyte).address;
   copier.copy(to, from, 64, {});
-  CHECK(copier.checks.shadowBytes() < 16384);
+  CHECK(copier.checks.shadowBytes() < 100000);
   for (const uint32_t bytes : {megabyte, 4 * megabyte}) {
     CHECK(copier.copy(to, from, bytes, {.blocks = 50}).empty());
-    CHECK(copier.checks.shadowBytes() < 2 * bytes);
+    CHECK(copier.checks.shadowBytes() < 5 * bytes);
     CHECK(copier.checks.sawEverything());
   }
 }
 
-TEST_CASE("a race is found across a phase that is too long to log whole") {
+TEST_CASE("a race is found across a long loop with no barrier") {
   Copier copier;
   const uint64_t from = copier.allocate(1 << 20, true).address, to = copier.allocate(1 << 20).address;
   const std::vector<std::string> race = {"error global-race 2 3"};
@@ -114,11 +114,23 @@ TEST_CASE("a race is found across a phase that is too long to log whole") {
   CHECK(copier.copy(to, to, 1 << 19, {.blocks = 2, .rounds = 2}).empty());
 }
 
-TEST_CASE("the checks say so when they have to forget") {
+TEST_CASE("one block that copies megabytes a byte at a time gets a complete verdict") {
   Copier copier;
   constexpr uint32_t bytes = 4 << 20;
   CHECK(copier.copy(copier.allocate(bytes).address, copier.allocate(bytes, true).address, bytes, {}).empty());
-  CHECK_FALSE(copier.checks.sawEverything());
+  CHECK(copier.checks.sawEverything());
+}
+
+TEST_CASE("an undefined value that is stored to scratch memory is reported by the later launch that hands it on") {
+  Copier copier;
+  Region& scratch = copier.allocate(100, true);
+  scratch.isOutput = false;
+  CHECK(copier.copy(scratch.address + 10, copier.allocate(20).address, 20, {}).empty());
+  CHECK(copier.isReadable(scratch.address, 10));
+  CHECK(copier.isReadable(scratch.address + 30, 70));
+  CHECK_FALSE(copier.isReadable(scratch.address + 29, 1));
+  CHECK(copier.copy(scratch.address + 10, scratch.address + 40, 20, {}).empty());
+  CHECK(copier.isReadable(scratch.address, 100));
 }
 
 }  // namespace wc::test

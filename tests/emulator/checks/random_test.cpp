@@ -10,15 +10,21 @@ namespace {
 
 /// Without severities, since racing stores may happen to write the same byte.
 std::set<std::string> findByChecks(const RandomKernel& kernel, const EmulationOptions& options) {
-  Launch launch = allocated({.kernel = "random",
-                             .geometry = {{RandomKernel::blocks}, {RandomKernel::threads}},
-                             .arguments = {outputOutline("data", ElementType::u8, {RandomKernel::arrayBytes}),
-                                           zeroedInput("flags", ElementType::u8, {RandomKernel::flagBytes})}});
+  Launch launch = allocated(
+      {.kernel = "random",
+       .geometry = {{RandomKernel::blocks}, {RandomKernel::threads}},
+       .arguments = {outputOutline("data", ElementType::u8, {RandomKernel::arrayBytes}),
+                     zeroedInput("flags", ElementType::u8, {RandomKernel::flagBytes}),
+                     zeroedInput("table", ElementType::u32, {kernel.table.size()}),
+                     outputOutline("out", ElementType::u8, {16 * RandomKernel::blocks * RandomKernel::threads})}});
+  std::copy(kernel.table.begin(), kernel.table.end(), launch.buffer("table").as<uint32_t>().begin());
   const auto module = std::make_shared<const ptx::Module>(ptx::parse(kernel.ptx()));
+  LaunchResult result = runLaunch(module, launch, {options, false});
+  CHECK(result.warnings.empty());
+  // An undefined value is known by the line that uses it.
+  for (Finding& finding : result.findings) finding.sites.resize(finding.kind == FindingKind::uninitialized ? 1 : 2);
   std::set<std::string> found;
-  for (const std::string& summary : summariesOf(runLaunch(module, launch, {options, false}).findings)) {
-    found.insert(summary.substr(summary.find(' ') + 1));
-  }
+  for (const std::string& summary : summariesOf(result.findings)) found.insert(summary.substr(summary.find(' ') + 1));
   return found;
 }
 

@@ -57,6 +57,7 @@ void readTwins(const std::string& file, std::vector<Twins>& all) {
     words >> first >> second;
     if (second == "launch:") {
       Twins& twins = all.emplace_back(Twins{.file = file, .geometry = {readDim3(words), readDim3(words)}});
+      if ((words >> std::ws).peek() == '+') words >> twins.geometry.dynamicSharedBytes;
       twins.arguments.assign(std::istream_iterator<std::string>(words), {});
     } else if (second == "finds:") {
       all.back().expected.push_back(readExpected(words, lines, index));
@@ -87,7 +88,7 @@ LaunchResult Twins::run(bool buggy, const EmulationOptions& options, CorpusBuild
 const std::vector<Twins>& allTwins() {
   static const std::vector<Twins> all = [] {
     std::vector<Twins> read;
-    for (const char* file : {"barriers", "library", "memory", "signals"}) readTwins(file, read);
+    for (const char* file : {"barriers", "library", "loops", "memory", "signals", "values"}) readTwins(file, read);
     return read;
   }();
   return all;

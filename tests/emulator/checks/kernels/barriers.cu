@@ -83,6 +83,37 @@ KERNEL lastWarpVolatile(const int* in, int* out) {
   reduceLastWarp<volatile int>(part, in, out);
 }
 
+// launch: 1 64 out=i32:1
+// finds: warning shared-race ownSum firstPair "and so on from line"
+KERNEL unrolledLastWarp(int* out) {
+  __shared__ int slots[64];
+  const int t = threadIdx.x;
+  slots[t] = t;
+  __syncthreads();
+  volatile int* part = slots;
+  if (t < 32) part[t] += part[t + 32];  // ownSum
+  if (!buggy) return;
+  if (t < 32) part[t] += part[t + 16];  // firstPair
+  if (t < 32) part[t] += part[t + 8];
+  if (t < 32) part[t] += part[t + 4];
+  if (t == 0) *out = part[0];
+}
+
+// launch: 1 64 out=i32:64
+// finds: error barrier-divergence A "the block has only 64"
+KERNEL countBeyondBlock(int* out) {
+  asm volatile("bar.sync 1, %0;" ::"n"(buggy ? 128 : 64) : "memory");  // A
+  out[threadIdx.x] = 1;
+}
+
+// launch: 1 96 out=i32:96
+// finds: error barrier-divergence A B "the same count"
+KERNEL countsThatDiffer(int* out) {
+  if (threadIdx.x < 32) asm volatile("bar.sync 1, 64;" ::: "memory");                                    // A
+  if (threadIdx.x / 32 == 1) asm volatile("bar.sync 1, %0; // next" ::"n"(buggy ? 96 : 64) : "memory");  // B
+  if (threadIdx.x < 64) out[threadIdx.x] = 1;
+}
+
 // launch: 2 64 in=i32:64:iota out=i32:128
 // finds: error shared-race A B "the write must wait for the read"
 KERNEL scanInPlace(const int* in, int* out) {

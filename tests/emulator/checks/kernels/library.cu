@@ -2,6 +2,8 @@
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
+#include <cuda/atomic>
+#include <cuda/barrier>
 #include <cuda/pipeline>
 
 #include "twins.cuh"
@@ -13,6 +15,42 @@ KERNEL collectivesOfWideTiles(int* out) {
   const auto tile = cg::tiled_partition<64>(cg::this_thread_block());
   const int sum = cg::reduce(tile, static_cast<int>(threadIdx.x), cg::plus<int>());
   out[blockIdx.x * 128 + threadIdx.x] = sum + cg::inclusive_scan(tile, 1);
+}
+
+// launch: 1 64 in=i32:64:iota out=i32:64
+// finds: error shared-race A B "cp.async"
+KERNEL copyOnUnwaitedBarrier(const int* in, int* out) {
+  __shared__ int tile[64];
+#pragma nv_diag_suppress static_var_with_dynamic_init
+  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  const int t = threadIdx.x;
+  if (t == 0) init(&barrier, blockDim.x);
+  __syncthreads();
+  cuda::memcpy_async(&tile[t], &in[t], cuda::aligned_size_t<4>(4), barrier);  // A
+  if (!buggy) barrier.arrive_and_wait();
+  __syncthreads();
+  out[t] = tile[63 - t];  // B
+}
+
+// launch: 1 50 bins=u8:5:0
+KERNEL atomicsOnBytes(unsigned char* bins) {
+  cuda::atomic_ref<unsigned char, cuda::thread_scope_device>(bins[threadIdx.x % 5])
+      .fetch_add(1, cuda::memory_order_relaxed);
+}
+
+// launch: 1 64 flag=i32:1:0 data=i32:1:0 out=i32:1
+// finds: error global-race A B
+KERNEL storeAfterRelease(int* flag, int* data, int* out) {
+  cuda::atomic_ref<int, cuda::thread_scope_device> word(*flag);
+  if (threadIdx.x == 0) {
+    *data = 42;  // A
+    word.store(1, buggy ? cuda::memory_order_relaxed : cuda::memory_order_release);
+    word.store(2, cuda::memory_order_relaxed);
+  } else if (threadIdx.x == 32) {
+    while (word.load(cuda::memory_order_acquire) != 2) {
+    }
+    *out = *data;  // B
+  }
 }
 
 // launch: 1 64 in=i32:256:iota out=i32:64 4

@@ -2,7 +2,7 @@
 #include "twins.cuh"
 
 // launch: 2 64 in=f32:100:random out=f32:2 100
-// finds: warning uninitialized A "element 36 of 'part'"
+// finds: warning uninitialized A B "element 36 of 'part'"
 KERNEL partialLastBlock(const float* in, float* out, int n) {
   __shared__ float part[64];
   const int t = threadIdx.x, i = blockIdx.x * 64 + t;
@@ -12,18 +12,18 @@ KERNEL partialLastBlock(const float* in, float* out, int n) {
   if (t != 0) return;
   float sum = 0;
   for (int k = 0; k < blockDim.x; ++k) sum += part[k];  // A
-  out[blockIdx.x] = sum;
+  out[blockIdx.x] = sum;                                // B
 }
 
 // launch: 2 64 out=i32:2
-// finds: warning uninitialized A "atomically updates element 0 of 'total'"
+// finds: warning uninitialized A B "atomically updates element 0 of 'total'"
 KERNEL sharedTotalNotZeroed(int* out) {
   __shared__ int total;
   if (!buggy && threadIdx.x == 0) total = 0;
   __syncthreads();
   atomicAdd(&total, 1);  // A
   __syncthreads();
-  if (threadIdx.x == 0) out[blockIdx.x] = total;
+  if (threadIdx.x == 0) out[blockIdx.x] = total;  // B
 }
 
 // launch: 1 32 out=u32:32
@@ -68,9 +68,9 @@ __device__ __noinline__ int pick(int filled, int index) {
 }
 
 // launch: 1 32 out=i32:32 4
-// finds: warning uninitialized readTable
+// finds: warning uninitialized readTable A
 KERNEL leftoversOfAnEarlierCall(int* out, int four) {
-  out[threadIdx.x] = pick(four, threadIdx.x) + pick(buggy ? four - 1 : four, threadIdx.x + 1);
+  out[threadIdx.x] = pick(four, threadIdx.x) + pick(buggy ? four - 1 : four, threadIdx.x + 1);  // A
 }
 
 // launch: 1 32 out=i32:32
@@ -112,6 +112,36 @@ KERNEL wideLoadAlignedToEight(const float* in, float4* out) {
 // finds: warning division-by-zero A
 KERNEL dividesByZero(int* out) {
   out[threadIdx.x] = 100 / static_cast<int>(buggy ? threadIdx.x : threadIdx.x + 1);  // A
+}
+
+// launch: 1 32 in=i32:32:iota out=i32:32 17
+// finds: error out-of-bounds A "element 16 (byte 64) of the local array"
+KERNEL pastALocalArray(const int* in, int* out, int n) {
+  int first[16], second[32];
+  for (int k = 0; k < n; ++k) second[k] = k;
+#pragma unroll 1
+  for (int k = 0; k < (buggy ? n : n - 1); ++k) first[k] = in[k];  // A
+  out[threadIdx.x] = first[in[threadIdx.x] % 16] + second[in[threadIdx.x] % 16];
+}
+
+// launch: 1 64 +512 out=i32:64
+// finds: warning shared-alias A "all extern __shared__ arrays start at one address"
+KERNEL twoDynamicArrays(int* out) {
+  extern __shared__ int upper[], other[];
+  int* lower = buggy ? other : other + blockDim.x;
+  const int t = threadIdx.x;
+  upper[t] = t + 1;
+  lower[t] = t;
+  __syncthreads();
+  out[t] = upper[t ^ 1] - lower[t ^ 1];  // A
+}
+
+// launch: 1 64 data=i32:64:iota out=i32:64
+// finds: error readonly-write A B "read-only cache"
+KERNEL readOnlyAfterWrite(int* data, int* out) {
+  data[threadIdx.x] = 1;  // A
+  __syncthreads();
+  out[threadIdx.x] = buggy ? __ldg(&data[63 - threadIdx.x]) : data[63 - threadIdx.x];  // B
 }
 
 // Two kernels whose counts surprise people. Neither has a fault.

@@ -79,6 +79,15 @@ KERNEL retryLoop(unsigned* total) {
   } while (old != assumed);
 }
 
+// launch: 4 64 best=i32:1:0
+// finds: warning global-race A B "spares an atomicMin or atomicMax"
+KERNEL readBeforeMaximum(int* best) {
+  using Word = std::conditional_t<buggy, int, volatile int>;
+  const int value = (blockIdx.x * 64 + threadIdx.x) * 37 % 251;
+  const int seen = *static_cast<Word*>(best);  // A
+  if (value > seen) atomicMax(best, value);    // B
+}
+
 enum Fence { none, block, device };
 
 __device__ void fence(Fence scope) {

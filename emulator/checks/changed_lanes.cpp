@@ -1,0 +1,73 @@
+#include "emulator/checks/changed_lanes.hpp"
+
+#include <cstring>
+
+#include "emulator/exec/steps/addressing.hpp"
+
+namespace wc::checks {
+namespace {
+
+/// The latest lane at each offset.
+class Collisions {
+ public:
+  explicit Collisions(const exec::Access& store) : offsets_(store.offsets), bits_(std::bit_width(store.threads) + 1) {
+    std::fill_n(lanes_.begin(), size_t{1} << bits_, none);
+  }
+
+  /// The lane before this one at its offset, or `none`.
+  uint16_t exchange(uint32_t lane) {
+    uint32_t slot = offsets_[lane] * 0x9E3779B1 >> (32 - bits_);
+    while (lanes_[slot] != none && offsets_[lanes_[slot]] != offsets_[lane]) slot = (slot + 1) % (1U << bits_);
+    return std::exchange(lanes_[slot], lane);
+  }
+
+  static constexpr uint16_t none = UINT16_MAX;
+
+ private:
+  const uint32_t* offsets_;
+  uint32_t bits_;
+  std::array<uint16_t, 4 * exec::maxLanes> lanes_;
+};
+
+bool ascends(const exec::Access& store) {
+  int64_t last = -1;
+  bool holds = true;
+  store.lanes->forEach([&](uint32_t lane) { holds &= std::exchange(last, store.offsets[lane]) < store.offsets[lane]; });
+  return holds;
+}
+
+}  // namespace
+
+const exec::LaneMask& ChangedLanes::get() {
+  if (lanes_) return *lanes_;
+  const exec::Access& store = *store_;
+  if (store.asynchronous) return lanes_.emplace(*store.lanes);
+  const exec::StoredValues values = store.storedValues();
+  std::optional<Collisions> collisions;
+  if (!ascends(store)) collisions.emplace(store);
+
+  exec::withElementType(values.elementBytes, [&]<class Element>(Element) {
+    const auto read = [](const std::byte* from) {
+      Element element{};
+      std::memcpy(&element, from, sizeof element);
+      return element;
+    };
+    lanes_ = store.lanes->filtered([&](uint32_t warp) {
+      uint32_t changed = 0;
+      for (const uint32_t bit : exec::SetBits(store.lanes->warp(warp))) {
+        const uint32_t lane = warp * lanesPerWarp + bit;
+        const uint32_t before = collisions ? collisions->exchange(lane) : Collisions::none;
+        for (uint32_t index = 0; index < store.elements; ++index) {
+          const std::byte* old = before != Collisions::none
+                                     ? values.rows[index] + before * values.laneBytes
+                                     : values.memory + store.offsets[lane] + index * sizeof(Element);
+          changed |= static_cast<uint32_t>(read(old) != read(values.rows[index] + lane * values.laneBytes)) << bit;
+        }
+      }
+      return changed;
+    });
+  });
+  return *lanes_;
+}
+
+}  // namespace wc::checks

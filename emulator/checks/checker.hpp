@@ -1,0 +1,77 @@
+// One worker's part of the checks: takes each event to the shadow of its space, and values between memory and
+// registers.
+#pragma once
+
+#include <map>
+
+#include "emulator/checks/dynamic_arrays.hpp"
+#include "emulator/checks/global_shadow.hpp"
+#include "emulator/checks/local_shadow.hpp"
+#include "emulator/checks/shared_shadow.hpp"
+#include "emulator/checks/undefined_values.hpp"
+
+namespace wc::checks {
+
+class Checker final : public exec::Observer {
+ public:
+  Checker(const exec::LaunchView& launch, GlobalShadow& global)
+      : launch_(launch), global_(global), client_(global.addClient()), sharedTools_(launch) {}
+
+  void enterWorkgroup(uint64_t workgroup, bool resumed) override;
+  void finishWorkgroup() override;
+  void accessed(const exec::Access& access) override;
+  void synchronized(const exec::Synchronization& event) override;
+  void enteredFunction(const exec::FunctionEntry& entry) override { current_->local.enter(entry); }
+
+  void willRun(const isa::Operation& operation, exec::Site site, exec::Context& context) override {
+    current_->values.willRun(operation, site, context);
+  }
+  void willExchange(const exec::WarpExchange& exchange) override { current_->values.willExchange(exchange); }
+  void copiedLocal(const exec::LaneMask& lanes, uint32_t from, uint32_t to, uint32_t bytes) override {
+    current_->local.copy(lanes, from, to, bytes);
+  }
+  void willPrint(exec::Site site, exec::Context& context, uint32_t lane, uint32_t address) override;
+
+  void addFindingsTo(FindingSet& findings) const;
+  bool isComplete() const { return isComplete_ && !client_.detector.wasUndecided() && !deviceFlags_.wasLenient(); }
+
+ private:
+  /// The state of one workgroup in flight.
+  struct WorkgroupState {
+    explicit WorkgroupState(Checker& checker);
+
+    HappensBefore order;
+    AsyncCopies copies;
+    SharedShadow shared;
+    LocalShadow local;
+    UndefinedValues values;
+    DynamicArrays dynamicArrays;
+  };
+
+  void checkShared(const exec::Access& access, const ShadowAccess& shadowed);
+  void checkGlobal(const exec::Access& access, ShadowAccess& shadowed);
+  void findUndefined(const exec::Access& access, const ShadowAccess& shadowed, AllocationShadow& allocation,
+                     bool hasShadow);
+  void storeUndefined(const exec::Access& access, const ShadowAccess& shadowed, AllocationShadow& allocation);
+  void checkLocal(const exec::Access& access);
+  /// Names the origins of `read_`, moves it into registers, and fills `written_`. `storedOrigin(offset)` is the origin
+  /// of a value that was stored undefined, if it was.
+  template <class StoredOrigin>
+  void moveValues(const exec::Access& access, uint64_t base, StoredOrigin&& storedOrigin);
+  void meet(const exec::Synchronization& barrier);
+
+  const exec::LaunchView& launch_;
+  GlobalShadow& global_;
+  GlobalShadow::Client& client_;
+  SharedShadow::Tools sharedTools_;
+  SyncClocks deviceFlags_;  ///< Used only where there is one worker.
+  FindingSet findings_;
+  bool isComplete_ = true;
+
+  std::unique_ptr<WorkgroupState> current_, spare_;
+  std::map<uint32_t, std::unique_ptr<WorkgroupState>> suspended_;
+  UndefinedBytes read_, written_;
+  UndefinedBytes staged_;  ///< What a cp.async has read and is about to store.
+};
+
+}  // namespace wc::checks

@@ -1,0 +1,242 @@
+#include "emulator/checks/happens_before.hpp"
+
+#include "base/hash.hpp"
+#include "emulator/checks/accessor.hpp"
+
+namespace wc::checks {
+namespace {
+
+using exec::SetBits;
+
+bool isAcquire(isa::Order order) { return order == isa::Order::acquire || order >= isa::Order::acquireRelease; }
+bool isRelease(isa::Order order) { return order >= isa::Order::release; }
+
+}  // namespace
+
+void HappensBefore::beginWorkgroup(uint32_t workgroup) {
+  now_ = {workgroup};
+  signature_ = 0;
+  hasFenced_ = false;
+  ownFlags_.clear();
+  arrivals_.clear();
+}
+
+uint32_t HappensBefore::tick(exec::Site site, const exec::LaneMask& lanes, uint32_t detail) {
+  signature_ = lanes.mixedInto(mixHash(signature_, uint64_t{site.instruction} << 32 | detail));
+  return ++now_.time;
+}
+
+WorkgroupClocks& HappensBefore::edit() {
+  if (!now_.clocks) {
+    now_.clocks = std::make_shared<WorkgroupClocks>();
+  } else if (now_.clocks.use_count() > 1) {
+    now_.clocks = std::make_shared<WorkgroupClocks>(*now_.clocks);
+  }
+  return *now_.clocks;
+}
+
+LaneGroups& HappensBefore::editGroups(uint32_t warp) {
+  WorkgroupClocks& clocks = edit();
+  clocks.warps.resize(std::bit_width(allLanes_.warps()));
+  if (clocks.warps[warp].use_count() != 1) clocks.warps[warp] = std::make_shared<LaneGroups>(clocks.groupsOf(warp));
+  return *clocks.warps[warp];
+}
+
+const LaneGroups& HappensBefore::groupsOf(uint32_t warp) const {
+  static const WorkgroupClocks ignorant;
+  return (now_.clocks ? *now_.clocks : ignorant).groupsOf(warp);
+}
+
+template <class Change>
+void HappensBefore::update(uint32_t warp, uint32_t lanes, Change&& change) {
+  LaneGroups& groups = editGroups(warp);
+  for (size_t index = 0, count = groups.size(); index < count && lanes != 0; ++index) {
+    const uint32_t inside = groups[index].lanes & lanes;
+    if (inside == 0) continue;
+    lanes -= inside;
+    if (inside == groups[index].lanes) {
+      change(groups[index].clocks);
+      continue;
+    }
+    LaneGroup part{inside, groups[index].clocks};
+    change(part.clocks);
+    if (part.clocks == groups[index].clocks) continue;
+    groups[index].lanes -= inside;
+    groups.push_back(std::move(part));
+  }
+}
+
+void HappensBefore::assign(uint32_t warp, uint32_t lanes, const ThreadClocks& clocks) {
+  LaneGroups& groups = editGroups(warp);
+  for (LaneGroup& group : groups) group.lanes &= ~lanes;
+  std::erase_if(groups, [](const LaneGroup& group) { return group.lanes == 0; });
+  groups.push_back({lanes, clocks});
+}
+
+VectorClock HappensBefore::withBarriers(const VectorClock& clock, uint32_t warp) const {
+  return clock.joined(VectorClock::ofRange(now_.firstThread(), workgroupBits, now_.phaseStart))
+      .joined(VectorClock::ofRange(threadOf(warp), warpBits, now_.clocks ? now_.clocks->warpMet[warp] : 0));
+}
+
+VectorClock HappensBefore::releasedBy(const ThreadClocks::Release& release, uint32_t warp, uint32_t lanes) const {
+  return release.clock.joined(VectorClock::ofLanes(threadOf(warp), lanes, release.ownTime));
+}
+
+ThreadClocks HappensBefore::pooled(uint32_t warp, uint32_t lanes) const {
+  ThreadClocks pool;
+  for (const LaneGroup& group : groupsOf(warp)) {
+    if ((group.lanes & lanes) == 0) continue;
+    ThreadClocks own = group.clocks;
+    const bool alike = own.toDevice == own.toWorkgroup;
+    own.toWorkgroup = {releasedBy(own.toWorkgroup, warp, group.lanes & lanes)};
+    own.toDevice = alike ? own.toWorkgroup : ThreadClocks::Release{releasedBy(own.toDevice, warp, group.lanes & lanes)};
+    pool.join(own);
+  }
+  return pool;
+}
+
+ThreadClocks HappensBefore::brought(uint32_t warp, uint32_t lanes) const {
+  ThreadClocks clocks = pooled(warp, lanes);
+  clocks.see(withBarriers(VectorClock::ofLanes(threadOf(warp), lanes, now_.time), warp), true, true);
+  return clocks;
+}
+
+VectorClock HappensBefore::acquiredByAny() const {
+  VectorClock all;
+  for (const uint32_t warp : SetBits(allLanes_.warps())) {
+    for (const LaneGroup& group : groupsOf(warp)) all = all.joined(group.clocks.acquired);
+  }
+  return all;
+}
+
+void HappensBefore::meetAll() {
+  now_.phaseStart = ++now_.time;
+  signature_ = 0;
+  if (!now_.clocks) return;
+  // The new phase says all that there is to say about this workgroup, but not about others.
+  ThreadClocks pool;
+  if (deviceFlags_ != nullptr) {
+    for (const uint32_t warp : SetBits(allLanes_.warps())) pool.join(pooled(warp, exec::wholeWarp));
+  }
+  now_.clocks.reset();
+  if (pool == ThreadClocks{}) return;
+  edit().warps.assign(std::bit_width(allLanes_.warps()),
+                      std::make_shared<LaneGroups>(1, LaneGroup{exec::wholeWarp, pool}));
+}
+
+void HappensBefore::meetInWarps(const exec::Synchronization& event) {
+  tick(event.site, *event.lanes);
+  for (const uint32_t warp : SetBits(event.lanes->warps())) {
+    const uint32_t lanes = event.lanes->warp(warp);
+    if (lanes != allLanes_.warp(warp)) {
+      assign(warp, lanes, brought(warp, lanes));
+      continue;
+    }
+    edit().warpMet[warp] = now_.time;
+    if (groupsOf(warp).size() > 1 || groupsOf(warp).front().clocks.toWorkgroup.ownTime != 0) {
+      assign(warp, exec::wholeWarp, pooled(warp, lanes));
+    }
+  }
+}
+
+void HappensBefore::arrive(const exec::Synchronization& event) {
+  tick(event.site, *event.lanes, event.barrier);
+  for (const uint32_t warp : SetBits(event.lanes->warps())) {
+    arrivals_[{event.barrier, warp}].join(brought(warp, event.lanes->warp(warp)));
+  }
+}
+
+void HappensBefore::meetAtBarrier(const exec::Synchronization& event) {
+  tick(event.site, *event.lanes, event.barrier);
+  signature_ = event.waiters->mixedInto(signature_);
+  ThreadClocks pool;
+  for (const uint32_t warp : SetBits(event.lanes->warps())) {
+    if (const auto arrival = arrivals_.extract({event.barrier, warp})) pool.join(arrival.mapped());
+    if (event.waiters->warp(warp) != 0) pool.join(brought(warp, event.waiters->warp(warp)));
+  }
+  for (const uint32_t warp : SetBits(event.waiters->warps())) assign(warp, event.waiters->warp(warp), pool);
+}
+
+void HappensBefore::fence(const exec::Synchronization& event) {
+  tick(event.site, *event.lanes);
+  hasFenced_ = true;
+  const bool reachesDevice = event.scope != isa::Scope::workgroup;
+  for (const uint32_t warp : SetBits(event.lanes->warps())) {
+    update(warp, event.lanes->warp(warp), [&](ThreadClocks& clocks) {
+      if (isAcquire(event.order)) {
+        if (reachesDevice) clocks.seenNearby = clocks.seen;
+        clocks.acquired = clocks.seenNearby;
+      }
+      if (!isRelease(event.order)) return;
+      clocks.toWorkgroup = {withBarriers(clocks.seen, warp), now_.time};
+      if (reachesDevice) clocks.toDevice = clocks.toWorkgroup;
+    });
+  }
+}
+
+uint32_t HappensBefore::lanesThatRelease(const exec::Access& access, uint32_t warp) const {
+  if (access.kind == AccessKind::load) return 0;
+  if (isRelease(access.order)) return exec::wholeWarp;
+  uint32_t lanes = 0;
+  for (const LaneGroup& group : groupsOf(warp)) lanes |= group.clocks.toWorkgroup.empty() ? 0 : group.lanes;
+  return lanes;
+}
+
+void HappensBefore::communicate(const exec::Access& access) {
+  const bool reads = observes(access), stores = access.kind == AccessKind::store;
+  const bool mayRelease = access.kind != AccessKind::load && (hasFenced_ || isRelease(access.order));
+  const bool noFlags = ownFlags_.empty() && (deviceFlags_ == nullptr || deviceFlags_->empty());
+  if (!mayRelease && (noFlags || !(reads || stores))) return;
+
+  tick(access.site, *access.lanes);
+  for (const uint32_t warp : SetBits(access.lanes->warps())) {
+    const uint32_t* offsets = access.offsets + warp * lanesPerWarp;
+    const uint32_t releasing = lanesThatRelease(access, warp);
+    for (uint32_t left = access.lanes->warp(warp) & (reads || stores ? exec::wholeWarp : releasing); left != 0;) {
+      uint32_t lanes = exec::lanesLikeFirst(offsets, left);
+      // Lanes that both give and take do so in turn, as they run.
+      if ((lanes & releasing) != 0 && (reads || stores)) lanes &= -lanes;
+      left -= lanes;
+      const uint64_t address = isa::windowOf(access.space) + access.base + offsets[*SetBits(lanes)];
+      signature_ = mixHash(signature_, address << 16 ^ lanes);
+      if (reads) readFlag(access, address, warp, lanes);
+      if (stores || (lanes & releasing) != 0) writeFlag(access, address, warp, lanes);
+    }
+  }
+}
+
+void HappensBefore::readFlag(const exec::Access& access, uint64_t address, uint32_t warp, uint32_t lanes) {
+  static const VectorClock nothing;
+  const bool reachesDevice =
+      access.space == Space::global && deviceFlags_ != nullptr && access.scope != isa::Scope::workgroup;
+  const VectorClock &nearby = ownFlags_.read(address), &far = reachesDevice ? deviceFlags_->read(address) : nothing;
+  if (far.empty() && nearby.empty()) return;
+  // What other workgroups pass on may include this one's own doings, and no signature can stand for that.
+  if (!far.empty()) signature_ = mixHash(signature_, now_.workgroup);
+  update(warp, lanes, [&](ThreadClocks& clocks) {
+    clocks.see(nearby, true, isAcquire(access.order));
+    if (far != nearby) clocks.see(far, false, isAcquire(access.order));
+  });
+}
+
+void HappensBefore::writeFlag(const exec::Access& access, uint64_t address, uint32_t warp, uint32_t lanes) {
+  SyncClocks* const farFlags = access.space == Space::global ? deviceFlags_ : nullptr;
+  const bool reachesDevice = farFlags != nullptr && access.scope != isa::Scope::workgroup;
+  const bool releasesNow = isRelease(access.order);
+  VectorClock toWorkgroup, toDevice;
+  for (const auto& [members, clocks] : groupsOf(warp)) {
+    if ((members & lanes) == 0) continue;
+    const VectorClock own = releasesNow
+                                ? releasedBy({withBarriers(clocks.seen, warp), now_.time}, warp, members & lanes)
+                                : releasedBy(clocks.toWorkgroup, warp, members & lanes);
+    toWorkgroup = toWorkgroup.joined(own);
+    if (!reachesDevice) continue;
+    const bool alike = releasesNow || clocks.toDevice == clocks.toWorkgroup;
+    toDevice = toDevice.joined(alike ? own : releasedBy(clocks.toDevice, warp, members & lanes));
+  }
+  const uint64_t thread = threadOf(warp) + *SetBits(lanes);
+  ownFlags_.write(address, thread, toWorkgroup, access.kind == AccessKind::atomic);
+  if (farFlags != nullptr) farFlags->write(address, thread, toDevice, access.kind == AccessKind::atomic);
+}
+
+}  // namespace wc::checks

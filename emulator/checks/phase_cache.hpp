@@ -1,0 +1,83 @@
+// The verdicts on what workgroups have done in shared memory, so that one which does the same again is not checked
+// again.
+//
+// It is a trie. A root stands for a full barrier and for which bytes have values, and an edge for an access, named by
+// its footprint, its place and the synchronization before it. A tiled product walks the same few dozen edges all day.
+#pragma once
+
+#include <unordered_map>
+
+#include "base/hash.hpp"
+#include "emulator/checks/race_reports.hpp"
+
+namespace wc::checks {
+
+class PhaseCache {
+ public:
+  using NodeId = uint32_t;
+  static constexpr NodeId none = UINT32_MAX;
+  using Bitmap = std::vector<uint64_t>;
+
+  struct Node {
+    uint64_t likelyKey = 0;  ///< Of the edge that was last taken from here.
+    NodeId likely = none;
+    bool asksValue = false;  ///< The verdict is one edge further, by the lanes in which the store changes the value.
+    std::unique_ptr<Charges> charges;
+    std::unique_ptr<Bitmap> defined;  ///< Of a root.
+  };
+
+  const Node& operator[](NodeId id) const { return nodes_[id]; }
+  Node& operator[](NodeId id) { return nodes_[id]; }
+
+  /// `none` if that edge has not been added.
+  NodeId follow(NodeId from, uint64_t key) {
+    Node& node = nodes_[from];
+    if (node.likelyKey == key) return node.likely;
+    const auto found = edges_.find(mixHash(key, from));
+    if (found == edges_.end()) return none;
+    node.likelyKey = key;
+    return node.likely = found->second;
+  }
+
+  /// These three give or take `none` once the cache is full.
+  NodeId add(NodeId from, uint64_t key) {
+    if (from == none || isFull()) return none;
+    connect(from, key, addNode(0));
+    return nodes_.size() - 1;
+  }
+
+  void connect(NodeId from, uint64_t key, NodeId to) {
+    if (from != none && to != none) edges_.emplace(mixHash(key, from), to);
+  }
+
+  NodeId rootFor(const Bitmap& defined) {
+    uint64_t hash = 0;
+    for (const uint64_t word : defined) hash = mixHash(hash, word);
+    if (const auto found = roots_.find(hash); found != roots_.end()) return found->second;
+    if (isFull()) return none;
+    const NodeId root = roots_[hash] = addNode(defined.size() * sizeof(uint64_t));
+    nodes_[root].defined = std::make_unique<Bitmap>(defined);
+    return root;
+  }
+
+  bool isFull() const { return bytes_ > budget_; }
+  /// No workgroup may be part way through it.
+  void clear() { *this = PhaseCache(budget_); }
+
+  explicit PhaseCache(size_t budget) : budget_(budget) {}
+
+  NodeId start = none;  ///< The root of every workgroup's first phase.
+
+ private:
+  NodeId addNode(size_t extraBytes) {
+    bytes_ += 3 * sizeof(Node) + extraBytes;
+    nodes_.emplace_back();
+    return nodes_.size() - 1;
+  }
+
+  size_t budget_, bytes_ = 0;
+  std::vector<Node> nodes_;
+  std::unordered_map<uint64_t, NodeId> edges_, roots_;
+};
+
+}  // namespace wc::checks

@@ -1,0 +1,172 @@
+#include "emulator/checks/shared_shadow.hpp"
+
+#include <algorithm>
+
+#include "emulator/exec/bit_ranges.hpp"
+#include "emulator/exec/context.hpp"
+
+namespace wc::checks {
+namespace {
+
+constexpr uint64_t barrierKey = 2;
+constexpr size_t leastCollection = 1 << 20;
+
+/// What lies between variables counts as defined, since the toolkit's narrow atomics read it.
+PhaseCache::Bitmap definedAtStart(const exec::LaunchView& launch) {
+  PhaseCache::Bitmap defined(exec::wordsForBits(launch.sharedBytes) + 1, ~uint64_t{0});
+  for (const exec::Region& variable : launch.sharedVariables) {
+    if (!variable.written && variable.bytes != 0) exec::clearBits(defined.data(), variable.storage, variable.bytes);
+  }
+  return defined;
+}
+
+}  // namespace
+
+void SharedShadow::beginWorkgroup() {
+  if (launch_.sharedBytes == 0) return;
+  PhaseCache& cache = tools_.cache;
+  if (cache.start == PhaseCache::none) cache.start = cache.rootFor(definedAtStart(launch_));
+  root_ = node_ = cache.start;
+  earlierPhases_ = 0;
+  isCaughtUp_ = definedIsRoots_ = false;
+  log_.clear();
+  loggedChanges_.clear();
+  origins_.clear();
+  emptyCells();
+}
+
+void SharedShadow::beginPhase() {
+  if (launch_.sharedBytes == 0) return;
+  PhaseCache& cache = tools_.cache;
+  earlierPhases_ = 0;
+  if (!isCaughtUp_ && log_.empty()) return;
+  PhaseCache::NodeId next = node_ != PhaseCache::none ? cache.follow(node_, barrierKey) : PhaseCache::none;
+  if (next == PhaseCache::none) {
+    if (!isCaughtUp_) {
+      if (!std::exchange(definedIsRoots_, true)) defined_ = *cache[root_].defined;
+      for (const Logged& logged : log_) {
+        if (logged.access.accessor.defines()) write(logged.access, {});
+      }
+    }
+    next = definedIsRoots_ ? root_ : cache.rootFor(defined_);
+    cache.connect(node_, barrierKey, next);
+    definedIsRoots_ = next != PhaseCache::none;
+  } else {
+    definedIsRoots_ &= next == root_;
+  }
+  root_ = node_ = next;
+  isCaughtUp_ = next == PhaseCache::none;
+  log_.clear();
+  loggedChanges_.clear();
+  emptyCells();
+}
+
+void SharedShadow::emptyCells() {
+  if (std::exchange(cellsAreEmpty_, true)) return;
+  std::fill(cells_.begin(), cells_.end(), 0);
+  histories_->clear(cursor_);
+  collectAt_ = leastCollection;
+  tools_.detector.forgetOutcomes();
+}
+
+bool SharedShadow::recallByValue(PhaseCache::NodeId asking, const ShadowAccess& access, const exec::Access& event) {
+  ChangedLanes changed(event);
+  const PhaseCache::NodeId next = tools_.cache.follow(asking, changed.get().mixedInto(0) | 1);
+  if (next == PhaseCache::none) return false;
+  if (const auto& charges = tools_.cache[next].charges) apply(*charges);
+  node_ = next;
+  log_.push_back({access, order_.now(), static_cast<uint32_t>(loggedChanges_.size())});
+  loggedChanges_.push_back(changed.get());
+  return true;
+}
+
+void SharedShadow::catchUp(const exec::Access& event) {
+  isCaughtUp_ = true;
+  if (!std::exchange(definedIsRoots_, true)) defined_ = *tools_.cache[root_].defined;
+  for (const Logged& logged : log_) {
+    event.context->pace(event.site, logged.access.lanes->count());
+    ChangedLanes changed(logged.changed < loggedChanges_.size() ? loggedChanges_[logged.changed]
+                                                                : *logged.access.lanes);
+    findRaces(logged.access, logged.moment, changed);
+    if (logged.access.accessor.defines()) write(logged.access, {});
+  }
+  log_.clear();
+}
+
+const Charges& SharedShadow::findRaces(const ShadowAccess& access, const Moment& moment, ChangedLanes& changed) {
+  if (!histories_) {
+    histories_ = std::make_unique<HistoryStore>();
+    collectAt_ = leastCollection;
+  }
+  if (cells_.empty() || access.cellShift() < shift_) {
+    std::vector<Cell> finer((launch_.sharedBytes + 16) / 16 * 16 >> access.cellShift());
+    for (size_t index = 0; !cells_.empty() && index < finer.size(); ++index)
+      finer[index] = cells_[index >> (shift_ - access.cellShift())];
+    cells_ = std::move(finer);
+    shift_ = access.cellShift();
+  }
+  if (histories_->bytes() > collectAt_) {
+    histories_->collect([&](const HistoryStore::Keep& keep) { keep(cells_); });
+    cursor_ = {};
+    collectAt_ = leastCollection + 3 * histories_->bytes();
+    tools_.detector.forgetOutcomes();
+  }
+  cellsAreEmpty_ = false;
+  return tools_.detector.check(access, {cells_.data(), shift_, histories_.get(), &cursor_}, moment, copies_, changed);
+}
+
+void SharedShadow::findUndefined(const ShadowAccess& access, uint32_t span, UndefinedBytes& read) const {
+  // A look at the whole range is cheaper than one at each lane, up to a point.
+  if (span / 64 < access.lanes->count() && exec::hasAllBits(defined_.data(), access.base, span)) return;
+  access.lanes->forEach([&](uint32_t lane) {
+    const uint64_t offset = access.base + access.offsets[lane];
+    read.add(lane, ~defined_[offset / 64] >> offset % 64 & ((1U << access.bytes) - 1));
+  });
+}
+
+void SharedShadow::check(const ShadowAccess& access, const exec::Access& event, UndefinedBytes& read) {
+  if (!isCaughtUp_) catchUp(event);
+  ChangedLanes changed(event);
+  const Charges& charges = findRaces(access, order_.now(), changed);
+  apply(charges);
+  if (!access.accessor.isStore()) {
+    findUndefined(access, access.footprint != 0 ? event.span + access.bytes : launch_.sharedBytes - access.base, read);
+  }
+
+  PhaseCache& cache = tools_.cache;
+  if (access.footprint == 0 || !read.empty() || event.context->tracing) node_ = PhaseCache::none;
+  if (node_ == PhaseCache::none) return;
+  const auto step = [&](uint64_t key) {
+    const PhaseCache::NodeId known = cache.follow(node_, key);
+    node_ = known != PhaseCache::none ? known : cache.add(node_, key);
+    return node_ != PhaseCache::none;
+  };
+  if (!step(keyOf(access))) return;
+  cache[node_].asksValue |= changed.wasAsked();
+  if (cache[node_].asksValue && !step(changed.get().mixedInto(0) | 1)) return;
+  if (!charges.empty()) cache[node_].charges = std::make_unique<Charges>(charges);
+}
+
+void SharedShadow::write(const ShadowAccess& access, const UndefinedBytes& undefined) {
+  uint64_t flipped = 0;
+  access.lanes->forEach([&](uint32_t lane) {
+    const uint64_t offset = access.base + access.offsets[lane];
+    const uint64_t missing = ~defined_[offset / 64] & uint64_t{(1U << access.bytes) - 1} << offset % 64;
+    defined_[offset / 64] |= missing;
+    flipped |= missing;
+  });
+  if (!undefined.empty()) origins_.resize(launch_.sharedBytes / 4 + 4);
+  undefined.lanes.forEach([&](uint32_t lane) {
+    const uint64_t offset = access.base + access.offsets[lane];
+    defined_[offset / 64] &= ~(uint64_t{undefined.masks[lane]} << offset % 64);
+    std::fill_n(&origins_[offset / 4], (access.bytes + 3) / 4, undefined.origins[lane / lanesPerWarp] + 1);
+  });
+  definedIsRoots_ &= flipped == 0 && undefined.empty();
+}
+
+std::optional<OriginId> SharedShadow::originAt(uint64_t offset) const {
+  return origins_.empty() || origins_[offset / 4] == 0 ? std::nullopt
+                                                       : std::optional<OriginId>(origins_[offset / 4] - 1);
+}
+
+}  // namespace wc::checks

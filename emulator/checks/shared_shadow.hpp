@@ -1,0 +1,101 @@
+// One workgroup's shared memory: its races, and which of its bytes have values.
+//
+// While a phase follows the cache, its accesses are only logged. At the first one that the cache lacks, the log is
+// played into the cells, and the rest of the phase is checked as it comes. A full barrier orders everything but copies
+// in flight, so it empties the cells.
+#pragma once
+
+#include "emulator/checks/happens_before.hpp"
+#include "emulator/checks/phase_cache.hpp"
+#include "emulator/checks/race_detector.hpp"
+
+namespace wc::checks {
+
+class SharedShadow {
+ public:
+  /// What the workgroups of one worker have in common.
+  struct Tools {
+    explicit Tools(const exec::LaunchView& launch)
+        : detector(launch, Space::shared), cache((16 << 20) / launch.workers) {}
+
+    RaceDetector detector;
+    PhaseCache cache;
+  };
+
+  SharedShadow(const exec::LaunchView& launch, Tools& tools, const HappensBefore& order, const AsyncCopies& copies)
+      : launch_(launch), tools_(tools), order_(order), copies_(copies) {}
+
+  void beginWorkgroup();
+  /// After a full barrier at which no copy was in flight.
+  void beginPhase();
+
+  /// After one that leaves some in flight, and so does not end the walk through the cache.
+  void passBarrier(uint64_t signature) { earlierPhases_ = mixHash(earlierPhases_ + 1, signature); }
+
+  /// Returns whether the cache has the access, which then reads nothing undefined and needs no more checking.
+  bool recall(const ShadowAccess& access, const exec::Access& event) {
+    if (isCaughtUp_ || access.footprint == 0) return false;
+    const PhaseCache::NodeId next = tools_.cache.follow(node_, keyOf(access));
+    if (next == PhaseCache::none || log_.size() == mostLogged) return false;
+    const PhaseCache::Node& known = tools_.cache[next];
+    if (known.asksValue) return recallByValue(next, access, event);
+    if (known.charges) apply(*known.charges);
+    node_ = next;
+    log_.push_back({access, order_.now()});
+    return true;
+  }
+
+  /// Finds the access's races, and the undefined bytes that it reads.
+  void check(const ShadowAccess& access, const exec::Access& event, UndefinedBytes& read);
+  /// After `check`, for an access that leaves new values.
+  void write(const ShadowAccess& access, const UndefinedBytes& undefined);
+  /// Where the undefined value in this byte came from, if one was stored there.
+  std::optional<OriginId> originAt(uint64_t offset) const;
+
+  bool isLogging() const { return !isCaughtUp_; }
+  bool hasOverflowed() const { return histories_ && histories_->hasOverflowed(); }
+
+ private:
+  static constexpr size_t mostLogged = 1 << 16;
+
+  struct Logged {
+    ShadowAccess access;
+    Moment moment;
+    uint32_t changed = UINT32_MAX;  ///< Into `loggedChanges_`, if the verdict depends on that.
+  };
+
+  uint64_t keyOf(const ShadowAccess& access) const {
+    const uint64_t what =
+        access.base << 32 | access.accessor.bits() << 6 | access.bytes << 1 | static_cast<uint32_t>(access.observes);
+    return mixHash(order_.signature() + earlierPhases_ + (access.footprint << 20), what) | 1;
+  }
+  bool recallByValue(PhaseCache::NodeId asking, const ShadowAccess& access, const exec::Access& event);
+  void catchUp(const exec::Access& event);
+  const Charges& findRaces(const ShadowAccess& access, const Moment& moment, ChangedLanes& changed);
+  void findUndefined(const ShadowAccess& access, uint32_t span, UndefinedBytes& read) const;
+  void emptyCells();
+
+  const exec::LaunchView& launch_;
+  Tools& tools_;
+  const HappensBefore& order_;
+  const AsyncCopies& copies_;
+
+  PhaseCache::NodeId root_ = PhaseCache::none, node_ = PhaseCache::none;
+  uint64_t earlierPhases_ = 0;  ///< A hash of their synchronization since the root.
+  bool isCaughtUp_ = false;     ///< If not, the cells are empty, `defined_` is the root's, and the rest is in the log.
+  std::vector<Logged> log_;
+  std::vector<exec::LaneMask> loggedChanges_;
+
+  PhaseCache::Bitmap defined_;
+  bool definedIsRoots_ = false;
+  std::vector<OriginId> origins_;  ///< For each word, counted from 1. Empty until an undefined value is stored.
+
+  std::vector<Cell> cells_;
+  uint32_t shift_ = 0;
+  bool cellsAreEmpty_ = true;
+  std::unique_ptr<HistoryStore> histories_;
+  HistoryStore::Cursor cursor_;
+  size_t collectAt_ = 0;
+};
+
+}  // namespace wc::checks

@@ -1,0 +1,52 @@
+// What has been released through each flag, a word of memory, for whoever reads it with a strong load or an atomic.
+#pragma once
+
+#include <unordered_map>
+
+#include "emulator/checks/vector_clock.hpp"
+
+namespace wc::checks {
+
+class SyncClocks {
+ public:
+  bool empty() const { return flags_.empty(); }
+  void clear() {
+    if (!empty()) *this = {};
+  }
+  /// Whether a read was given more than its own flag had released, which can hide a race but not invent one.
+  bool wasLenient() const { return wasLenient_; }
+
+  const VectorClock& read(uint64_t address) {
+    if (const auto found = flags_.find(address); found != flags_.end()) return found->second.released;
+    wasLenient_ |= !overflow_.empty();
+    return overflow_;
+  }
+
+  /// An atomic carries on what was released before it, and a store only what its own thread released (manual, 8.8).
+  void write(uint64_t address, uint64_t thread, const VectorClock& released, bool isAtomic) {
+    if (const auto found = flags_.find(address); found != flags_.end()) {
+      Flag& flag = found->second;
+      flag.released = isAtomic || flag.writer == thread ? flag.released.joined(released) : released;
+      if (!isAtomic || !released.empty()) flag.writer = thread;
+    } else if (flags_.size() == mostFlags) {
+      overflow_ = overflow_.joined(released);
+    } else if (!released.empty()) {
+      flags_.emplace(address, Flag{released, thread});
+    }
+  }
+
+ private:
+  /// Further ones share a clock.
+  static constexpr size_t mostFlags = 1 << 20;
+
+  struct Flag {
+    VectorClock released;
+    uint64_t writer;
+  };
+
+  std::unordered_map<uint64_t, Flag> flags_;
+  VectorClock overflow_;
+  bool wasLenient_ = false;
+};
+
+}  // namespace wc::checks

@@ -1,0 +1,85 @@
+#include "emulator/checks/vector_clock.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace wc::checks {
+
+struct VectorClock::Node : Counted {
+  uint32_t bits = 0;  ///< It stands for the 2^bits threads from `first`.
+  uint64_t first = 0;
+  uint32_t time = 0;
+  uint32_t latest = 0;  ///< The greatest time here or below.
+  std::array<VectorClock, 2> halves;
+
+  bool covers(uint64_t thread) const { return (thread ^ first) >> bits == 0; }
+  size_t sideOf(uint64_t thread) const { return thread >> (bits - 1) & 1; }
+};
+
+VectorClock::VectorClock(uint64_t first, uint32_t bits, uint32_t time, VectorClock lower, VectorClock upper) {
+  auto* made = new Node{{}, bits, first, time, time, {std::move(lower), std::move(upper)}};
+  for (VectorClock& half : made->halves) {
+    if (!half.empty() && half.node().latest <= time) half = {};
+    if (!half.empty()) made->latest = std::max(made->latest, half.node().latest);
+  }
+  root_ = made;
+}
+
+const VectorClock::Node& VectorClock::node() const { return *static_cast<const Node*>(root_); }
+
+void VectorClock::destroy() { delete static_cast<Node*>(root_); }
+
+VectorClock VectorClock::ofRange(uint64_t first, uint32_t bits, uint32_t time) {
+  return time == 0 ? VectorClock() : VectorClock(first, bits, time, {}, {});
+}
+
+VectorClock VectorClock::ofLanes(uint64_t first, uint32_t lanes, uint32_t time) {
+  VectorClock clock;
+  while (lanes != 0 && time != 0) {
+    const uint32_t lane = std::countr_zero(lanes), length = std::countr_one(lanes >> lane);
+    const auto bits = std::min<uint32_t>(std::bit_width(length) - 1, std::countr_zero(lane));
+    clock = clock.joined(ofRange(first + lane, bits, time));
+    lanes &= ~(((uint64_t{1} << (1U << bits)) - 1) << lane);
+  }
+  return clock;
+}
+
+uint32_t VectorClock::timeOf(uint64_t thread, uint32_t bits) const {
+  uint32_t time = 0;
+  for (const VectorClock* clock = this; !clock->empty();) {
+    const Node& here = clock->node();
+    if (here.bits < bits || !here.covers(thread)) break;
+    time = std::max(time, here.time);
+    if (here.latest <= time) break;
+    clock = &here.halves[here.sideOf(thread)];
+  }
+  return time;
+}
+
+VectorClock VectorClock::joined(const VectorClock& other) const {
+  if (other.empty() || other == *this) return *this;
+  if (empty()) return other;
+  const Node &a = node(), &b = other.node();
+  if (a.bits < b.bits) return other.joined(*this);
+  if (!a.covers(b.first)) {
+    const uint32_t bits = std::bit_width(a.first ^ b.first);
+    const bool isLower = a.first < b.first;
+    return {a.first >> bits << bits, bits, 0, isLower ? *this : other, isLower ? other : *this};
+  }
+  if (b.latest <= a.time) return *this;
+  std::array<VectorClock, 2> halves = a.halves;
+  if (a.bits > b.bits) {
+    VectorClock& half = halves[a.sideOf(b.first)];
+    half = half.joined(other);
+    return halves == a.halves ? *this
+                              : VectorClock(a.first, a.bits, a.time, std::move(halves[0]), std::move(halves[1]));
+  }
+  if (a.latest <= b.time) return other;
+  for (const size_t side : {0, 1}) halves[side] = halves[side].joined(b.halves[side]);
+  if (a.time >= b.time && halves == a.halves) return *this;
+  if (b.time >= a.time && halves == b.halves) return other;
+  return {a.first, a.bits, std::max(a.time, b.time), std::move(halves[0]), std::move(halves[1])};
+}
+
+}  // namespace wc::checks

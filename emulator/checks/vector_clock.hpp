@@ -1,0 +1,59 @@
+// A vector clock over all the threads of a launch: for each, the time before which its accesses are known to be done.
+//
+// It is an immutable Patricia trie, in which a node's time holds for every thread below it. So a thread, a warp or a
+// workgroup costs one node, and clocks that grew from each other share what they have in common: passing a lock through
+// n threads takes n log n steps and not n squared. A clock and its copies belong to one worker.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+namespace wc::checks {
+
+/// A thread's number is its workgroup's times 1024, plus its lane.
+inline constexpr uint32_t workgroupBits = 10, warpBits = 5;
+
+class VectorClock {
+ public:
+  VectorClock() = default;
+  VectorClock(const VectorClock& other) : root_(other.root_) {
+    if (root_ != nullptr) ++root_->owners;
+  }
+  VectorClock(VectorClock&& other) noexcept : root_(std::exchange(other.root_, nullptr)) {}
+  VectorClock& operator=(VectorClock other) noexcept {
+    std::swap(root_, other.root_);
+    return *this;
+  }
+  ~VectorClock() {
+    if (root_ != nullptr && --root_->owners == 0) destroy();
+  }
+
+  /// The 2^`bits` threads from `first`, all at one time.
+  static VectorClock ofRange(uint64_t first, uint32_t bits, uint32_t time);
+  /// Some lanes of the warp that starts at `first`.
+  static VectorClock ofLanes(uint64_t first, uint32_t lanes, uint32_t time);
+
+  bool empty() const { return root_ == nullptr; }
+  /// A time that holds for all the 2^`bits` threads around this one. It may be earlier than the best such time.
+  uint32_t timeOf(uint64_t thread, uint32_t bits = 0) const;
+
+  /// The later time for each thread. It is a copy of one of the two if the other adds nothing.
+  VectorClock joined(const VectorClock& other) const;
+
+  /// Whether the two are copies. Clocks that were built apart differ, even if they hold the same times.
+  bool operator==(const VectorClock&) const = default;
+
+ private:
+  struct Counted {
+    uint32_t owners = 1;
+  };
+  struct Node;
+
+  VectorClock(uint64_t first, uint32_t bits, uint32_t time, VectorClock lower, VectorClock upper);
+  const Node& node() const;
+  void destroy();
+
+  Counted* root_ = nullptr;
+};
+
+}  // namespace wc::checks

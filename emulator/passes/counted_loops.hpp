@@ -1,0 +1,11 @@
+// Tells a loop that looks at a flag while it counts to an end from one that can only wait.
+#pragma once
+
+#include "emulator/passes/ir.hpp"
+
+namespace wc::passes {
+
+/// Fills in BasicBlock::closesCountedLoop. The blocks must have been laid out.
+void findCountedLoops(Function& function);
+
+}  // namespace wc::passes
