@@ -1,43 +1,25 @@
 // The benchmarks. Speed is always a ratio to something measured in the same run, since a machine's own speed drifts.
 #pragma once
 
-#include <cstdint>
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/process.hpp"
-#include "engine/run.hpp"
+#include "tests/bench/workload.hpp"
 
 namespace wc::bench {
 
-using namespace test;
-
 struct Request {
   std::string self;               ///< This program's path.
-  std::vector<std::string> only;  ///< Names of kernels; all if empty.
+  std::vector<std::string> only;  ///< Names of rows; all if empty.
   bool peers = true;
+  bool checks = true;
+  bool referencePath = false;
+  std::string otherProgram;  ///< Another build of warpcount, to set beside this one.
 
   bool wants(const std::string& name) const;
 };
-
-/// A launch that can be run again and again.
-struct Workload {
-  std::string name;
-  std::shared_ptr<const ptx::Module> module;
-  Launch launch;
-  EmulationOptions options;
-};
-
-struct Times {
-  double cpu = 0, wall = 0;  ///< Seconds.
-};
-
-enum class Checks : uint8_t { off, on };
-
-/// The least of so many runs, with all counts on. Throws if the kernel has a finding, which would end it early.
-Times bestOf(uint32_t runs, Workload& workload, uint32_t threads = 1, Checks checks = Checks::off);
 
 /// What a peer printed. Throws if it fails.
 std::string outputOf(const Command& command);
@@ -50,9 +32,21 @@ void benchTiling(const Request& request);
 void benchThreads(const Request& request);
 /// What each of those processes does: prints the wall time of one product.
 void benchOnce(const Request& request);
+/// Products on tensor cores against Eigen's in float32.
+void benchTensor(const Request& request);
 /// Eight kinds of kernel against Oclgrind and PoCL.
 void benchKinds(const Request& request);
+/// The same kernels built with -G.
+void benchDebug(const Request& request);
 /// Time and memory as the grid grows.
 void benchScale(const Request& request);
+/// The classes of kernel that users bring, with checks and without.
+void benchClasses(const Request& request);
+/// Those on all cores against one.
+void benchCores(const Request& request);
+/// The same work done in different ways.
+void benchVariants(const Request& request);
+/// The cost of a launch under `exec`.
+void benchLaunch(const Request& request);
 
 }  // namespace wc::bench

@@ -1,4 +1,4 @@
-// Usage: warpcount_bench [tiling|threads|kinds|scale]... [KERNEL...] [--no-peers]
+// Usage: warpcount_bench [SECTION...] [ROW...] [--no-peers] [--no-checks] [--reference-path] [--peer=WARPCOUNT]
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -16,11 +16,17 @@ struct Section {
   bool byDefault = true;
 };
 
-constexpr std::array<Section, 5> sections = {{{"tiling", wc::bench::benchTiling},
-                                              {"threads", wc::bench::benchThreads},
-                                              {"kinds", wc::bench::benchKinds},
-                                              {"scale", wc::bench::benchScale},
-                                              {"once", wc::bench::benchOnce, false}}};
+constexpr std::array<Section, 11> sections = {{{"classes", wc::bench::benchClasses},
+                                               {"variants", wc::bench::benchVariants},
+                                               {"tensor", wc::bench::benchTensor},
+                                               {"tiling", wc::bench::benchTiling},
+                                               {"kinds", wc::bench::benchKinds},
+                                               {"debug", wc::bench::benchDebug},
+                                               {"launch", wc::bench::benchLaunch},
+                                               {"threads", wc::bench::benchThreads},
+                                               {"cores", wc::bench::benchCores},
+                                               {"scale", wc::bench::benchScale},
+                                               {"once", wc::bench::benchOnce, false}}};
 
 std::string processorName() {
   std::ifstream info("/proc/cpuinfo");
@@ -42,6 +48,12 @@ int main(int argc, char** argv) try {
       chosen.push_back(*section);
     } else if (word == "--no-peers") {
       request.peers = false;
+    } else if (word == "--no-checks") {
+      request.checks = false;
+    } else if (word == "--reference-path") {
+      request.referencePath = true;
+    } else if (word.starts_with("--peer=")) {
+      request.otherProgram = word.substr(word.find('=') + 1);
     } else {
       request.only.emplace_back(word);
     }

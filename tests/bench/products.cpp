@@ -1,12 +1,15 @@
-// The benchmarks on the tiling lesson's matrix products.
+// The benchmarks on matrix products: the tiling lesson's, and those on tensor cores.
 #include <algorithm>
+#include <cmath>
 #include <future>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/files.hpp"
 #include "kernels/product.hpp"
-#include "tests/bench/bench.hpp"
+#include "kernels/product_reference.hpp"
+#include "tests/bench/table.hpp"
 
 namespace wc::bench {
 namespace {
@@ -14,12 +17,19 @@ namespace {
 constexpr uint32_t productSize = 1024;
 
 /// With two roundings, as the lesson runs it and as the JavaScript computes.
-Workload productWorkload(std::string name, const ProductKernel& kernel,
+Workload productWorkload(const std::string& name, const ProductKernel& kernel,
                          Schedule::Kind schedule = Schedule::Kind::lockstep) {
-  return {std::move(name),
-          std::make_shared<ptx::Module>(ptx::parse(kernel.ptx())),
-          kernel.launch(ProductInputs::random(productSize)),
-          {.schedule = {schedule}, .roundFmaTwice = true}};
+  const ProductInputs inputs = ProductInputs::random(productSize);
+  Workload workload{name,
+                    std::make_shared<ptx::Module>(ptx::parse(kernel.ptx())),
+                    kernel.launch(inputs),
+                    {.schedule = {schedule}, .roundFmaTwice = true}};
+  // The stale kernel is wrong on purpose.
+  if (schedule == Schedule::Kind::stale) return workload;
+  workload.checkOutput = [name, reference = ProductReference(inputs, 64)](const Launch& launch) {
+    if (!reference.check(launch.buffer("c").as<float>()).ok()) throw Error(name + ": a wrong product");
+  };
+  return workload;
 }
 
 double billionsPerSecond(double seconds) { return 1e-9 * productSize * productSize * productSize / seconds; }
@@ -41,7 +51,7 @@ void benchTiling(const Request& request) {
     const double ours = bestOf(3, workload).cpu, theirs = 1e-3 * baseline.value(name, NAN);
     const bool raceFree = schedule != Schedule::Kind::stale;
     const std::string checked =
-        raceFree ? fmt::format("{:.2f} times", bestOf(2, workload, 1, Checks::on).cpu / ours) : "";
+        raceFree && request.checks ? fmt::format("{:.2f} times", bestOf(2, workload, 1, Checks::on).cpu / ours) : "";
     ratios.push_back(theirs / ours);
     fmt::print("{:<10}{:>10.2f}{:>12.2f}{:>8.1f}{:>18}\n", name, billionsPerSecond(ours), billionsPerSecond(theirs),
                ratios.back(), checked);
@@ -54,6 +64,24 @@ void benchTiling(const Request& request) {
   if (request.peers && !ratios.empty()) {
     fmt::print("geometric mean {:.1f}, least {:.1f}\n", geometricMean(ratios),
                *std::min_element(ratios.begin(), ratios.end()));
+  }
+  if (request.wants("warpTiles")) {
+    const double seconds = bestOf(3, productWorkload("warpTiles", warpTilesKernel())).cpu;
+    fmt::print("{:<10}{:>10.2f}  the lesson's top rung\n", "warpTiles", billionsPerSecond(seconds));
+  }
+}
+
+void benchTensor(const Request& request) {
+  fmt::print("\nProducts on tensor cores on one thread, all counts on: 10^9 multiply-adds per CPU second\n");
+  const Table table(request, "tensor");
+  const std::string eigen = WARPCOUNT_BENCH_BUILD_DIR "/eigen_product";
+  fmt::print("{:<12}{:>10}{:>16}{:>8}\n", "kernel", "warpcount", "Eigen, float32", "share");
+  for (const Row& row : table.rows()) {
+    const std::string& n = row.arguments.front();
+    const double billions = 1e-9 * std::pow(std::stod(n), 3), ours = bestOf(9, table.workload(row)).cpu;
+    const double theirs = request.peers && isFile(eigen) ? std::stod(outputOf({{eigen, n}})) : NAN;
+    fmt::print("{:<12}{:>10.2f}{:>16.2f}{:>7.0f}%\n", row.name, billions / ours, billions / theirs,
+               100 * theirs / ours);
   }
 }
 

@@ -1,4 +1,4 @@
-// Eight kinds of kernel for the speed benchmark. peers/kernels.cl holds their OpenCL twins, kinds.cpp their launches.
+// Eight kinds of kernel for the speed benchmark. kinds.tsv has their launches, and peers/ their OpenCL twins.
 
 // Spreads an index over all 32 bits, so that irregular accesses need no prepared input.
 __device__ inline unsigned mix(unsigned v) {
