@@ -16,7 +16,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/descriptor.hpp"
 #include "base/errors.hpp"
 
 namespace wc::inline base {
@@ -118,6 +117,28 @@ void writePieces(const Descriptor& file, const std::string& path, std::initializ
 
 }  // namespace
 
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+bool Descriptor::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(number_, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) bytes.remove_prefix(count);
+  }
+  return true;
+}
+
+bool Descriptor::readToEnd(std::string& appended) const {
+  std::array<char, 1 << 16> chunk;
+  while (const ssize_t count = read(number_, chunk.data(), chunk.size())) {
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) appended.append(chunk.data(), count);
+  }
+  return true;
+}
+
 std::string readFile(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) failOnFile("read", path);
@@ -183,6 +204,11 @@ TemporaryDirectory::~TemporaryDirectory() {
     return 0;
   };
   nftw(path_.c_str(), removeEntry, openDirectories, FTW_DEPTH | FTW_PHYS);
+}
+
+std::string resolvedPath(const std::string& path) {
+  std::array<char, PATH_MAX> resolved{};
+  return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : path;
 }
 
 }  // namespace wc::inline base

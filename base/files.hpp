@@ -1,17 +1,44 @@
-// Reading and writing users' files. Every failure is an InputError that names the path and the system's reason.
+// Reading and writing files. A function that is given a path fails with an InputError that names it and the system's
+// reason.
 #pragma once
 
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace wc::inline base {
+
+/// An open file descriptor, closed with its owner. Reads and writes carry on through signals and short counts.
+class Descriptor {
+ public:
+  /// Takes the result of open() or its like. A failed one leaves this false, and errno as it was.
+  explicit Descriptor(int number = -1) : number_(number) {}
+  ~Descriptor();
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+
+  int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+  /// Both return false on failure, with the reason in errno.
+  bool write(std::string_view bytes) const;
+  bool readToEnd(std::string& appended) const;
+
+ private:
+  int number_;
+};
 
 /// The file's bytes, unchanged. Pipes such as /dev/stdin work too.
 std::string readFile(const std::string& path);
 
 bool isFile(const std::string& path);
 bool isDirectory(const std::string& path);
+/// The absolute path with its links resolved, or the path itself if nothing is there.
+std::string resolvedPath(const std::string& path);
 
 /// Throws if writeFile would, and changes nothing. Call it before a long run rather than lose the run's result.
 void checkWritable(const std::string& path);

@@ -1,6 +1,5 @@
 #include "base/process.hpp"
 
-#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -8,14 +7,15 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/descriptor.hpp"
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/split.hpp"
 
 namespace wc::inline base {
 namespace {
@@ -96,8 +96,8 @@ ProgramOutput runProgram(const Command& command, std::string_view input) {
   return {process.wait(), contentsOfMemoryFile(command, out), contentsOfMemoryFile(command, err)};
 }
 
-std::optional<std::string> findProgram(std::string_view name) {
-  for (const std::string& folder : searchPath("PATH")) {
+std::optional<std::string> findProgram(std::string_view name, const std::vector<std::string>& folders) {
+  for (const std::string& folder : folders) {
     std::string path = fmt::format("{}/{}", folder, name);
     if (isFile(path) && access(path.c_str(), X_OK) == 0) return path;
   }
@@ -107,12 +107,15 @@ std::optional<std::string> findProgram(std::string_view name) {
 std::vector<std::string> searchPath(const char* variable) {
   const char* value = std::getenv(variable);
   std::vector<std::string> entries;
-  for (std::string_view rest = value != nullptr ? value : ""; !rest.empty();) {
-    const std::string_view entry = rest.substr(0, rest.find(':'));
+  for (const std::string_view entry : splitAt(value != nullptr ? value : "", ':')) {
     if (!entry.empty()) entries.emplace_back(entry);
-    rest.remove_prefix(std::min(rest.size(), entry.size() + 1));
   }
   return entries;
+}
+
+std::string withEntriesFirst(const char* variable, std::vector<std::string> entries) {
+  for (std::string& inherited : searchPath(variable)) entries.push_back(std::move(inherited));
+  return fmt::format("{}={}", variable, fmt::join(entries, ":"));
 }
 
 }  // namespace wc::inline base

@@ -48,10 +48,13 @@ class Process {
   int id_ = 0;
 };
 
-/// The path of the executable file of that name on PATH.
-std::optional<std::string> findProgram(std::string_view name);
-
 /// The non-empty entries of a colon-separated environment variable such as PATH.
 std::vector<std::string> searchPath(const char* variable);
+/// "NAME=value" for such a variable, with `entries` before those that it has.
+std::string withEntriesFirst(const char* variable, std::vector<std::string> entries);
+
+/// The path of the first executable file of that name in those folders.
+std::optional<std::string> findProgram(std::string_view name,
+                                       const std::vector<std::string>& folders = searchPath("PATH"));
 
 }  // namespace wc::inline base

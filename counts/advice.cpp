@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 #include <optional>
 
 namespace wc::counts {
@@ -16,7 +17,7 @@ constexpr double healthyLaneShare = 0.85;
 uint64_t wasteOf(const LineAccess& access) { return access.transfers - access.needed; }
 
 void addAccess(std::vector<LineAccess>& accesses, const LineAccess& added) {
-  const auto alike = std::find_if(accesses.begin(), accesses.end(), [&](const LineAccess& known) {
+  const auto alike = std::ranges::find_if(accesses, [&](const LineAccess& known) {
     const AccessSample &a = known.sample, &b = added.sample;
     return known.isShared == added.isShared && a.isLoad == b.isLoad && a.buffer == b.buffer &&
            a.transfers == b.transfers && a.bytes == b.bytes;
@@ -32,13 +33,13 @@ void addAccessesOf(const SiteCounts& site, std::vector<LineAccess>& accesses) {
   // Which lane moves which part of a wmma fragment is not documented, so ours says nothing of a GPU's.
   if (site.isMatrix) return;
   const Counts& counts = site.counts;
-  if (const uint64_t requests = counts.globalLoadRequests + counts.globalStoreRequests; requests != 0) {
-    const uint64_t sectors = counts.globalLoadSectors + counts.globalStoreSectors;
+  if (const uint64_t requests = counts.globalRequests(); requests != 0) {
+    const uint64_t sectors = counts.globalSectors();
     const uint64_t packed = (counts.globalBytes / requests + sectorBytes - 1) / sectorBytes * requests;
     addAccess(accesses, {false, requests, sectors, std::min(sectors, packed), site.globalSample});
   }
-  if (const uint64_t requests = counts.sharedLoadRequests + counts.sharedStoreRequests; requests != 0) {
-    const uint64_t wavefronts = counts.sharedLoadWavefronts + counts.sharedStoreWavefronts;
+  if (const uint64_t requests = counts.sharedRequests(); requests != 0) {
+    const uint64_t wavefronts = counts.sharedWavefronts();
     addAccess(accesses, {true, requests, wavefronts, wavefronts - counts.bankConflicts, site.sharedSample});
   }
 }
@@ -89,7 +90,7 @@ std::optional<Advice> adviceOnBranches(const Counts& line, const Counts& total, 
 void advise(LineExplanation& line, const Counts& total, Dim3 block) {
   const auto take = [&](const std::optional<Advice>& advice) {
     const auto isRepeat = [&](const Advice& given) { return given.kind == advice->kind; };
-    if (advice && std::none_of(line.advice.begin(), line.advice.end(), isRepeat)) line.advice.push_back(*advice);
+    if (advice && std::ranges::none_of(line.advice, isRepeat)) line.advice.push_back(*advice);
   };
   for (const LineAccess& access : line.accesses) take(adviceOn(access));
   take(adviceOnBranches(line.counts, total, block));
@@ -103,23 +104,20 @@ std::vector<LineExplanation> explainLines(const Counts& total, std::span<const L
   explained.reserve(lines.size());
   for (const LineCounts& line : lines) explained.push_back({line.source, line.counts});
   for (const SiteCounts& site : sites) {
-    const auto line = std::partition_point(explained.begin(), explained.end(),
-                                           [&](const LineExplanation& each) { return each.source < site.source; });
+    const auto line = std::ranges::lower_bound(explained, site.source, std::less(), &LineExplanation::source);
     if (line == explained.end()) continue;
     addAccessesOf(site, line->accesses);
     line->mergeable = line->mergeable || site.mergeable;
   }
   for (LineExplanation& line : explained) {
-    std::stable_sort(line.accesses.begin(), line.accesses.end(),
-                     [](const LineAccess& a, const LineAccess& b) { return wasteOf(a) > wasteOf(b); });
+    std::ranges::stable_sort(line.accesses, std::greater(), wasteOf);
     advise(line, total, block);
   }
   return explained;
 }
 
 uint64_t costOf(const Counts& counts) {
-  return counts.warpInstructions + counts.globalLoadSectors + counts.globalStoreSectors + counts.sharedLoadWavefronts +
-         counts.sharedStoreWavefronts;
+  return counts.warpInstructions + counts.globalSectors() + counts.sharedWavefronts();
 }
 
 }  // namespace wc::counts

@@ -1,5 +1,5 @@
 // What a launch did, as numbers. `metrics()` is the one list of their keys, units and descriptions: printers, sums
-// and comparisons all walk it, so a new count costs a member here and a row there.
+// and comparisons all walk it, so a new count costs a member here, a row there and its twin in warpcount.hpp.
 #pragma once
 
 #include <cstdint>
@@ -18,6 +18,12 @@ struct Counts {
   uint64_t globalLoadSectors = 0, globalStoreSectors = 0, sharedLoadWavefronts = 0, sharedStoreWavefronts = 0;
   uint64_t bankConflicts = 0;
   uint64_t warpInstructions = 0, threadInstructions = 0, branches = 0, divergentBranches = 0;
+
+  /// Loads and stores together.
+  uint64_t globalRequests() const { return globalLoadRequests + globalStoreRequests; }
+  uint64_t globalSectors() const { return globalLoadSectors + globalStoreSectors; }
+  uint64_t sharedRequests() const { return sharedLoadRequests + sharedStoreRequests; }
+  uint64_t sharedWavefronts() const { return sharedLoadWavefronts + sharedStoreWavefronts; }
 
   Counts& operator+=(const Counts& other);
   bool operator==(const Counts&) const = default;

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
-#include "cuda_backend/locations.hpp"
+#include "cuda_backend/toolkit.hpp"
 
 namespace wc::cuda {
 namespace {
@@ -33,8 +33,8 @@ Cublas::Cublas(const Driver& driver) : NativeLibrary(cublasSearch(driver)) {
     throw MissingError("cuBLAS cannot be held to float32 while NVIDIA_TF32_OVERRIDE is 1; unset it");
   }
   if (const int status = create.attempt(&handle_); status != 0) {
-    throw MissingError(fmt::format("cuBLAS at {} did not start: cublasCreate_v2: {}; {}", library().path(),
-                                   describe(status), cublasRemedy));
+    throw MissingError(
+        fmt::format("cuBLAS at {} did not start: cublasCreate_v2: {}; {}", path(), describe(status), cublasRemedy));
   }
   owner_ = Cleanup([this] { destroy.quietly(handle_); });
   setStream(handle_, driver.stream());
@@ -50,7 +50,7 @@ void Cublas::queueProduct(uint32_t n, cu::Address a, cu::Address b, cu::Address 
 }
 
 std::string Cublas::describe(int status) const {
-  const auto statusName = reinterpret_cast<const char* (*)(int)>(library().find("cublasGetStatusName"));
+  const auto statusName = reinterpret_cast<const char* (*)(int)>(find("cublasGetStatusName"));
   return statusName != nullptr ? statusName(status) : fmt::format("status {}", status);
 }
 

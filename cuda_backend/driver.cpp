@@ -26,7 +26,7 @@ std::string driverRelease(const std::string& libraryPath) {
   const size_t start = libraryPath.rfind(stem);
   if (start == std::string::npos) return "";
   std::string release = libraryPath.substr(start + stem.size());
-  if (std::count(release.begin(), release.end(), '.') > 0 && !release.starts_with("1.")) return release;
+  if (std::ranges::count(release, '.') > 0 && !release.starts_with("1.")) return release;
   const std::string moduleVersion = "/sys/module/nvidia/version";
   release = isFile(moduleVersion) ? readFile(moduleVersion) : "";
   return release.substr(0, release.find('\n'));
@@ -63,7 +63,7 @@ GpuInfo Driver::queryInfo(int device) const {
   std::array<char, 256> name{};
   getDeviceName(name.data(), name.size() - 1, device);
   const std::string cuda = fmt::format("CUDA {}.{}", cudaMajor(), version_ % 1000 / 10);
-  const std::string release = driverRelease(library().path());
+  const std::string release = driverRelease(path());
   return {.name = name.data(),
           .driver = release.empty() ? cuda : fmt::format("{} ({})", release, cuda),
           .architecture = attribute(cu::capabilityMajor) * 10 + attribute(cu::capabilityMinor),
@@ -88,10 +88,10 @@ std::string Driver::describe(int status) const {
 }
 
 void* Driver::lookUp(const char* name) const {
-  void* function = library().find(name);
+  void* function = find(name);
   // Drivers before CUDA 12.8 have only the first version of this call, whose parameters are the same.
   if (function == nullptr && std::string_view(name) == "cuEventElapsedTime_v2") {
-    return library().find("cuEventElapsedTime");
+    return find("cuEventElapsedTime");
   }
   return function;
 }

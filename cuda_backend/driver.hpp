@@ -22,7 +22,7 @@ class Driver final : public NativeLibrary {
   ~Driver() override;
 
   /// Makes the context current on this thread, until the result goes.
-  [[nodiscard]] Cleanup enter() const;
+  Cleanup enter() const;
 
   const GpuInfo& info() const { return info_; }
   /// 13 for a driver that supports CUDA 13.x.

@@ -1,7 +1,6 @@
 #include "cuda_backend/gpu.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
 #include <ctime>
 #include <list>
@@ -9,32 +8,25 @@
 #include <optional>
 
 #include <fcntl.h>
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "base/descriptor.hpp"
 #include "base/errors.hpp"
+#include "base/files.hpp"
 #include "base/sha256.hpp"
 #include "cuda_backend/cublas.hpp"
 #include "cuda_backend/driver.hpp"
 #include "cuda_backend/gpu_launch.hpp"
 #include "cuda_backend/gpu_module.hpp"
-#include "cuda_backend/profiler.hpp"
-#include "cuda_backend/timer.hpp"
+#include "cuda_backend/instruments.hpp"
+#include "cuda_backend/recordings.hpp"
 
 namespace wc::cuda {
 namespace {
 
 /// All Gpu objects share one device and take turns on it, or each would show in the other's times and counters.
 std::mutex gpuTurn;
-
-std::string todayInUtc() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 16> text{};
-  std::strftime(text.data(), text.size(), "%F", gmtime_r(&now, &parts));
-  return text.data();
-}
 
 /// The driver writes a kernel's printf to our stdout, and a measurement launches the kernel a hundred times.
 Cleanup silenceStdout() {
@@ -71,20 +63,22 @@ struct Gpu::State {
     driver.pushContext.quietly(driver.context());
     cublas.reset();
     modules.clear();
-    profiler.reset();
+    profiler = nullptr;
     cu::Context popped = nullptr;
     driver.popContext.quietly(&popped);
   }
 
   Turn takeTurn() const { return {std::unique_lock(gpuTurn), driver.enter()}; }
 
-  Measurement newMeasurement() const { return {.gpu = driver.info(), .date = todayInUtc()}; }
+  Measurement newMeasurement() const {
+    return {.gpu = driver.info(), .date = fmt::format("{:%F}", fmt::gmtime(std::time(nullptr)))};
+  }
 
   /// Compiling takes longer than most measurements, so the latest modules are kept.
   const GpuModule& moduleOf(const Ptx& ptx, Build build) {
     constexpr size_t modulesKept = 16;
-    const auto found = std::find_if(modules.begin(), modules.end(),
-                                    [&](const GpuModule& module) { return module.isBuiltFrom(ptx, build); });
+    const auto found =
+        std::ranges::find_if(modules, [&](const GpuModule& module) { return module.isBuiltFrom(ptx, build); });
     if (found != modules.end()) {
       modules.splice(modules.begin(), modules, found);
     } else {
@@ -111,13 +105,13 @@ struct Gpu::State {
 
   Counters countLaunch(const Ptx& ptx, Launch& launch, Build build) {
     GpuLaunch onGpu(driver, moduleOf(ptx, build), launch);
-    return profiler->count([&] { onGpu.run(); });
+    return profiler([&] { onGpu.run(); });
   }
 
   void addCounters(const Ptx& ptx, Launch& launch, Measurement& measurement) {
     try {
       if (!profiler) {
-        profiler.emplace(driver);
+        profiler = openProfiler(driver);
         modules.clear();  // CUPTI patches a kernel to count in it, so it should see the module being loaded.
       }
       Counters unoptimized = countLaunch(ptx, launch, Build::unoptimized);
@@ -130,7 +124,7 @@ struct Gpu::State {
   }
 
   Driver driver;
-  std::optional<Profiler> profiler;
+  Profiler profiler;
   std::list<GpuModule> modules;
   std::optional<Cublas> cublas;
 };

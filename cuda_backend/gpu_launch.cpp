@@ -133,7 +133,7 @@ void GpuLaunch::run() {
 
 bool GpuLaunch::feedsOnItsOutput() const {
   Bytes now;
-  return std::any_of(areas_.begin(), areas_.end(), [&](const Area& area) {
+  return std::ranges::any_of(areas_, [&](const Area& area) {
     // A kernel reads what is meant as an output only to count in it, as an append buffer's cursor does.
     if (!area.isInput && !module_.outline().hasAtomics) return false;
     now.resize(area.start.size());

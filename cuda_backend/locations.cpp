@@ -1,7 +1,4 @@
-#include "cuda_backend/locations.hpp"
-
-#include <array>
-#include <climits>
+// Where NVIDIA's installers, conda and pip put the toolkit's programs and libraries.
 #include <cstdlib>
 #include <string_view>
 
@@ -9,6 +6,7 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "cuda_backend/toolkit.hpp"
 
 namespace wc::cuda {
 namespace {
@@ -65,6 +63,15 @@ Folders usualToolkits() {
   return roots;
 }
 
+Folders toolkitProgramFolders() {
+  if (const auto chosen = chosenToolkit()) return {*chosen + "/bin"};
+  Folders folders;
+  for (const std::string& root : namedToolkits()) folders.push_back(root + "/bin");
+  addFoldersIn(folders, "PATH");
+  for (const std::string& root : usualToolkits()) folders.push_back(root + "/bin");
+  return folders;
+}
+
 }  // namespace
 
 std::optional<std::string> chosenToolkit() {
@@ -72,13 +79,12 @@ std::optional<std::string> chosenToolkit() {
   return folder != nullptr && *folder != '\0' ? std::optional<std::string>(folder) : std::nullopt;
 }
 
-std::vector<std::string> toolkitProgramFolders() {
-  if (const auto chosen = chosenToolkit()) return {*chosen + "/bin"};
-  Folders folders;
-  for (const std::string& root : namedToolkits()) folders.push_back(root + "/bin");
-  addFoldersIn(folders, "PATH");
-  for (const std::string& root : usualToolkits()) folders.push_back(root + "/bin");
-  return folders;
+std::optional<std::string> findTool(std::string_view name) {
+  const auto path = findProgram(name, toolkitProgramFolders());
+  if (!path) return std::nullopt;
+  // nvcc finds its headers beside the name it is called by, so a link to it fails; a link to ccache must stay one.
+  const std::string resolved = resolvedPath(*path);
+  return resolved.ends_with('/' + std::string(name)) ? resolved : *path;
 }
 
 std::vector<std::string> toolkitLibraryFolders() {
@@ -95,11 +101,6 @@ std::vector<std::string> toolkitLibraryFolders() {
     addMatchingFolders(folders, root, "/{extras/CUPTI/lib64,targets/*/lib,lib,lib64}");
   }
   return folders;
-}
-
-std::string resolvedPath(const std::string& path) {
-  std::array<char, PATH_MAX> resolved{};
-  return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : path;
 }
 
 }  // namespace wc::cuda

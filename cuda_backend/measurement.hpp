@@ -6,8 +6,6 @@
 #include <optional>
 #include <string>
 
-#include "emulator/launch/launch.hpp"
-
 namespace wc::cuda {
 
 struct GpuInfo {
@@ -48,8 +46,5 @@ struct Measurement {
 
   bool operator==(const Measurement&) const = default;
 };
-
-/// A SHA-256 of all the launch's buffers and symbols. Two machines that leave the same bits give the same digest.
-std::string digestOfBuffers(const Launch& launch);
 
 }  // namespace wc::cuda

@@ -1,29 +1,52 @@
-// Checked calls into a C library whose functions return 0 for success.
+// NVIDIA's libraries, loaded at run time, and checked calls into them. None is ever unloaded: they start threads that
+// would outlive it.
 #pragma once
 
-#include <functional>
 #include <string>
-#include <utility>
+#include <vector>
 
-#include "cuda_backend/shared_library.hpp"
+#include "base/cleanup.hpp"
 
 namespace wc::cuda {
 
-class NativeLibrary {
+struct LibrarySearch {
+  std::string title;                    ///< "cuBLAS"
+  const char* variable = nullptr;       ///< An environment variable that may hold the path of the one file to use.
+  std::vector<std::string> fileNames;   ///< In order of preference.
+  std::vector<std::string> folders;     ///< Tried after the loader's own path.
+  std::vector<std::string> companions;  ///< Files beside it that it will open by their bare names.
+  std::string remedy;                   ///< How to get it.
+};
+
+class SharedLibrary {
  public:
-  explicit NativeLibrary(LibrarySearch search) : library_(std::move(search)) {}
+  /// Throws MissingError, in one line that ends with the remedy.
+  explicit SharedLibrary(LibrarySearch search);
+
+  /// Null if the library has no such function.
+  void* find(const char* name) const;
+  /// Throws MissingError instead.
+  void* require(const char* name) const;
+  /// The file that was loaded, past any links.
+  std::string path() const;
+
+ private:
+  LibrarySearch search_;
+  void* handle_ = nullptr;
+};
+
+/// One whose functions return 0 for success.
+class NativeLibrary : public SharedLibrary {
+ public:
+  using SharedLibrary::SharedLibrary;
   virtual ~NativeLibrary() = default;
   NativeLibrary(const NativeLibrary&) = delete;
   NativeLibrary& operator=(const NativeLibrary&) = delete;
 
-  const SharedLibrary& library() const { return library_; }
   /// Null if the library lacks the function.
-  virtual void* lookUp(const char* name) const { return library_.find(name); }
+  virtual void* lookUp(const char* name) const { return find(name); }
   /// Throws the error that suits a call's status.
   [[noreturn]] virtual void fail(const char* name, int status) const = 0;
-
- private:
-  SharedLibrary library_;
 };
 
 /// One function of such a library. If the library lacks it, it is the call that throws MissingError.
@@ -36,7 +59,7 @@ class NativeCall {
 
   /// For a caller that handles some statuses itself, and gives the rest to check().
   [[nodiscard]] int attempt(Parameters... arguments) const {
-    if (!exists()) owner_.library().require(name_);
+    if (!exists()) owner_.require(name_);
     return function_(arguments...);
   }
   void check(int status) const {
@@ -61,23 +84,5 @@ class NativeCall {
 
 /// Declares one row of a table in driver_api.hpp as a member of a NativeLibrary.
 #define WARPCOUNT_NATIVE_CALL(member, symbol, ...) const NativeCall<__VA_ARGS__> member{*this, #symbol};
-
-/// Frees what a native call made, when its owner goes.
-class Cleanup {
- public:
-  Cleanup() = default;
-  explicit Cleanup(std::function<void()> action) : action_(std::move(action)) {}
-  ~Cleanup() {
-    if (action_) action_();
-  }
-  Cleanup(Cleanup&& other) noexcept { action_.swap(other.action_); }
-  Cleanup& operator=(Cleanup&& other) noexcept {
-    action_.swap(other.action_);
-    return *this;
-  }
-
- private:
-  std::function<void()> action_;
-};
 
 }  // namespace wc::cuda

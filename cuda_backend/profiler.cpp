@@ -1,11 +1,11 @@
-#include "cuda_backend/profiler.hpp"
-
 #include "base/errors.hpp"
+#include "cuda_backend/instruments.hpp"
 
 #ifdef WARPCOUNT_HAS_CUPTI
 
 #include <array>
 #include <cmath>
+#include <memory>
 #include <vector>
 
 #include <cupti_profiler_host.h>
@@ -13,7 +13,7 @@
 #include <cupti_target.h>
 #include <fmt/format.h>
 
-#include "cuda_backend/locations.hpp"
+#include "cuda_backend/toolkit.hpp"
 
 // CUPTI's structures start with their own size, for which each has a macro.
 #define WARPCOUNT_SIZED(name, ...) \
@@ -50,9 +50,7 @@ LibrarySearch cuptiSearch() {
           .remedy = "install the CUDA Toolkit or `pip install nvidia-cuda-cupti`, or set WARPCOUNT_LIBCUPTI"};
 }
 
-}  // namespace
-
-class Profiler::Cupti {
+class Cupti {
  public:
   explicit Cupti(const Driver& driver) : context_(driver.context()) {
     for (const HardwareCounter& counter : hardwareCounters) metrics_.push_back(counter.metric);
@@ -185,31 +183,16 @@ class Profiler::Cupti {
   Cleanup hostOwner_;
 };
 
+}  // namespace
+
+Profiler openProfiler(const Driver& driver) { return std::bind_front(&Cupti::count, std::make_shared<Cupti>(driver)); }
+
 }  // namespace wc::cuda
 
 #else
 
-namespace wc::cuda {
-
-class Profiler::Cupti {
- public:
-  explicit Cupti(const Driver& /*driver*/) {
-    throw MissingError(
-        "this build of warpcount has no CUPTI; build it again with CUDA Toolkit 12.6 or later installed");
-  }
-  Counters count(const std::function<void()>& /*runOnce*/) { return {}; }
-};
-
-}  // namespace wc::cuda
+wc::cuda::Profiler wc::cuda::openProfiler(const Driver& /*driver*/) {
+  throw MissingError("this build of warpcount has no CUPTI; build it again with CUDA Toolkit 12.6 or later installed");
+}
 
 #endif
-
-namespace wc::cuda {
-
-Profiler::Profiler(const Driver& driver) : cupti_(std::make_unique<Cupti>(driver)) {}
-
-Profiler::~Profiler() = default;
-
-Counters Profiler::count(const std::function<void()>& runOnce) { return cupti_->count(runOnce); }
-
-}  // namespace wc::cuda

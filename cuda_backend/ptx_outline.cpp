@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <span>
+
+#include "base/text.hpp"
 
 namespace wc::cuda {
 namespace {
@@ -40,7 +41,7 @@ bool continuesLineInformation(std::string_view previous, std::string_view piece)
 
 /// `.global .align 4 .b8 table[64]` gives "table".
 std::string_view declaredName(std::span<const std::string_view> declaration) {
-  const auto name = std::find_if(declaration.begin(), declaration.end(), [](std::string_view word) {
+  const auto name = std::ranges::find_if(declaration, [](std::string_view word) {
     return word[0] != '.' && isPtxWordLetter(word[0]) && std::isdigit(static_cast<unsigned char>(word[0])) == 0;
   });
   return name == declaration.end() ? "" : *name;
@@ -91,9 +92,7 @@ PtxOutline PtxOutline::of(std::string_view text) {
     if (word == "{" || word == "(") ++depth;
     if (word == "}" || word == ")") --depth;
     if (word == ".version") outline.version = next;
-    if (word == ".target" && next.starts_with("sm_")) {
-      std::from_chars(next.data() + 3, next.data() + next.size(), outline.architecture);
-    }
+    if (word == ".target" && next.starts_with("sm_")) outline.architecture = leadingNumber(next.substr(3));
     if (depth == 0 && (word == ".global" || word == ".const")) {
       outline.variables.emplace_back(declaredName(std::span(words).subspan(index)));
     }

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <cstdlib>
-#include <tuple>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -104,6 +103,13 @@ std::string hashOfPtx(std::string_view text) {
   return hash.hex();
 }
 
+std::string digestOfBuffers(const Launch& launch) {
+  Sha256 digest;
+  for (const Buffer* buffer : buffersOf(launch))
+    digest.add(std::to_string(buffer->bytes.size()) + ':').add(buffer->bytes);
+  return digest.hex();
+}
+
 RecordingKey RecordingKey::of(const Ptx& ptx, const Launch& launch) { return of(ptx, launch, digestOfBuffers(launch)); }
 
 RecordingKey RecordingKey::of(const Ptx& ptx, const Launch& launch, std::string recipe) {
@@ -115,10 +121,6 @@ RecordingKey RecordingKey::ofSgemm(uint32_t n, std::string recipe) {
 }
 
 RecordingKey RecordingKey::ofCopy(uint64_t bytes) { return {fmt::format("copy of {} bytes", bytes), "", ""}; }
-
-bool RecordingKey::operator<(const RecordingKey& other) const {
-  return std::tie(work, inputs, ptx) < std::tie(other.work, other.inputs, other.ptx);
-}
 
 void Recordings::load(std::string_view json, std::string_view name) {
   std::map<RecordingKey, Measurement> loaded;

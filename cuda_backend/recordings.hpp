@@ -3,6 +3,7 @@
 // A recording is found only by the very work that made it: the same PTX, launch and inputs.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -26,8 +27,7 @@ struct RecordingKey {
   static RecordingKey ofSgemm(uint32_t n, std::string recipe);
   static RecordingKey ofCopy(uint64_t bytes);
 
-  bool operator==(const RecordingKey&) const = default;
-  bool operator<(const RecordingKey& other) const;
+  auto operator<=>(const RecordingKey&) const = default;
 };
 
 /// A SHA-256 of the PTX without its comments, line information and layout.
@@ -51,5 +51,8 @@ class Recordings {
  private:
   std::map<RecordingKey, Measurement> measurements_;
 };
+
+/// A SHA-256 of all the launch's buffers and symbols. Two machines that leave the same bits give the same digest.
+std::string digestOfBuffers(const Launch& launch);
 
 }  // namespace wc::cuda

@@ -1,4 +1,4 @@
-// The CUDA Toolkit's programs: nvcc and ptxas. Neither needs a GPU.
+// The CUDA Toolkit: where it is, and its programs nvcc and ptxas. Neither needs a GPU.
 //
 // A tool is looked for in $CUDA_HOME/bin, $CUDA_PATH/bin, on PATH, then where installers, conda and pip put it.
 // WARPCOUNT_CUDA_HOME names the only toolkit to use, so a folder that holds none hides the toolkit.
@@ -59,5 +59,11 @@ struct KernelResources {
 /// What `ptxas -v` says of a kernel (by its PTX name) on an architecture such as 90. Empty if there is no ptxas, or
 /// if it cannot build this PTX for that architecture.
 std::optional<KernelResources> kernelResources(const Ptx& ptx, const std::string& kernel, uint32_t architecture);
+
+/// WARPCOUNT_CUDA_HOME: the only toolkit to use, if the user named one.
+std::optional<std::string> chosenToolkit();
+
+/// In order of preference. A folder need not exist.
+std::vector<std::string> toolkitLibraryFolders();
 
 }  // namespace wc::cuda

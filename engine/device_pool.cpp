@@ -1,7 +1,6 @@
 #include "engine/device_pool.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <tuple>
 #include <utility>
 
@@ -18,32 +17,22 @@ class DevicePool::Member {
     constexpr uint64_t mostBytesRestored = 1 << 20;
     uint64_t bytes = 0;
     for (const ptx::Variable& variable : module_.syntax().variables) {
-      const std::span<std::byte> storage = storageOf(variable.name);
+      const exec::Region* region = module_.symbol(variable.name);
+      if (region == nullptr) continue;
+      const std::span<std::byte> storage = exec::GlobalMemory::storageOf(*region);
       bytes += storage.size();
       if (bytes > mostBytesRestored) launchesLeft_ = 1;
       if (launchesLeft_ > 1) firstValues_.emplace_back(storage, Bytes(storage.begin(), storage.end()));
     }
   }
 
-  LaunchResult run(Launch& launch, const RunOptions& options) {
-    const exec::DeviceLaunch onDevice = exec::attachArguments(device_.memory(), launch);
-    for (const Buffer& symbol : launch.symbols) {
-      if (symbol.written) std::copy(symbol.bytes.begin(), symbol.bytes.end(), storageOf(symbol.name).begin());
-    }
-    LaunchResult result = runLaunch(device_, module_, onDevice, options);
-    for (Buffer& symbol : launch.symbols)
-      std::copy_n(storageOf(symbol.name).begin(), symbol.bytes.size(), symbol.bytes.begin());
-    for (size_t index = 0; index < launch.arguments.size(); ++index) {
-      if (std::holds_alternative<Buffer>(launch.arguments[index])) detach(onDevice.arguments[index]);
-    }
-    return result;
-  }
+  LaunchResult run(Launch& launch, const RunOptions& options) { return runLaunch(device_, module_, launch, options); }
 
   /// False if it cannot be made as good as new.
   bool restore() {
     if (--launchesLeft_ == 0 || !device_.heap().addresses.empty()) return false;
     device_.heap() = {};
-    for (const auto& [storage, value] : firstValues_) std::copy(value.begin(), value.end(), storage.begin());
+    for (const auto& [storage, value] : firstValues_) std::ranges::copy(value, storage.begin());
     return true;
   }
 
@@ -51,17 +40,6 @@ class DevicePool::Member {
   bool isInherited() const { return process_ != getpid(); }
 
  private:
-  std::span<std::byte> storageOf(std::string_view variable) const {
-    const exec::Region* region = module_.symbol(variable);
-    return region != nullptr ? exec::GlobalMemory::storageOf(*region) : std::span<std::byte>();
-  }
-
-  void detach(const Scalar& pointer) {
-    uint64_t address = 0;
-    std::memcpy(&address, pointer.bytes.data(), sizeof address);
-    device_.memory().release(address);
-  }
-
   exec::Device device_;
   exec::LoadedModule& module_;
   std::vector<std::pair<std::span<std::byte>, Bytes>> firstValues_;

@@ -1,14 +1,25 @@
-// The one way to run a launch, for the commands, the lessons, the runtime stand-in and the public library.
+// The one way to load a file and run a launch, for the commands, the lessons, the runtime stand-in and the library.
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
-#include "cuda_backend/gpu.hpp"
+#include "cuda_backend/toolkit.hpp"
 #include "emulator/exec/device.hpp"
+#include "emulator/ptx/module.hpp"
 #include "engine/results/result.hpp"
 
 namespace wc::engine {
+
+struct LoadedFile {
+  std::shared_ptr<const ptx::Module> module;
+  std::string compilerWarnings;  ///< What nvcc printed.
+};
+
+/// What ends in .ptx is read as it is, and CUDA source goes through nvcc.
+/// Throws InputError for a file that is unreadable or wrong, and MissingError for source without nvcc.
+LoadedFile loadFile(const std::string& path, const cuda::CompileOptions& options = {});
 
 struct RunOptions {
   exec::EmulationOptions emulation;
@@ -21,11 +32,9 @@ struct RunOptions {
 /// Throws InputError if the launch is impossible or the PTX unsupported. A faulty kernel is a finding.
 LaunchResult runLaunch(std::shared_ptr<const ptx::Module> module, Launch& launch, const RunOptions& options = {});
 
-/// Likewise on a device that outlives the launch and already holds the arguments.
-LaunchResult runLaunch(exec::Device& device, exec::LoadedModule& module, const exec::DeviceLaunch& launch,
+/// Likewise on a device that outlives the launch. That is a Launch, or a const DeviceLaunch, whose arguments are there.
+template <class AnyLaunch>
+LaunchResult runLaunch(exec::Device& device, exec::LoadedModule& module, AnyLaunch& launch,
                        const RunOptions& options = {});
-
-/// Runs the launch on a real GPU instead, also in place. Throws as Gpu does.
-DeviceResult runLaunch(cuda::Gpu& gpu, const Ptx& ptx, Launch& launch, const cuda::MeasureOptions& options = {});
 
 }  // namespace wc::engine

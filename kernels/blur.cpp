@@ -2,9 +2,8 @@
 
 #include <array>
 
-#include "kernels/launches.hpp"
+#include "kernels/built_in.hpp"
 #include "kernels/random.hpp"
-#include "kernels/sources.hpp"
 
 namespace wc::kernels {
 namespace {

@@ -4,15 +4,14 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/launches.hpp"
+#include "kernels/built_in.hpp"
 #include "kernels/random.hpp"
-#include "kernels/sources.hpp"
 
 namespace wc::kernels {
 namespace {
 
 void drawTensor(const MeanLayout& layout, std::span<float> values, uint32_t seed) {
-  std::fill(values.begin(), values.end(), std::numeric_limits<float>::quiet_NaN());
+  std::ranges::fill(values, std::numeric_limits<float>::quiet_NaN());
   Mulberry32 generator(seed);
   for (uint32_t r = 0; r < layout.depth; ++r) {
     for (uint32_t b = 0; b < layout.rows; ++b) {

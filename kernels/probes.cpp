@@ -6,8 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "kernels/launches.hpp"
-#include "kernels/sources.hpp"
+#include "kernels/built_in.hpp"
 
 namespace wc::kernels {
 namespace {
@@ -67,9 +66,9 @@ Probe tileReadProbe(TileLine line, bool padded) {
 
 Probe branchProbe(std::span<const uint32_t> keys) {
   std::vector<float> expected(keys.size());
-  std::transform(keys.begin(), keys.end(), expected.begin(), afterPath);
+  std::ranges::transform(keys, expected.begin(), afterPath);
   Probe probe = countingProbe("branchByKey", oneWarp, keys.size(), std::move(expected));
-  std::copy(keys.begin(), keys.end(), probe.launch.buffer("in").as<float>().begin());
+  std::ranges::copy(keys, probe.launch.buffer("in").as<float>().begin());
   return probe;
 }
 

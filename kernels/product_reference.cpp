@@ -1,11 +1,10 @@
-#include "kernels/product_reference.hpp"
-
 #include <algorithm>
 #include <string>
 
 #include <Eigen/Core>
 
 #include "base/errors.hpp"
+#include "kernels/product.hpp"
 
 namespace wc::kernels {
 namespace {

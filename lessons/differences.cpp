@@ -16,8 +16,8 @@ EmbeddedFiles firstKeys();
 namespace {
 
 bool matchesAny(const std::vector<std::string>& patterns, const std::string& keys) {
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [&](const std::string& pattern) { return fnmatch(pattern.c_str(), keys.c_str(), 0) == 0; });
+  return std::ranges::any_of(
+      patterns, [&](const std::string& pattern) { return fnmatch(pattern.c_str(), keys.c_str(), 0) == 0; });
 }
 
 std::string shown(const Json* value) {
@@ -66,7 +66,7 @@ bool Difference::isLaterKey(const std::string& lesson) const {
   const std::string whole = lesson + '.' + keys, parent = whole.substr(0, whole.rfind('.'));
   for (const std::string_view line : splitAt(firstKeys().front().text, '\n')) {
     const std::vector<std::string_view> words = splitAt(line, ' ');
-    if (words.empty() || !matchesAny({std::string(words.front())}, parent)) continue;
+    if (!matchesAny({std::string(words.front())}, parent)) continue;
     if (std::count(words.begin() + 1, words.end(), whole.substr(parent.size() + 1)) != 0) return false;
   }
   return true;

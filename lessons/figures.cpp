@@ -14,8 +14,7 @@ namespace {
 
 void layOut(const Json& value, size_t depth, std::string& text) {
   const auto isShort = [](const Json& item) { return item.is_number() || item.is_array(); };
-  if (!value.is_structured() || value.empty() ||
-      (value.is_array() && std::all_of(value.begin(), value.end(), isShort))) {
+  if (!value.is_structured() || value.empty() || (value.is_array() && std::ranges::all_of(value, isShort))) {
     text += value.dump();
     return;
   }
@@ -56,15 +55,6 @@ Json picked(const Json& object, std::string_view keys) {
   Json part;
   for (const std::string_view key : splitAt(keys, ' ')) part[std::string(key)] = object.at(std::string(key));
   return part;
-}
-
-std::string listed(const std::vector<std::string>& items) {
-  std::string text;
-  for (size_t index = 0; index < items.size(); ++index) {
-    if (index > 0) text += index + 1 == items.size() ? " and " : ", ";
-    text += items[index];
-  }
-  return text;
 }
 
 std::string lessonText(const Json& lesson) {

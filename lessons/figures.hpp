@@ -1,12 +1,10 @@
-// How lessons write numbers, in their files and in their sentences.
+// How lessons write numbers and rows in their files.
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include <nlohmann/json.hpp>
 
@@ -15,6 +13,7 @@
 namespace wc::lessons {
 
 using report::Json;
+using report::listOf;
 
 /// Whole numbers stay whole. Others keep 4 decimals, or 3 significant digits below 1e-4. Null if not finite.
 Json figure(double value);
@@ -24,14 +23,6 @@ Json withFigures(Json value);
 template <class T>
 Json orNull(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
-}
-
-/// What `make` gives for each item.
-template <class Items, class Make>
-Json listOf(const Items& items, const Make& make) {
-  Json list = Json::array();
-  for (const auto& item : items) list.push_back(std::invoke(make, item));
-  return list;
 }
 
 /// The keys of `first`, and then those of `second`, which win.
@@ -55,9 +46,6 @@ struct PassCount {
   }
   std::string text() const { return std::to_string(passed) + " of " + std::to_string(total); }
 };
-
-/// "a, b and c"
-std::string listed(const std::vector<std::string>& items);
 
 /// The text of a lesson's file. Each row of a table takes one line, so that a change shows as a short diff.
 std::string lessonText(const Json& lesson);

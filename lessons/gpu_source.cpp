@@ -93,7 +93,7 @@ std::optional<std::string> GpuSource::keepRecording() {
 }
 
 void GpuSource::note(const std::string& line) {
-  if (!line.empty() && std::find(notes_.begin(), notes_.end(), line) == notes_.end()) notes_.push_back(line);
+  if (!line.empty() && std::ranges::find(notes_, line) == notes_.end()) notes_.push_back(line);
 }
 
 }  // namespace wc::lessons

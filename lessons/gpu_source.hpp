@@ -11,7 +11,7 @@
 #include "cuda_backend/gpu.hpp"
 #include "cuda_backend/recordings.hpp"
 #include "lessons/figures.hpp"
-#include "lessons/settings.hpp"
+#include "lessons/lesson.hpp"
 
 namespace wc::lessons {
 

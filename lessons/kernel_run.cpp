@@ -90,13 +90,13 @@ std::optional<bool> KernelRun::passedOnGpu() const {
 
 std::optional<bool> KernelRun::matchesClosedForm() const {
   if (!emulation || !closedForm) return std::nullopt;
-  return std::all_of(formulas.begin(), formulas.end(),
-                     [this](const Formula& formula) { return count(formula.key) == (*closedForm).*formula.member; });
+  return std::ranges::all_of(
+      formulas, [this](const Formula& formula) { return count(formula.key) == (*closedForm).*formula.member; });
 }
 
 std::optional<bool> KernelRun::matchesCounters(std::string_view except) const {
   if (!emulation || measurement == nullptr || measurement->counters.empty()) return std::nullopt;
-  return std::all_of(measurement->counters.begin(), measurement->counters.end(), [&](const auto& counter) {
+  return std::ranges::all_of(measurement->counters, [&](const auto& counter) {
     return counter.first == except || count(counter.first) == counter.second;
   });
 }
@@ -135,6 +135,23 @@ Json KernelRun::deviceRow(std::string_view columns) const {
                     {"whyBuildsDiffer", why.empty() ? Json() : Json(why)},
                     {"counts", countsSideBySide(*this)}};
   return picked(all, columns);
+}
+
+Json checkRow(const KernelRun& run) {
+  return {{"name", run.name},
+          {"ok", run.agreement.ok()},
+          {"checked", run.agreement.checked},
+          {"mismatches", run.agreement.mismatches},
+          {"maxErr", run.agreement.maxErr},
+          {"matchesClosedForm", orNull(run.matchesClosedForm())}};
+}
+
+Json launchRow(const KernelRun& run) {
+  const auto extents = [](const Dim3& size) { return Json::array({size.x, size.y, size.z}); };
+  return merged(checkRow(run), {{"kernel", run.emulation->kernel},
+                                {"grid", extents(run.emulation->geometry.grid)},
+                                {"block", extents(run.emulation->geometry.block)},
+                                {"counts", report::toJson(run.counts())}});
 }
 
 }  // namespace wc::lessons

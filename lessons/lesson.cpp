@@ -9,7 +9,7 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "kernels/sources.hpp"
+#include "kernels/built_in.hpp"
 #include "lessons/differences.hpp"
 #include "lessons/session.hpp"
 
@@ -25,7 +25,7 @@ Settings settle(const Lesson& lesson, const Request& request, const Settings& de
   std::vector<uint32_t>& sizes = settings.sizes;
   if (sizes.empty()) sizes = defaults.sizes;
   if (sizes.empty() || lesson.defaultSizes.empty()) sizes = lesson.defaultSizes;
-  std::sort(sizes.begin(), sizes.end());
+  std::ranges::sort(sizes);
   sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
   for (const uint32_t size : sizes) {
     if (size >= 1 && size <= lesson.largestSize) continue;
@@ -130,7 +130,7 @@ Outcome checkLesson(const Lesson& lesson, const Request& request) {
   }
   std::vector<Difference> found = differences(stored, fresh, ignored);
   const auto passOver = [&](const char* what, const std::function<bool(const Difference&)>& applies) {
-    const auto first = std::find_if(found.begin(), found.end(), applies);
+    const auto first = std::ranges::find_if(found, applies);
     if (first == found.end()) return;
     const std::string example = first->path, places = counted(std::erase_if(found, applies), "place");
     outcome.notes.push_back(fmt::format("{} {} in {}, such as {}", request.path, what, places, example));

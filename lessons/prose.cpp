@@ -66,4 +66,13 @@ std::string paragraph(std::vector<std::string> sentences) {
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 
+std::string listed(const std::vector<std::string>& items) {
+  std::string text;
+  for (size_t index = 0; index < items.size(); ++index) {
+    if (index > 0) text += index + 1 == items.size() ? " and " : ", ";
+    text += items[index];
+  }
+  return text;
+}
+
 }  // namespace wc::lessons

@@ -25,4 +25,7 @@ inline constexpr Prose commonProse{"common"};
 /// With a space between each two that are not empty.
 std::string paragraph(std::vector<std::string> sentences);
 
+/// "a, b and c"
+std::string listed(const std::vector<std::string>& items);
+
 }  // namespace wc::lessons

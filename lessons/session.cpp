@@ -12,6 +12,12 @@ namespace {
 
 Json namesOf(const Experiment& experiment) { return {{"name", experiment.name}, {"n", experiment.n}}; }
 
+Json gpuRow(const KernelRun& run) {
+  Json row = run.deviceRow("name medianMs ok sameBitsAsEmulator matchesMemoryCounters counts whyBuildsDiffer");
+  if (row["whyBuildsDiffer"].is_null()) row.erase("whyBuildsDiffer");
+  return row;
+}
+
 }  // namespace
 
 cuda::Measurement withChecks(cuda::Measurement measurement, const kernels::Agreement& agreement, uint32_t n) {
@@ -56,7 +62,7 @@ KernelRun Session::measure(const Experiment& experiment) {
   const auto onGpu = [&](cuda::Gpu& gpu) {
     step(prose_("step.gpu", namesOf(experiment)));
     Launch launch = experiment.freshLaunch();
-    cuda::Measurement fresh = engine::runLaunch(gpu, experiment.ptx, launch, experiment.onGpu).measurement;
+    cuda::Measurement fresh = gpu.measure(experiment.ptx, launch, experiment.onGpu);
     return withChecks(std::move(fresh), experiment.check(launch), experiment.n);
   };
   const auto key = experiment.makeLaunch ? cuda::RecordingKey::of(experiment.ptx, experiment.launch, recipe())
@@ -80,6 +86,27 @@ KernelRun Session::run(const Experiment& experiment, const engine::RunOptions& o
 
 void Session::expect(bool holds, std::string_view proseKey, const Json& values) {
   if (!holds) failures_.push_back(prose_(proseKey, values));
+}
+
+Json deviceSummary(const GpuSource& gpu, const KernelRuns& counted, const KernelRuns& checked,
+                   const std::string& conclusion) {
+  PassCount right, sameBits, counters;
+  for (const KernelRuns* group : {&counted, &checked}) {
+    for (const KernelRun& run : *group) {
+      right.add(run.passedOnGpu());
+      sameBits.add(run.sameBits);
+      counters.add(run.matchesMemoryCounters());
+    }
+  }
+  const Json checks = {{"launches", right.total}, {"ok", right.passed}, {"sameBitsAsEmulator", sameBits.passed}};
+  const Json profiled = {{"equal", counters.passed}, {"profiled", counters.total}};
+  const std::string verdict =
+      paragraph({gpu.provenance(), right.total > 0 ? commonProse("device.outputs", checks) : "",
+                 counters.total > 0 ? commonProse("device.counters", profiled) : "", conclusion});
+  return merged(gpu.heading(), {{"about", commonProse("device.about")},
+                                {"verdict", verdict},
+                                {"rows", listOf(counted, gpuRow)},
+                                {"checks", checks}});
 }
 
 }  // namespace wc::lessons

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lessons/experiment.hpp"
+#include "engine/run.hpp"
 #include "lessons/gpu_source.hpp"
 #include "lessons/kernel_run.hpp"
 #include "lessons/prose.hpp"
@@ -70,6 +70,31 @@ class Session {
   std::string activity_;
   double plannedWork_ = 0, finishedWork_ = 0, stepWork_ = 0;
   std::vector<std::string> failures_;
+};
+
+/// A `device` section with rows for `counted`, and a summary of `checked`. Its verdict says how the GPU bore out the
+/// emulator, and then `conclusion`. Call it after the last measurement.
+Json deviceSummary(const GpuSource& gpu, const KernelRuns& counted, const KernelRuns& checked,
+                   const std::string& conclusion);
+
+/// An analysis that watches a few workgroups on one worker, and so can be its own observer.
+class SerialAnalysis : public exec::Analysis, protected exec::Observer {
+ public:
+  explicit SerialAnalysis(exec::Interests interests) : interests_(interests) {}
+
+  /// `options`, changed so that only those workgroups run, and this analysis watches them.
+  engine::RunOptions watching(exec::WorkgroupRange workgroups, engine::RunOptions options = {}) {
+    options.emulation.workgroups = workgroups;
+    options.emulation.threads = 1;
+    options.analyses = {this};
+    return options;
+  }
+
+ private:
+  exec::Interests interests() const final { return interests_; }
+  exec::Observer& addObserver() final { return *this; }
+
+  exec::Interests interests_;
 };
 
 }  // namespace wc::lessons

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "engine/results/result.hpp"
+#include "engine/arguments/names.hpp"
 
 namespace wc::report {
 
@@ -33,7 +33,7 @@ std::string causeText(const counts::Advice& advice) {
   if (advice.access.spansAllocations())
     return fmt::format("Uncoalesced {}, {}: the lanes point into different allocations.", what, figures);
   return fmt::format("Uncoalesced {} {} '{}', {}: {}.", what, sample.isLoad ? "from" : "to",
-                     engine::sourceNameOf(sample.buffer), figures, layoutText(sample));
+                     engine::demangle(sample.buffer).name, figures, layoutText(sample));
 }
 
 std::string cureText(const counts::Advice& advice) {

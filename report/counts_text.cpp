@@ -1,10 +1,16 @@
-#include "report/counts_text.hpp"
-
+// What a launch counted, in total and line by line.
 #include <algorithm>
+#include <array>
+#include <functional>
+#include <tuple>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "base/text.hpp"
+#include "report/advice_wording.hpp"
 #include "report/table.hpp"
+#include "report/text.hpp"
 
 namespace wc::report {
 namespace {
@@ -30,8 +36,8 @@ std::string counterCell(const cuda::Counters& counters, std::string_view key) {
 
 bool isBlankCount(const std::string& cell) { return cell.empty() || cell == "0"; }
 
-}  // namespace
-
+/// Under the keys that JSON and --require use: the counts that are not zero, and then those for which a GPU has
+/// counters.
 std::string countsText(const engine::LaunchResult& result) {
   const cuda::Measurement* measured = result.device ? &result.device->measurement : nullptr;
   std::vector<Row> emulated, compared;
@@ -51,6 +57,99 @@ std::string countsText(const engine::LaunchResult& result) {
     text += '\n' + tableText(compared, "lrrr");
   }
   return measured != nullptr && !measured->countersMissing.empty() ? text + measured->countersMissing + '\n' : text;
+}
+
+constexpr size_t mostLines = 5, mostAdvice = 3;
+
+struct LineColumn {
+  std::string_view title;
+  /// Empty where the line does nothing of the kind.
+  std::string (*cell)(const counts::Counts&);
+};
+
+std::string perRequest(uint64_t transfers, uint64_t requests) {
+  return requests == 0 ? "" : rounded(counts::perUnit(transfers, requests));
+}
+
+constexpr auto lineColumns = std::to_array<LineColumn>({
+    {"sectors", [](const counts::Counts& c) { return perRequest(c.globalSectors(), c.globalRequests()); }},
+    {"wavefronts", [](const counts::Counts& c) { return perRequest(c.sharedWavefronts(), c.sharedRequests()); }},
+    {"divergent",
+     [](const counts::Counts& c) {
+       return c.divergentBranches == 0 ? "" : fmt::format("{}/{}", grouped(c.divergentBranches), grouped(c.branches));
+     }},
+    {"lanes", [](const counts::Counts& c) { return rounded(activeLanesOf(c)); }},
+});
+
+std::string shortPlaceText(const SourceLine& place) {
+  return fmt::format("{}:{}", place.file.substr(place.file.rfind('/') + 1), place.line);
+}
+
+std::string costTable(std::span<const counts::LineExplanation> lines, const counts::Counts& total,
+                      SourceText& sources) {
+  std::vector<Row> rows = {{"", "cost"}};
+  rows.reserve(lines.size() + 1);
+  for (const counts::LineExplanation& line : lines) {
+    const double share = counts::perUnit(costOf(line.counts), costOf(total));
+    rows.push_back({shortPlaceText(line.source) + (line.mergeable ? "*" : ""), fmt::format("{:.0f}%", 100 * share)});
+  }
+  std::string alignment = "lr";
+  for (const LineColumn& column : lineColumns) {
+    const auto isBlank = [&](const counts::LineExplanation& line) { return column.cell(line.counts).empty(); };
+    if (std::ranges::all_of(lines, isBlank)) continue;
+    alignment += 'r';
+    rows[0].emplace_back(column.title);
+    for (size_t i = 0; i < lines.size(); ++i) rows[i + 1].push_back(column.cell(lines[i].counts));
+  }
+
+  constexpr size_t leastRoom = 40;
+  const size_t taken = tableText(rows, alignment).find('\n') + 2;
+  const size_t room = std::max(screenColumns, taken + leastRoom) - taken;
+  for (size_t i = 0; i < lines.size(); ++i) rows[i + 1].push_back(sources.lineAt(lines[i].source, room));
+  return "Costliest lines (sectors and wavefronts per request; lanes active of 32):\n" +
+         tableText(rows, alignment + 'l');
+}
+
+std::string mergeNote(const std::vector<counts::LineExplanation>& lines) {
+  const size_t marked = std::ranges::count(lines, true, &counts::LineExplanation::mergeable);
+  if (marked == 0) return {};
+  const SourceLine& first = std::ranges::find(lines, true, &counts::LineExplanation::mergeable)->source;
+  const std::string others = marked > 1 ? " and " + counted(marked - 1, "other line") : "";
+  return wrapped(fmt::format("* ptxas can merge the neighbouring shared loads of {}{}, so a profiler may show fewer.",
+                             shortPlaceText(first), others),
+                 "  ", "    ");
+}
+
+std::string adviceText(const std::vector<counts::LineExplanation>& lines) {
+  std::string text;
+  size_t given = 0;
+  for (const counts::LineExplanation& line : lines) {
+    for (const counts::Advice& advice : line.advice) {
+      if (++given > mostAdvice) continue;
+      text += wrapped(fmt::format("{}: advice: {} {}", placeText(line.source), causeText(advice), cureText(advice)), "",
+                      "  ");
+    }
+  }
+  if (given > mostAdvice) text += fmt::format("--html and --json hold {} more.\n", given - mostAdvice);
+  return text.empty() ? text : '\n' + text;
+}
+
+/// The few costliest lines with their source, those with advice first, and then that advice.
+std::string linesText(const engine::LaunchResult& result, SourceText& sources) {
+  std::vector<counts::LineExplanation> lines = explainLines(result);
+  if (lines.empty()) return {};
+  const auto cost = [](const counts::LineExplanation& line) { return costOf(line.counts); };
+  const auto rank = [&](const counts::LineExplanation& line) { return std::tuple(!line.advice.empty(), cost(line)); };
+  std::ranges::stable_sort(lines, std::greater(), rank);
+  std::vector<counts::LineExplanation> shown(lines.begin(), lines.begin() + std::min(mostLines, lines.size()));
+  std::ranges::stable_sort(shown, std::greater(), cost);
+  return costTable(shown, result.counts, sources) + mergeNote(lines) + adviceText(lines);
+}
+
+}  // namespace
+
+std::string explanationText(const engine::LaunchResult& result, SourceText& sources) {
+  return joinSections({countsText(result), linesText(result, sources), fitText(result)});
 }
 
 }  // namespace wc::report

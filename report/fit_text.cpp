@@ -1,9 +1,9 @@
-#include "report/fit_text.hpp"
-
+// Occupancy and the roofline as text.
 #include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "report/table.hpp"
+#include "report/text.hpp"
 
 namespace wc::report {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "base/embedded.hpp"
 #include "base/text.hpp"
-#include "report/program_text.hpp"
 #include "report/result_json.hpp"
+#include "report/text.hpp"
 
 namespace wc::report {
 

@@ -1,13 +1,10 @@
-#include "report/program_text.hpp"
-
 #include <cstring>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
-#include "report/findings_text.hpp"
-#include "report/run_text.hpp"
+#include "report/text.hpp"
 
 namespace wc::report {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/arguments/names.hpp"
 #include "report/advice_wording.hpp"
 #include "report/finding_wording.hpp"
 
@@ -10,11 +11,15 @@ namespace {
 
 Json triple(const Dim3& point) { return {point.x, point.y, point.z}; }
 
-template <class Item>
-Json listJson(const std::vector<Item>& items) {
-  Json list = Json::array();
-  for (const Item& item : items) list.push_back(toJson(item));
-  return list;
+Json siteJson(const FindingSite& site) {
+  return {{"file", site.source.file},
+          {"line", site.source.line},
+          {"block", triple(site.block)},
+          {"thread", triple(site.thread)}};
+}
+
+Json findingsJson(const std::vector<Finding>& findings) {
+  return listOf(findings, [](const Finding& each) { return toJson(each); });
 }
 
 Json launchJson(const engine::LaunchResult& result) {
@@ -29,24 +34,19 @@ Json launchJson(const engine::LaunchResult& result) {
   return launch;
 }
 
-Json comparisonsJson(const std::vector<engine::Comparison>& comparisons) {
-  Json list = Json::array();
-  for (const engine::Comparison& comparison : comparisons) {
-    Json json = {{"buffer", engine::sourceNameOf(comparison.buffer)},
-                 {"reference", comparison.reference},
-                 {"ok", comparison.ok()},
-                 {"rule", comparison.tolerance ? "tolerance" : "bits"},
-                 {"elements", comparison.elements},
-                 {"mismatches", comparison.mismatches},
-                 {"largestError", comparison.largestError}};
-    if (const auto& tolerance = comparison.tolerance)
-      json.update({{"rtol", tolerance->rtol}, {"atol", tolerance->atol}});
-    if (const auto& first = comparison.firstMismatch) {
-      json["firstMismatch"] = {{"element", first->element}, {"actual", first->actual}, {"reference", first->reference}};
-    }
-    list.push_back(std::move(json));
+Json comparisonJson(const engine::Comparison& comparison) {
+  Json json = {{"buffer", engine::demangle(comparison.buffer).name},
+               {"reference", comparison.reference},
+               {"ok", comparison.ok()},
+               {"rule", comparison.tolerance ? "tolerance" : "bits"},
+               {"elements", comparison.elements},
+               {"mismatches", comparison.mismatches},
+               {"largestError", comparison.largestError}};
+  if (const auto& tolerance = comparison.tolerance) json.update({{"rtol", tolerance->rtol}, {"atol", tolerance->atol}});
+  if (const auto& first = comparison.firstMismatch) {
+    json["firstMismatch"] = {{"element", first->element}, {"actual", first->actual}, {"reference", first->reference}};
   }
-  return list;
+  return json;
 }
 
 Json accessJson(const counts::LineAccess& access) {
@@ -65,7 +65,7 @@ Json accessJson(const counts::LineAccess& access) {
                  {"bytes", access.sample.bytes},
                  {"layout", layoutText(access.sample)},
                  {"addresses", std::move(addresses)}}}};
-  if (!access.isShared) json["buffer"] = engine::sourceNameOf(access.sample.buffer);
+  if (!access.isShared) json["buffer"] = engine::demangle(access.sample.buffer).name;
   return json;
 }
 
@@ -111,7 +111,7 @@ void addFit(const engine::GpuFit& fit, const counts::Counts& counts, Json& json)
 void addOptionalKeys(const engine::LaunchResult& result, Json& json) {
   if (!result.printed.empty()) json["printed"] = result.printed;
   if (!result.warnings.empty()) json["warnings"] = result.warnings;
-  if (!result.expectations.empty()) json["expectations"] = comparisonsJson(result.expectations);
+  if (!result.expectations.empty()) json["expectations"] = listOf(result.expectations, comparisonJson);
   for (const engine::Requirement& requirement : result.requirements) {
     json["requirements"].push_back({{"condition", requirement.text()},
                                     {"ok", requirement.isMetBy(result.counts)},
@@ -128,18 +128,11 @@ Json toJson(const counts::Counts& counts) {
 }
 
 Json toJson(const Finding& finding) {
-  Json sites = Json::array();
-  for (const FindingSite& site : finding.sites) {
-    sites.push_back({{"file", site.source.file},
-                     {"line", site.source.line},
-                     {"block", triple(site.block)},
-                     {"thread", triple(site.thread)}});
-  }
   return {{"kind", nameOf(finding.kind)},
           {"severity", nameOf(finding.severity)},
           {"message", messageOf(finding)},
           {"count", finding.count},
-          {"sites", std::move(sites)}};
+          {"sites", listOf(finding.sites, siteJson)}};
 }
 
 Json toJson(const counts::Occupancy& occupancy, const counts::GpuModel& gpu) {
@@ -173,22 +166,19 @@ Json toJson(const engine::DeviceResult& device) {
   for (const auto& [key, value] : measurement.countersOptimized) counts[key]["measuredOptimized"] = value;
   json["counts"] = std::move(counts);
   if (!measurement.countersMissing.empty()) json["countersMissing"] = measurement.countersMissing;
-  if (!device.outputs.empty()) json["outputs"] = comparisonsJson(device.outputs);
+  if (!device.outputs.empty()) json["outputs"] = listOf(device.outputs, comparisonJson);
   return json;
 }
 
 Json toJson(const engine::LaunchResult& result) {
-  Json lines = Json::array();
-  for (const counts::LineExplanation& line : explainLines(result)) lines.push_back(lineJson(line));
-
   Json json = {{"schema", resultSchema},
                {"kernel", result.kernel},
                {"launch", launchJson(result)},
                {"launches", result.launches},
                {"emulationSeconds", result.emulationSeconds},
                {"counts", toJson(result.counts)},
-               {"lines", std::move(lines)},
-               {"findings", listJson(result.findings)}};
+               {"lines", listOf(explainLines(result), lineJson)},
+               {"findings", findingsJson(result.findings)}};
   if (result.fit) addFit(*result.fit, result.counts, json);
   addOptionalKeys(result, json);
   json["device"] = result.device ? toJson(*result.device) : Json{{"source", "none"}};
@@ -212,8 +202,8 @@ std::string jsonTextOf(const engine::ProgramResult& result) {
                   {"missingCalls", result.missingCalls}};
   if (!result.cannotRun.empty()) program["cannotRun"] = result.cannotRun;
   return textOf({{"schema", resultSchema},
-                 {"kernels", listJson(result.kernels)},
-                 {"findings", listJson(result.findings)},
+                 {"kernels", listOf(result.kernels, [](const engine::LaunchResult& each) { return toJson(each); })},
+                 {"findings", findingsJson(result.findings)},
                  {"program", std::move(program)}});
 }
 

@@ -1,6 +1,7 @@
 // Results as JSON. The keys are a promise to users' scripts: add to them, and rename none.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include <nlohmann/json_fwd.hpp>
@@ -13,6 +14,14 @@ namespace wc::report {
 using Json = nlohmann::ordered_json;
 
 inline constexpr int resultSchema = 1;
+
+/// What `make` gives for each item. The list's type is a parameter only so that Json may be incomplete here.
+template <class Items, class Make, class List = Json>
+List listOf(const Items& items, const Make& make) {
+  List list = List::array();
+  for (const auto& item : items) list.push_back(std::invoke(make, item));
+  return list;
+}
 
 Json toJson(const counts::Counts& counts);
 Json toJson(const Finding& finding);

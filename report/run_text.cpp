@@ -1,16 +1,14 @@
-#include "report/run_text.hpp"
-
+// What a report says of a launch before and after its counts.
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "engine/arguments/names.hpp"
 #include "engine/arrays/elements.hpp"
-#include "report/counts_text.hpp"
-#include "report/findings_text.hpp"
-#include "report/fit_text.hpp"
-#include "report/lines_text.hpp"
+#include "report/finding_wording.hpp"
 #include "report/table.hpp"
+#include "report/text.hpp"
 
 namespace wc::report {
 namespace {
@@ -76,6 +74,21 @@ std::string demandsText(const engine::LaunchResult& result) {
   return tableText(rows, "ll");
 }
 
+std::string pointText(const Dim3& point) { return fmt::format("({},{},{})", point.x, point.y, point.z); }
+
+std::string findingText(const Finding& finding, SourceText& sources) {
+  const std::string place = finding.sites.empty() ? "" : placeText(finding.sites.front().source) + ": ";
+  const std::string repeats = finding.count > 1 ? fmt::format(" ({} times)", grouped(finding.count)) : "";
+  std::vector<Row> rows;
+  rows.reserve(finding.sites.size());
+  for (const FindingSite& site : finding.sites) {
+    rows.push_back({placeText(site.source), "block " + pointText(site.block), "thread " + pointText(site.thread),
+                    sources.lineAt(site.source)});
+  }
+  return fmt::format("{}{}: {}: {}{}\n{}", place, nameOf(finding.severity), nameOf(finding.kind), messageOf(finding),
+                     repeats, tableText(rows, "llll"));
+}
+
 }  // namespace
 
 std::string headingText(const engine::LaunchResult& result) {
@@ -98,20 +111,16 @@ std::string headingText(const engine::LaunchResult& result) {
   return result.device ? text + deviceHeading(result.device->measurement) : text;
 }
 
-std::string explanationText(const engine::LaunchResult& result, SourceText& sources) {
-  return joinSections({countsText(result), linesText(result, sources), fitText(result)});
-}
-
 std::string buffersText(const Launch& launch) {
   constexpr size_t mostValues = 8, mostCharacters = 64;
   std::vector<Row> rows;
-  for (const Buffer* buffer : engine::buffersOf(launch)) {
+  for (const Buffer* buffer : buffersOf(launch)) {
     std::string values;
     size_t shown = 0;
     for (; shown < std::min(mostValues, buffer->elementCount()) && values.size() < mostCharacters; ++shown) {
       values += engine::formatElement(buffer->type, engine::elementOf(*buffer, shown)) + ' ';
     }
-    rows.push_back({engine::sourceNameOf(buffer->name), engine::layoutOf(*buffer),
+    rows.push_back({engine::demangle(buffer->name).name, engine::layoutOf(*buffer),
                     values + (shown < buffer->elementCount() ? "..." : "")});
   }
   return tableText(rows, "lll");
@@ -127,6 +136,12 @@ std::string joinSections(std::initializer_list<std::string> sections) {
     if (!text.empty() && !section.empty()) text += '\n';
     text += section;
   }
+  return text;
+}
+
+std::string findingsText(std::span<const Finding> findings, SourceText& sources) {
+  std::string text;
+  for (const Finding& finding : findings) text += findingText(finding, sources);
   return text;
 }
 

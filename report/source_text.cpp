@@ -1,11 +1,8 @@
 #include "report/source_text.hpp"
 
 #include <algorithm>
-#include <array>
-#include <climits>
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
@@ -35,8 +32,8 @@ std::string SourceText::lineAt(const SourceLine& place, size_t longest) {
   if (place.line == 0 || place.line > lines.size()) return {};
 
   std::string line = lines[place.line - 1];
-  std::replace_if(
-      line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  std::ranges::replace_if(
+      line, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
   line.erase(line.find_last_not_of(' ') + 1).erase(0, line.find_first_not_of(' '));
   if (line.size() <= longest) return line;
   constexpr std::string_view ellipsis = "...";
@@ -46,12 +43,8 @@ std::string SourceText::lineAt(const SourceLine& place, size_t longest) {
 }
 
 std::string pathText(std::string_view file) {
-  std::array<char, PATH_MAX> directory{};
-  if (getcwd(directory.data(), directory.size()) != nullptr) {
-    const std::string prefix = std::string(directory.data()) + '/';
-    if (file.starts_with(prefix)) file.remove_prefix(prefix.size());
-  }
-  return std::string(file);
+  const std::string prefix = resolvedPath(".") + '/';
+  return std::string(file.starts_with(prefix) ? file.substr(prefix.size()) : file);
 }
 
 std::string placeText(const SourceLine& place) { return fmt::format("{}:{}", pathText(place.file), place.line); }

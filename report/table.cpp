@@ -8,7 +8,7 @@ namespace wc::report {
 namespace {
 
 size_t charactersIn(std::string_view utf8) {
-  return std::count_if(utf8.begin(), utf8.end(), [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
+  return std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xc0) != 0x80; });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -68,77 +69,64 @@ size_t editDistance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-class ModelReader {
- public:
-  ModelReader(std::string_view text, std::string_view origin) : origin_(origin) {
-    try {
-      json_ = nlohmann::json::parse(text);
-    } catch (const nlohmann::json::exception& error) {
-      const std::string_view what = error.what();
-      refuse(fmt::format("not JSON:{}", what.substr(what.find(']') + 1)));
-    }
-    if (!json_.is_object()) refuse("a GPU model is a JSON object");
+nlohmann::json modelObject(std::string_view text) {
+  try {
+    nlohmann::json json = nlohmann::json::parse(text);
+    if (!json.is_object()) throw InputError("a GPU model is a JSON object");
+    return json;
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view what = error.what();
+    throw InputError(fmt::format("not JSON:{}", what.substr(what.find(']') + 1)));
   }
+}
 
-  GpuModel read() const {
-    // A later schema may have other keys, and a misspelt key would otherwise be reported as a missing one.
-    if (json_.contains("schema")) checkSchema();
-    for (const auto& item : json_.items()) checkKnown(item.key());
-    checkSchema();
+const nlohmann::json& valueAt(const nlohmann::json& json, std::string_view key) {
+  const auto found = json.find(key);
+  if (found == json.end()) throw InputError(fmt::format("the key \"{}\" is missing", key));
+  return *found;
+}
 
-    GpuModel model{.name = textAt("name"), .source = textAt("source")};
-    for (const ModelFigure& figure : modelFigures) model.*figure.member = numberAt(figure);
-    if (uint64_t{model.sharedBytesPerBlock} + model.reservedSharedBytes > model.sharedBytesPerSm) {
-      refuse(R"("sharedBytesPerBlock" plus "reservedSharedBytes" is more than "sharedBytesPerSm")");
-    }
-    return model;
+void checkSchema(const nlohmann::json& schema) {
+  if (schema == modelSchema) return;
+  throw InputError(fmt::format("\"schema\" is {}, but this version reads {}", schema.dump(), modelSchema));
+}
+
+void checkKnown(std::string_view key) {
+  std::vector<std::string_view> keys = {"schema", "name", "source"};
+  std::ranges::transform(modelFigures, std::back_inserter(keys), &ModelFigure::key);
+  const std::string_view nearest = std::ranges::min(keys, {}, [&](auto known) { return editDistance(key, known); });
+  if (nearest == key) return;
+  if (editDistance(key, nearest) <= nearest.size() / 3) {
+    throw InputError(fmt::format(R"(unknown key "{}"; did you mean "{}"?)", key, nearest));
   }
+  throw InputError(fmt::format("unknown key \"{}\"; the keys are {}", key, fmt::join(keys, ", ")));
+}
 
- private:
-  [[noreturn]] void refuse(std::string_view reason) const { throw InputError(fmt::format("{}: {}", origin_, reason)); }
+std::string textAt(const nlohmann::json& json, std::string_view key) {
+  const nlohmann::json& value = valueAt(json, key);
+  if (!value.is_string()) throw InputError(fmt::format("\"{}\" is {}, but it must be text", key, value.dump()));
+  return value.get<std::string>();
+}
 
-  const nlohmann::json& at(std::string_view key) const {
-    const auto found = json_.find(key);
-    if (found == json_.end()) refuse(fmt::format("the key \"{}\" is missing", key));
-    return *found;
-  }
-
-  void checkSchema() const {
-    if (at("schema") == modelSchema) return;
-    refuse(fmt::format("\"schema\" is {}, but this version reads {}", at("schema").dump(), modelSchema));
-  }
-
-  void checkKnown(const std::string& key) const {
-    std::vector<std::string_view> keys = {"schema", "name", "source"};
-    keys.reserve(keys.size() + modelFigures.size());
-    for (const ModelFigure& figure : modelFigures) keys.push_back(figure.key);
-    if (std::find(keys.begin(), keys.end(), key) != keys.end()) return;
-    const std::string_view nearest = *std::min_element(
-        keys.begin(), keys.end(), [&](auto a, auto b) { return editDistance(key, a) < editDistance(key, b); });
-    if (editDistance(key, nearest) <= nearest.size() / 3) {
-      refuse(fmt::format(R"(unknown key "{}"; did you mean "{}"?)", key, nearest));
-    }
-    refuse(fmt::format("unknown key \"{}\"; the keys are {}", key, fmt::join(keys, ", ")));
-  }
-
-  std::string textAt(std::string_view key) const {
-    if (!at(key).is_string()) refuse(fmt::format("\"{}\" is {}, but it must be text", key, at(key).dump()));
-    return at(key).get<std::string>();
-  }
-
-  uint32_t numberAt(const ModelFigure& figure) const {
-    const nlohmann::json& value = at(figure.key);
-    const double number = value.is_number() ? value.get<double>() : -1;
-    if (number < figure.least || number > figure.most || number != std::floor(number)) {
-      refuse(fmt::format("\"{}\" is {}, but it must be a whole number from {} to {}", figure.key, value.dump(),
-                         figure.least, figure.most));
-    }
+uint32_t numberAt(const nlohmann::json& json, const ModelFigure& figure) {
+  const nlohmann::json& value = valueAt(json, figure.key);
+  const double number = value.is_number() ? value.get<double>() : -1;
+  if (number >= figure.least && number <= figure.most && number == std::floor(number))
     return static_cast<uint32_t>(number);
-  }
+  throw InputError(fmt::format("\"{}\" is {}, but it must be a whole number from {} to {}", figure.key, value.dump(),
+                               figure.least, figure.most));
+}
 
-  std::string_view origin_;
-  nlohmann::json json_;
-};
+GpuModel modelIn(const nlohmann::json& json) {
+  // A later schema may have other keys, and a misspelt key would otherwise be reported as a missing one.
+  if (json.contains("schema")) checkSchema(json["schema"]);
+  for (const auto& item : json.items()) checkKnown(item.key());
+  checkSchema(valueAt(json, "schema"));
+  GpuModel model{.name = textAt(json, "name"), .source = textAt(json, "source")};
+  for (const ModelFigure& figure : modelFigures) model.*figure.member = numberAt(json, figure);
+  if (uint64_t{model.sharedBytesPerBlock} + model.reservedSharedBytes <= model.sharedBytesPerSm) return model;
+  throw InputError(R"("sharedBytesPerBlock" plus "reservedSharedBytes" is more than "sharedBytesPerSm")");
+}
 
 std::string modelFileNameOf(std::string_view name) {
   std::string file;
@@ -187,6 +175,8 @@ GpuModel loadGpuModel(std::string_view nameOrPath) {
   return parseGpuModel(readFile(path), path);
 }
 
-GpuModel parseGpuModel(std::string_view json, std::string_view origin) { return ModelReader(json, origin).read(); }
+GpuModel parseGpuModel(std::string_view json, std::string_view origin) {
+  return inContext(std::string(origin), [&] { return modelIn(modelObject(json)); });
+}
 
 }  // namespace wc::counts

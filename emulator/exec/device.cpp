@@ -139,22 +139,28 @@ DeviceLaunch attachArguments(GlobalMemory& memory, Launch& launch) {
   return onDevice;
 }
 
+Emulation Device::launch(LoadedModule& module, Launch& launch, const EmulationOptions& options,
+                         std::span<Analysis* const> analyses) {
+  const DeviceLaunch onDevice = attachArguments(memory_, launch);
+  for (const Buffer& symbol : launch.symbols) {
+    const std::span<std::byte> storage = storageFor(module, symbol);
+    if (symbol.written) std::ranges::copy(symbol.bytes, storage.begin());
+  }
+  Emulation emulation = this->launch(module, onDevice, options, analyses);
+  for (Buffer& symbol : launch.symbols) std::ranges::copy(storageFor(module, symbol), symbol.bytes.begin());
+  for (size_t index = 0; index < launch.arguments.size(); ++index) {
+    if (!std::holds_alternative<Buffer>(launch.arguments[index])) continue;
+    uint64_t address = 0;
+    std::memcpy(&address, onDevice.arguments[index].bytes.data(), sizeof address);
+    memory_.release(address);
+  }
+  return emulation;
+}
+
 Emulation emulate(std::shared_ptr<const ptx::Module> module, Launch& launch, const EmulationOptions& options,
                   std::span<Analysis* const> analyses) {
   Device device;
-  LoadedModule& loaded = device.load(std::move(module));
-  const DeviceLaunch onDevice = attachArguments(device.memory(), launch);
-  for (const Buffer& symbol : launch.symbols) {
-    const std::span<std::byte> storage = storageFor(loaded, symbol);
-    if (symbol.written) std::copy(symbol.bytes.begin(), symbol.bytes.end(), storage.begin());
-  }
-
-  Emulation emulation = device.launch(loaded, onDevice, options, analyses);
-  for (Buffer& symbol : launch.symbols) {
-    const std::span<const std::byte> storage = storageFor(loaded, symbol);
-    std::copy(storage.begin(), storage.end(), symbol.bytes.begin());
-  }
-  return emulation;
+  return device.launch(device.load(std::move(module)), launch, options, analyses);
 }
 
 }  // namespace wc::exec

@@ -47,6 +47,9 @@ class Device {
   /// Throws InputError if the launch is impossible or the kernel uses PTX that we lack. A faulty kernel is a finding.
   Emulation launch(LoadedModule& module, const DeviceLaunch& launch, const EmulationOptions& options,
                    std::span<Analysis* const> analyses);
+  /// Likewise in place on the launch's buffers and symbols, which are on the device only meanwhile.
+  Emulation launch(LoadedModule& module, Launch& launch, const EmulationOptions& options,
+                   std::span<Analysis* const> analyses);
 
  private:
   GlobalMemory memory_;
@@ -58,7 +61,7 @@ class Device {
 /// Gives the launch's buffers device addresses, in place. Its symbols are left to the caller.
 DeviceLaunch attachArguments(GlobalMemory& memory, Launch& launch);
 
-/// Runs one launch on a fresh Device, in place on the launch's buffers and symbols.
+/// Runs one such launch on a fresh Device.
 Emulation emulate(std::shared_ptr<const ptx::Module> module, Launch& launch, const EmulationOptions& options = {},
                   std::span<Analysis* const> analyses = {});
 

@@ -1,5 +1,6 @@
 #include "emulator/launch/buffer.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
@@ -11,37 +12,22 @@
 namespace wc::inline launch {
 namespace {
 
-struct ElementTraits {
-  std::string_view name;
-  size_t bytes;
-};
-
-constexpr std::array<ElementTraits, 12> elementTraits = {{{"i8", 1},
-                                                          {"i16", 2},
-                                                          {"i32", 4},
-                                                          {"i64", 8},
-                                                          {"u8", 1},
-                                                          {"u16", 2},
-                                                          {"u32", 4},
-                                                          {"u64", 8},
-                                                          {"f16", 2},
-                                                          {"bf16", 2},
-                                                          {"f32", 4},
-                                                          {"f64", 8}}};
+// In the order of ElementType.
+constexpr std::array<std::string_view, 12> elementNames = {"i8",  "i16", "i32", "i64",  "u8",  "u16",
+                                                           "u32", "u64", "f16", "bf16", "f32", "f64"};
+constexpr std::array<size_t, elementNames.size()> elementWidths = {1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8};
 
 uint64_t hostMemoryBytes() { return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }
 
 }  // namespace
 
-size_t bytesOf(ElementType type) { return elementTraits.at(static_cast<size_t>(type)).bytes; }
+size_t bytesOf(ElementType type) { return elementWidths.at(static_cast<size_t>(type)); }
 
-std::string_view nameOf(ElementType type) { return elementTraits.at(static_cast<size_t>(type)).name; }
+std::string_view nameOf(ElementType type) { return elementNames.at(static_cast<size_t>(type)); }
 
 std::optional<ElementType> elementTypeNamed(std::string_view name) {
-  for (size_t index = 0; index < elementTraits.size(); ++index) {
-    if (elementTraits[index].name == name) return static_cast<ElementType>(index);
-  }
-  return std::nullopt;
+  const size_t index = std::ranges::find(elementNames, name) - elementNames.begin();
+  return index < elementNames.size() ? std::optional(static_cast<ElementType>(index)) : std::nullopt;
 }
 
 Buffer Buffer::unwritten(std::string name, ElementType type, std::vector<uint64_t> shape) {

@@ -9,15 +9,18 @@
 
 namespace wc::inline launch {
 
-const Buffer& Launch::buffer(std::string_view name) const {
+std::vector<const Buffer*> buffersOf(const Launch& launch) {
   std::vector<const Buffer*> buffers;
-  for (const Argument& argument : arguments) {
-    if (const auto* passed = std::get_if<Buffer>(&argument)) buffers.push_back(passed);
+  for (const Argument& argument : launch.arguments) {
+    if (const auto* buffer = std::get_if<Buffer>(&argument)) buffers.push_back(buffer);
   }
-  for (const Buffer& symbol : symbols) buffers.push_back(&symbol);
+  for (const Buffer& symbol : launch.symbols) buffers.push_back(&symbol);
+  return buffers;
+}
 
+const Buffer& Launch::buffer(std::string_view name) const {
   std::vector<std::string_view> names;
-  for (const Buffer* candidate : buffers) {
+  for (const Buffer* candidate : buffersOf(*this)) {
     if (candidate->name == name) return *candidate;
     names.emplace_back(candidate->name);
   }

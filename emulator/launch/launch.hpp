@@ -65,4 +65,7 @@ struct Launch {
   const Buffer& buffer(std::string_view name) const;
 };
 
+/// The launch's buffers and then its symbols.
+std::vector<const Buffer*> buffersOf(const Launch& launch);
+
 }  // namespace wc::inline launch

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "emulator/ptx/bounds.hpp"
 
 namespace wc::ptx {
@@ -18,14 +19,6 @@ constexpr auto unsignedKind = Constant::Kind::unsignedInteger;
 
 Constant truth(bool value) { return {signedKind, value ? 1U : 0U}; }
 Constant fromDouble(double value) { return {Constant::Kind::float64, std::bit_cast<uint64_t>(value)}; }
-
-template <class T, class Format>
-std::optional<T> wholeNumber(std::string_view text, Format format) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, format);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
 
 std::optional<Constant> literalValue(std::string_view text) {
   const char radix = text.size() > 1 && text[0] == '0' ? static_cast<char>(text[1] | ' ') : '\0';

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "emulator/ptx/constant.hpp"
-#include "emulator/ptx/instruction_parser.hpp"
 #include "emulator/ptx/scopes.hpp"
 
 namespace wc::ptx {
@@ -14,7 +13,7 @@ namespace {
 bool isHint(std::string_view directive) {
   static constexpr std::string_view hints[] = {".maxnreg",      ".minnctapersm",         ".maxnctapersm", ".noreturn",
                                                ".abi_preserve", ".abi_preserve_control", ".language"};
-  return std::find(std::begin(hints), std::end(hints), directive) != std::end(hints);
+  return std::ranges::find(hints, directive) != std::end(hints);
 }
 
 class FunctionParser {
@@ -24,8 +23,7 @@ class FunctionParser {
         module_(module),
         moduleNames_(moduleNames),
         lines_(lines),
-        scopes_(lexer, moduleNames, function_),
-        instructions_(lexer, scopes_, moduleNames, module, function_) {}
+        scopes_(lexer, moduleNames, function_) {}
 
   Function parse() {
     parseHeader();
@@ -126,7 +124,7 @@ class FunctionParser {
     if (lexer_.at(Token::Kind::word) || lexer_.at("@")) {
       const Token first = lexer_.next();
       if (first.kind == Token::Kind::word && lexer_.accept(":")) return scopes_.declareLabel(first, parseLabelled());
-      function_.instructions.push_back(instructions_.parse(first));
+      function_.instructions.push_back(parseInstruction(first, lexer_, scopes_, moduleNames_, module_, function_));
       function_.instructions.back().location = lines_.current();
     } else if (lexer_.at("{")) {
       scopes_.open(lexer_.next().position);
@@ -207,7 +205,6 @@ class FunctionParser {
   LineTable& lines_;
   Function function_;
   Scopes scopes_;
-  InstructionParser instructions_;
 };
 
 }  // namespace

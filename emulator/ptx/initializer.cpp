@@ -1,5 +1,3 @@
-#include "emulator/ptx/initializer.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -9,6 +7,7 @@
 
 #include "emulator/ptx/bounds.hpp"
 #include "emulator/ptx/constant.hpp"
+#include "emulator/ptx/declaration.hpp"
 
 namespace wc::ptx {
 namespace {

@@ -18,11 +18,6 @@ struct Token {
   Position position;
 };
 
-/// Whether the byte at `at` is the last of a line that ends in LF, CRLF or CR.
-inline bool endsLine(std::string_view text, size_t at) {
-  return text[at] == '\n' || (text[at] == '\r' && (at + 1 == text.size() || text[at + 1] != '\n'));
-}
-
 /// A name in quotes, shortened if it is too long for a message.
 std::string quote(std::string_view name);
 

@@ -1,9 +1,9 @@
-#include "emulator/ptx/linker.hpp"
-
 #include <algorithm>
 #include <map>
 #include <string>
 #include <utility>
+
+#include "emulator/ptx/module.hpp"
 
 namespace wc::ptx {
 namespace {
@@ -12,17 +12,17 @@ namespace {
 class LinkTable {
  public:
   template <class Item, class IsDefinition>
-  LinkTable(const std::vector<ptx::Module>& files, std::vector<Item> ptx::Module::*items, IsDefinition isDefinition) {
+  LinkTable(const std::vector<Module>& files, std::vector<Item> Module::*items, IsDefinition isDefinition) {
     std::map<std::string, uint32_t> definitions;
     uint32_t place = 0;
-    for (const ptx::Module& file : files) {
+    for (const Module& file : files) {
       for (const Item& item : file.*items) {
         if (isDefinition(item) && !isPrivate(item.name)) definitions.emplace(item.name, place);
         ++place;
       }
     }
     place = 0;
-    for (const ptx::Module& file : files) {
+    for (const Module& file : files) {
       std::vector<uint32_t>& places = places_.emplace_back();
       for (const Item& item : file.*items) {
         const auto definition = definitions.find(item.name);
@@ -47,33 +47,33 @@ struct Renumbering {
   size_t file;
   uint32_t firstLine, firstFile, firstLocation;
 
-  static void shift(uint32_t& index, uint32_t by) { index = index == ptx::none ? index : index + by; }
+  static void shift(uint32_t& index, uint32_t by) { index = index == none ? index : index + by; }
 
-  void apply(ptx::Operand& operand) const {
+  void apply(Operand& operand) const {
     operand.position.line += firstLine;
-    if (operand.kind == ptx::Operand::Kind::moduleVariable) operand.index = variables.placeOf(file, operand.index);
-    if (operand.kind == ptx::Operand::Kind::function) operand.index = functions.placeOf(file, operand.index);
-    for (ptx::Operand& element : operand.elements) apply(element);
+    if (operand.kind == Operand::Kind::moduleVariable) operand.index = variables.placeOf(file, operand.index);
+    if (operand.kind == Operand::Kind::function) operand.index = functions.placeOf(file, operand.index);
+    for (Operand& element : operand.elements) apply(element);
   }
 
-  void apply(ptx::Variable& variable) const {
+  void apply(Variable& variable) const {
     variable.position.line += firstLine;
-    for (ptx::Relocation& relocation : variable.relocations) {
+    for (Relocation& relocation : variable.relocations) {
       relocation.target = (relocation.isFunction ? functions : variables).placeOf(file, relocation.target);
     }
   }
 
-  void apply(ptx::Function& function) const {
+  void apply(Function& function) const {
     function.position.line += firstLine;
-    for (ptx::Variable& variable : function.variables) apply(variable);
-    for (ptx::Instruction& instruction : function.instructions) {
+    for (Variable& variable : function.variables) apply(variable);
+    for (Instruction& instruction : function.instructions) {
       instruction.position.line += firstLine;
       shift(instruction.location, firstLocation);
-      for (ptx::Operand& operand : instruction.operands) apply(operand);
+      for (Operand& operand : instruction.operands) apply(operand);
     }
   }
 
-  void apply(ptx::Location& location) const {
+  void apply(Location& location) const {
     shift(location.file, firstFile);
     shift(location.inlinedAt, firstLocation);
   }
@@ -89,16 +89,16 @@ struct Renumbering {
 
 }  // namespace
 
-ptx::Module linkModules(std::vector<ptx::Module> files) {
+Module linkModules(std::vector<Module> files) {
   if (files.size() == 1) return std::move(files.front());
-  const LinkTable variables(files, &ptx::Module::variables, [](const ptx::Variable& item) { return !item.isExtern; });
-  const LinkTable functions(files, &ptx::Module::functions, [](const ptx::Function& item) { return item.isDefined; });
+  const LinkTable variables(files, &Module::variables, [](const Variable& item) { return !item.isExtern; });
+  const LinkTable functions(files, &Module::functions, [](const Function& item) { return item.isDefined; });
 
-  const ptx::Module& first = files.at(0);
-  ptx::Module joint{{first.source.name, ""}, first.versionMajor, first.versionMinor, first.target};
+  const Module& first = files.at(0);
+  Module joint{{first.source.name, ""}, first.versionMajor, first.versionMinor, first.target};
   uint32_t lines = 0;
   for (size_t index = 0; index < files.size(); ++index) {
-    ptx::Module& file = files[index];
+    Module& file = files[index];
     const Renumbering renumbering{variables,
                                   functions,
                                   index,
@@ -110,7 +110,7 @@ ptx::Module linkModules(std::vector<ptx::Module> files) {
     renumbering.append(file.functions, joint.functions);
     joint.files.insert(joint.files.end(), file.files.begin(), file.files.end());
     joint.source.text += file.source.text + '\n';
-    lines += std::count(file.source.text.begin(), file.source.text.end(), '\n') + 1;
+    lines += std::ranges::count(file.source.text, '\n') + 1;
   }
   return joint;
 }

@@ -143,4 +143,8 @@ Module parse(Ptx source);
 /// Throws the same kind of error for a fault that is found after parsing.
 [[noreturn]] void refuse(const Ptx& source, Position position, std::string_view message);
 
+/// Joins the files of relocatable device code (nvcc -rdc=true) into one module.
+/// Every use of a name goes to its first definition. A name that no file defines troubles only the kernels that use it.
+Module linkModules(std::vector<Module> files);
+
 }  // namespace wc::ptx

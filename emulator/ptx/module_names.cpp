@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "emulator/ptx/bounds.hpp"
-#include "emulator/ptx/initializer.hpp"
+#include "emulator/ptx/declaration.hpp"
 
 namespace wc::ptx {
 

@@ -1,9 +1,9 @@
 // The top level of a PTX file: its header, and then functions, variables and debug information in any order.
-#include <charconv>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "emulator/ptx/bounds.hpp"
 #include "emulator/ptx/constant.hpp"
 #include "emulator/ptx/function_parser.hpp"
@@ -11,13 +11,6 @@
 
 namespace wc::ptx {
 namespace {
-
-/// The number that `text` starts with, or 0.
-uint32_t leadingNumber(std::string_view text) {
-  uint32_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
 
 /// Drops what editors and tools put around the text: a byte-order mark, and the NUL that ends a C string.
 void trim(Ptx& source) {

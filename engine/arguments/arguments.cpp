@@ -9,10 +9,8 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "engine/arguments/buffer_syntax.hpp"
 #include "engine/arguments/names.hpp"
-#include "engine/arguments/scalar_syntax.hpp"
-#include "engine/arrays/comparison.hpp"
+#include "engine/arguments/syntax.hpp"
 #include "engine/arrays/elements.hpp"
 
 namespace wc::engine {
@@ -23,7 +21,7 @@ std::pair<std::string_view, std::string_view> splitArgumentName(std::string_view
   const size_t equals = word.find('=');
   const std::string_view name = word.substr(0, equals);
   const auto isInName = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c >= 0x80; };
-  if (equals == std::string_view::npos || !std::all_of(name.begin(), name.end(), isInName)) return {"", word};
+  if (equals == std::string_view::npos || !std::ranges::all_of(name, isInName)) return {"", word};
   return {name, word.substr(equals + 1)};
 }
 
@@ -38,7 +36,7 @@ ElementType elementTypeOf(const ptx::Variable& variable, std::optional<ElementTy
 Buffer bufferHolding(const ptx::Variable& variable, ElementType type, const std::vector<std::byte>& bytes) {
   if (variable.bytes % bytesOf(type) != 0) type = ElementType::u8;
   Buffer buffer = Buffer::unwritten(variable.name, type, {variable.bytes / bytesOf(type)});
-  std::copy(bytes.begin(), bytes.end(), buffer.bytes.begin());
+  std::ranges::copy(bytes, buffer.bytes.begin());
   buffer.written = true;
   return buffer;
 }
@@ -80,8 +78,7 @@ LaunchBuilder::LaunchBuilder(const ptx::Module& module, const ptx::Function& ker
 }
 
 bool LaunchBuilder::hasBuffer(std::string_view name) const {
-  const std::vector<const Buffer*> buffers = buffersOf(launch_);
-  return std::any_of(buffers.begin(), buffers.end(), [&](const Buffer* buffer) { return buffer->name == name; });
+  return std::ranges::count(buffersOf(launch_), name, &Buffer::name) != 0;
 }
 
 void LaunchBuilder::checkCount(size_t count, std::string_view given) const {
@@ -178,9 +175,9 @@ void LaunchBuilder::setSymbol(std::string_view name, std::string_view word) {
 void LaunchBuilder::setSymbol(std::string_view name, HostData data) {
   const ptx::Variable& variable = findVariable(module_, name);
   const Parameter parameter = parameterFromPtx(variable);
-  const auto isSame = [&](const Buffer& symbol) { return symbol.name == variable.name; };
+
   launch_.symbols.push_back(inContext(fmt::format("variable '{}'", name), [&] {
-    if (std::any_of(launch_.symbols.begin(), launch_.symbols.end(), isSame))
+    if (std::ranges::count(launch_.symbols, variable.name, &Buffer::name) != 0)
       throw InputError("the launch has it under another name too");
     if (!isArray(data)) return bufferHolding(variable, ElementType::u8, convertScalar(data, parameter).bytes);
     Buffer buffer = bufferFor(parameter, std::move(data), variable.name);

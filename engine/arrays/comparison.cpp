@@ -59,13 +59,4 @@ std::vector<Comparison> compareLaunches(const Launch& emulated, const Launch& on
   return comparisons;
 }
 
-std::vector<const Buffer*> buffersOf(const Launch& launch) {
-  std::vector<const Buffer*> buffers;
-  for (const Argument& argument : launch.arguments) {
-    if (const auto* buffer = std::get_if<Buffer>(&argument)) buffers.push_back(buffer);
-  }
-  for (const Buffer& symbol : launch.symbols) buffers.push_back(&symbol);
-  return buffers;
-}
-
 }  // namespace wc::engine

@@ -48,7 +48,4 @@ Comparison compareBuffers(const Buffer& actual, const Buffer& reference, std::op
 std::vector<Comparison> compareLaunches(const Launch& emulated, const Launch& onGpu, bool inexact,
                                         const ToleranceChoice& choice);
 
-/// The launch's buffers and then its symbols.
-std::vector<const Buffer*> buffersOf(const Launch& launch);
-
 }  // namespace wc::engine

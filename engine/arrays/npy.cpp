@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
-#include <optional>
+#include <set>
 #include <vector>
 
 #include <fmt/format.h>
@@ -43,27 +43,24 @@ class NpyHeaderParser {
   explicit NpyHeaderParser(std::string_view text) : rest_(text) {}
 
   NpyHeader parse() {
-    bool hasType = false, hasOrder = false, hasShape = false;
+    std::set<std::string_view> keys;
     expect("{");
     while (!accept("}")) {
-      const std::string_view key = string();
+      const std::string_view key = *keys.insert(string()).first;
       expect(":");
       if (key == "descr") {
         parseType();
-        hasType = true;
       } else if (key == "fortran_order") {
         header_.fortranOrder = accept("True");
         if (!header_.fortranOrder) expect("False");
-        hasOrder = true;
       } else if (key == "shape") {
         parseShape();
-        hasShape = true;
       } else {
         throw InputError("its header has a key other than 'descr', 'fortran_order' and 'shape'");
       }
       if (!at("}")) expect(",");
     }
-    if (!hasType || !hasOrder || !hasShape) throw InputError("its header lacks 'descr', 'fortran_order' or 'shape'");
+    if (keys.size() != 3) throw InputError("its header lacks 'descr', 'fortran_order' or 'shape'");
     return header_;
   }
 
@@ -97,10 +94,9 @@ class NpyHeaderParser {
     std::string_view code = string();
     header_.bigEndian = code.starts_with('>');
     if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
-    const auto* row =
-        std::find_if(std::begin(npyTypes), std::end(npyTypes), [&](const NpyType& t) { return t.code == code; });
+    const auto* row = std::ranges::find(npyTypes, code, &NpyType::code);
     if (row == std::end(npyTypes)) {
-      const auto unprintable = std::find_if(code.begin(), code.end(), [](char c) { return c < ' ' || c > '~'; });
+      const auto unprintable = std::ranges::find_if(code, [](char c) { return c < ' ' || c > '~'; });
       throw InputError(fmt::format("its dtype '{:.20}' is no integer, float, complex or boolean type that a GPU has",
                                    code.substr(0, unprintable - code.begin())));
     }
@@ -206,8 +202,7 @@ std::string npyHeaderOf(const Buffer& buffer) {
   if (buffer.shape.size() > mostNpyDimensions) {
     throw InputError(fmt::format("buffer '{}' has more than {} dimensions", buffer.name, mostNpyDimensions));
   }
-  const auto* row =
-      std::find_if(std::begin(npyTypes), std::end(npyTypes), [&](const NpyType& t) { return t.type == buffer.type; });
+  const auto* row = std::ranges::find(npyTypes, buffer.type, &NpyType::type);
   std::string dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
                                        bytesOf(buffer.type) == 1 ? '|' : '<', row->code, fmt::join(buffer.shape, ", "),
                                        buffer.shape.size() == 1 ? "," : "");

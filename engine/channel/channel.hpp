@@ -6,9 +6,9 @@
 
 #include <string>
 
-#include "base/descriptor.hpp"
+#include "base/files.hpp"
 #include "engine/device/options.hpp"
-#include "engine/results/notice.hpp"
+#include "engine/results/program_result.hpp"
 
 namespace wc::engine {
 

@@ -178,9 +178,8 @@ cause::Allocation Allocations::describe(const exec::Region& region) const {
 }
 
 const cause::Allocation* Allocations::findFreed(uint64_t address) const {
-  const auto found = std::find_if(freed_.begin(), freed_.end(), [&](const cause::Allocation& freed) {
-    return address - freed.address < freed.bytes;
-  });
+  const auto found = std::ranges::find_if(
+      freed_, [&](const cause::Allocation& freed) { return address - freed.address < freed.bytes; });
   return found == freed_.end() ? nullptr : &*found;
 }
 

@@ -10,7 +10,7 @@
 
 #include "emulator/exec/global_memory.hpp"
 #include "engine/device/status.hpp"
-#include "engine/results/notice.hpp"
+#include "engine/results/program_result.hpp"
 
 namespace wc::engine {
 

@@ -13,6 +13,7 @@
 
 namespace wc::engine {
 
+class Allocations;
 class Kernel;
 
 /// What a copy or a fill covers: so many bytes, rows and slices.
@@ -66,5 +67,9 @@ struct Callback {
 
 using Command =
     std::variant<command::Launch, command::Copy, command::Fill, command::Record, command::Wait, command::Callback>;
+
+/// Row by row. Each end is held to its allocation first, so one that fails changes nothing.
+void transfer(Allocations& allocations, const command::Copy& copy);
+void transfer(Allocations& allocations, const command::Fill& fill);
 
 }  // namespace wc::engine

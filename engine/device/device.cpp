@@ -1,9 +1,11 @@
 #include "engine/device/device.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include <fnmatch.h>
+
 #include "base/overloaded.hpp"
-#include "engine/device/transfers.hpp"
 
 namespace wc::engine {
 namespace {
@@ -31,6 +33,23 @@ Status statusOfFault(const Finding& finding) {
       return std::holds_alternative<cause::Trap>(finding.cause) ? Status::launchFailed : Status::assertionFailed;
     default: return Status::launchFailed;
   }
+}
+
+/// "ns::tiled<16>" also answers to "tiled<16>", "ns::tiled", "tiled" and its mangled name.
+bool answersTo(const Kernel& kernel, const std::string& pattern) {
+  const std::string &full = kernel.name(), plain = full.substr(0, full.find('<'));
+  const size_t scope = plain.rfind("::"), start = scope == std::string::npos ? 0 : scope + 2;
+  const auto names = {kernel.entry(), full, plain, full.substr(start), plain.substr(start)};
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+  });
+}
+
+/// A pattern that is no kernel's whole name stands for those that hold it.
+bool matchesPattern(const Kernel& kernel, const std::deque<Kernel>& all, const std::string& pattern) {
+  if (pattern.empty() || answersTo(kernel, pattern)) return true;
+  return kernel.name().find(pattern) != std::string::npos &&
+         std::ranges::none_of(all, [&](const Kernel& other) { return answersTo(other, pattern); });
 }
 
 }  // namespace
@@ -76,9 +95,16 @@ void Device::admit(StreamHandle stream, const command::Launch& launch) {
   throw Failure{statusOfRefusal(refusal->reason)};
 }
 
+bool Device::selects(const Kernel& kernel) {
+  if (!matches_.contains(&kernel)) matches_[&kernel] = matchesPattern(kernel, kernels_, options_.kernelPattern);
+  if (!matches_[&kernel]) return false;
+  const uint64_t number = matchingLaunches_++;
+  return number >= options_.launches.first && number - options_.launches.first < options_.launches.count;
+}
+
 void Device::run(const command::Launch& launch) {
   if (context_->fault != Status::ok) return;
-  const bool counted = selection_.takesNext(*launch.kernel, kernels_, options_);
+  const bool counted = selects(*launch.kernel);
   sink_(notice::LaunchStarted{launch.kernel->name()});
   LaunchResult result = emulate(launch, counted);
   for (Finding& finding : result.findings) {
@@ -101,7 +127,8 @@ LaunchResult Device::emulate(const command::Launch& launch, bool counted) {
     barrier.written = true;
     onDevice.environment = barrier.address;
   }
-  LaunchResult result = runLaunch(context_->emulator, launch.kernel->module().loaded(), onDevice, options);
+  LaunchResult result =
+      runLaunch(context_->emulator, launch.kernel->module().loaded(), std::as_const(onDevice), options);
   if (launch.cooperative) memory.release(onDevice.environment);
   return result;
 }

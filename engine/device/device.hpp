@@ -5,6 +5,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -12,7 +13,6 @@
 #include "engine/device/commands.hpp"
 #include "engine/device/kernel.hpp"
 #include "engine/device/options.hpp"
-#include "engine/device/selection.hpp"
 #include "engine/device/streams.hpp"
 
 namespace wc::engine {
@@ -58,6 +58,8 @@ class Device {
   };
 
   void admit(StreamHandle stream, const command::Launch& launch);
+  /// Whether the next launch is counted and checked. Call it once for each.
+  bool selects(const Kernel& kernel);
   void run(const command::Launch& launch);
   LaunchResult emulate(const command::Launch& launch, bool counted);
 
@@ -66,7 +68,8 @@ class Device {
   std::unique_ptr<Context> context_;
   std::deque<Module> modules_;
   std::deque<Kernel> kernels_;
-  LaunchSelection selection_;
+  std::map<const Kernel*, bool> matches_;  ///< The options' pattern.
+  uint64_t matchingLaunches_ = 0;
 };
 
 }  // namespace wc::engine

@@ -3,17 +3,46 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "base/errors.hpp"
-#include "counts/gpus/occupancy.hpp"
+#include "counts/gpus/fit.hpp"
 #include "emulator/exec/launch_bounds.hpp"
 #include "emulator/exec/program/program.hpp"
+#include "emulator/ptx/module.hpp"
+#include "engine/arguments/names.hpp"
 #include "engine/device/status.hpp"
-#include "engine/results/result.hpp"
 
 namespace wc::engine {
 
+exec::LoadedModule& Module::loaded() {
+  if (!syntax_) {
+    std::vector<Ptx> texts = read_();
+    if (texts.size() > 1) linkedFiles_ = texts;
+    std::vector<ptx::Module> files;
+    files.reserve(texts.size());
+    for (Ptx& text : texts) files.push_back(ptx::parse(std::move(text)));
+    syntax_ = std::make_shared<const ptx::Module>(ptx::linkModules(std::move(files)));
+  }
+  if (loaded_ == nullptr) loaded_ = &device_->load(syntax_);
+  return *loaded_;
+}
+
+const Ptx& Module::fileOf(const std::string& entry) {
+  const Ptx& whole = loaded().syntax().source;
+  for (const Ptx& file : linkedFiles_) {
+    if (file.text.find(fmt::format(".entry {}(", entry)) != std::string::npos) return file;
+  }
+  return whole;
+}
+
+void Module::moveTo(exec::Device& device) {
+  device_ = &device;
+  loaded_ = nullptr;
+}
+
 Kernel::Kernel(Module& module, std::string entry, const counts::GpuModel& gpu)
-    : module_(module), gpu_(gpu), entry_(std::move(entry)), name_(sourceNameOf(entry_)) {}
+    : module_(module), gpu_(gpu), entry_(std::move(entry)), name_(demangle(entry_).name) {}
 
 const ptx::Function& Kernel::syntax() const {
   exec::LoadedModule& loaded = module_.loaded();

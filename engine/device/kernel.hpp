@@ -1,16 +1,44 @@
-// A kernel of a module: what it needs of the GPU model, and so which launches of it the model would take.
+// A program's modules and their kernels: what each needs of the GPU model, and so which launches the model would take.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "counts/gpus/gpu_model.hpp"
 #include "cuda_backend/toolkit.hpp"
-#include "engine/device/module.hpp"
+#include "emulator/exec/device.hpp"
+#include "emulator/exec/loaded_module.hpp"
 
 namespace wc::engine {
+
+/// Device code as a program hands it over. It is read only when something in it is first needed.
+class Module {
+ public:
+  /// Gives one text, or several to be linked.
+  using Reader = std::function<std::vector<Ptx>()>;
+
+  Module(Reader read, exec::Device& device) : read_(std::move(read)), device_(&device) {}
+
+  /// Throws InputError if the code cannot be read.
+  exec::LoadedModule& loaded();
+  /// The text that holds a kernel, as ptxas can take it.
+  const Ptx& fileOf(const std::string& entry);
+  /// For a new device, on which variables start afresh.
+  void moveTo(exec::Device& device);
+
+ private:
+  Reader read_;
+  exec::Device* device_;
+  std::shared_ptr<const ptx::Module> syntax_;
+  std::vector<Ptx> linkedFiles_;  ///< If `syntax_` joins several.
+  exec::LoadedModule* loaded_ = nullptr;
+};
 
 /// What a block may have unless its kernel opts in to more.
 inline uint32_t usualSharedBytes(const counts::GpuModel& gpu) { return std::min(48U << 10, gpu.sharedBytesPerBlock); }

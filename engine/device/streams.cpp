@@ -43,8 +43,7 @@ bool VectorClock::happensBefore(const VectorClock& other) const {
 StreamHandle Streams::createStream(bool blocking, int priority) {
   // Clocks would grow with every stream ever made. A destroyed one's slot serves again once the host has waited for
   // its work, since the new stream then does come after it.
-  const auto vacant =
-      std::find_if(vacantSlots_.begin(), vacantSlots_.end(), [&](size_t slot) { return host_[slot] == all_[slot]; });
+  const auto vacant = std::ranges::find_if(vacantSlots_, [&](size_t slot) { return host_[slot] == all_[slot]; });
   const size_t slot = vacant != vacantSlots_.end() ? *vacant : slots_++;
   std::erase(vacantSlots_, slot);
   return streams_.emplace(StreamHandle{newHandle()}, Stream{blocking, priority, slot}).first->first;

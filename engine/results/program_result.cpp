@@ -28,8 +28,7 @@ bool isRepeatOf(const Finding& a, const Finding& b) {
 }
 
 void foldInto(std::vector<Finding>& findings, Finding finding) {
-  const auto known =
-      std::find_if(findings.begin(), findings.end(), [&](const Finding& other) { return isRepeatOf(other, finding); });
+  const auto known = std::ranges::find_if(findings, [&](const Finding& other) { return isRepeatOf(other, finding); });
   if (known == findings.end()) return findings.push_back(std::move(finding));
   known->count += finding.count;
 }
@@ -38,8 +37,8 @@ void addLaunch(ProgramResult& program, LaunchResult launch, bool counted) {
   ++program.launches;
   program.interruptedKernel.clear();
   if (counted) {
-    const auto known = std::find_if(program.kernels.begin(), program.kernels.end(),
-                                    [&](const LaunchResult& kernel) { return isSameKernel(kernel, launch); });
+    const auto known =
+        std::ranges::find_if(program.kernels, [&](const LaunchResult& kernel) { return isSameKernel(kernel, launch); });
     return known != program.kernels.end() ? known->add(launch) : program.kernels.push_back(std::move(launch));
   }
   for (Finding& finding : launch.findings) {
@@ -87,11 +86,8 @@ uint64_t ProgramResult::countedLaunches() const {
 }
 
 bool ProgramResult::hasFinding(Severity severity) const {
-  const auto holdsOne = [&](const std::vector<Finding>& list) {
-    return std::any_of(list.begin(), list.end(), [&](const Finding& finding) { return finding.severity == severity; });
-  };
-  return holdsOne(findings) || std::any_of(kernels.begin(), kernels.end(),
-                                           [&](const LaunchResult& kernel) { return holdsOne(kernel.findings); });
+  const auto holdsOne = [&](const auto& list) { return std::ranges::count(list, severity, &Finding::severity) != 0; };
+  return holdsOne(findings) || std::ranges::any_of(kernels, holdsOne, &LaunchResult::findings);
 }
 
 }  // namespace wc::engine

@@ -1,10 +1,7 @@
 #include "engine/results/result.hpp"
 
 #include <algorithm>
-#include <array>
 #include <tuple>
-
-#include "engine/arguments/names.hpp"
 
 namespace wc::engine {
 namespace {
@@ -13,9 +10,7 @@ void addToSite(std::vector<counts::SiteCounts>& sites, const counts::SiteCounts&
   const auto order = [](const counts::SiteCounts& entry) {
     return std::tuple(entry.site.instruction, entry.site.blame);
   };
-  const auto place =
-      std::lower_bound(sites.begin(), sites.end(), added,
-                       [&](const counts::SiteCounts& a, const counts::SiteCounts& b) { return order(a) < order(b); });
+  const auto place = std::ranges::lower_bound(sites, order(added), {}, order);
   if (place != sites.end() && order(*place) == order(added)) {
     place->add(added);
   } else {
@@ -33,7 +28,7 @@ void LaunchResult::add(const LaunchResult& other) {
   for (const counts::SiteCounts& site : other.sites) addToSite(sites, site);
   inexact = inexact || other.inexact;
   for (const std::string& warning : other.warnings) {
-    if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end()) warnings.push_back(warning);
+    if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
   }
 
   FindingSet folded;
@@ -43,26 +38,39 @@ void LaunchResult::add(const LaunchResult& other) {
 }
 
 bool LaunchResult::failed() const {
-  const auto allOk = [](const std::vector<Comparison>& comparisons) {
-    return std::all_of(comparisons.begin(), comparisons.end(), [](const Comparison& each) { return each.ok(); });
-  };
+  const auto allOk = [](const auto& comparisons) { return std::ranges::all_of(comparisons, &Comparison::ok); };
   const auto isMet = [&](const Requirement& requirement) { return requirement.isMetBy(counts); };
   return hasError(findings) || !allOk(expectations) || (device && !allOk(device->outputs)) ||
-         !std::all_of(requirements.begin(), requirements.end(), isMet);
+         !std::ranges::all_of(requirements, isMet);
 }
 
 bool LaunchResult::hasWarning() const {
-  const auto isWarning = [](const Finding& finding) { return finding.severity == Severity::warning; };
-  return !warnings.empty() || std::any_of(findings.begin(), findings.end(), isWarning);
+  return !warnings.empty() || std::ranges::count(findings, Severity::warning, &Finding::severity) != 0;
 }
 
 bool wasStopped(std::span<const Finding> findings) {
-  return std::any_of(findings.begin(), findings.end(), [](const Finding& finding) {
+  return std::ranges::any_of(findings, [](const Finding& finding) {
     const bool isRace = finding.kind == FindingKind::sharedRace || finding.kind == FindingKind::globalRace;
     return finding.severity == Severity::error && !isRace;
   });
 }
 
-std::string sourceNameOf(const std::string& entry) { return demangle(entry).name; }
+std::optional<counts::Roofline> GpuFit::cached(const counts::Counts& counts) const {
+  if (!bufferBytes || *bufferBytes == 0 || *bufferBytes >= counts::sectorTraffic(counts).bytes) return std::nullopt;
+  return counts::rooflineOf(counts, counts::compulsoryTraffic(*bufferBytes), gpu);
+}
+
+GpuFit fitOf(const LaunchResult& result, const counts::GpuModel& gpu,
+             const std::optional<cuda::KernelResources>& resources) {
+  // ptxas drops shared variables that are never read.
+  const uint64_t staticBytes = resources ? resources->staticSharedBytes : result.staticSharedBytes;
+  counts::BlockNeeds needs{.threads = static_cast<uint32_t>(result.geometry.block.volume()),
+                           .sharedBytes = staticBytes + result.geometry.dynamicSharedBytes};
+  if (resources) {
+    needs.registers = resources->registers;
+    needs.barriers = resources->barriers;
+  }
+  return {gpu, counts::occupancyOf(needs, gpu), resources ? resources->spillStoreBytes : 0};
+}
 
 }  // namespace wc::engine

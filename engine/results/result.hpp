@@ -7,15 +7,31 @@
 #include <vector>
 
 #include "counts/advice.hpp"
+#include "counts/gpus/fit.hpp"
 #include "counts/tally.hpp"
 #include "cuda_backend/measurement.hpp"
+#include "cuda_backend/toolkit.hpp"
 #include "emulator/exec/options.hpp"
 #include "emulator/launch/finding.hpp"
 #include "engine/arrays/comparison.hpp"
-#include "engine/results/gpu_fit.hpp"
 #include "engine/results/requirement.hpp"
 
 namespace wc::engine {
+
+struct GpuFit {
+  counts::GpuModel gpu;
+  counts::Occupancy occupancy;
+  uint32_t spilledBytes = 0;  ///< Of registers that ptxas stores to local memory, per thread.
+  /// The size of all buffers, where they are known and the whole grid ran.
+  std::optional<uint64_t> bufferBytes;
+
+  /// The position that counts every sector.
+  counts::Roofline uncached(const counts::Counts& counts) const {
+    return counts::rooflineOf(counts, counts::sectorTraffic(counts), gpu);
+  }
+  /// The one that counts the buffers once, if those are fewer bytes.
+  std::optional<counts::Roofline> cached(const counts::Counts& counts) const;
+};
 
 /// The same launch on a real GPU.
 struct DeviceResult {
@@ -64,7 +80,8 @@ inline std::vector<counts::LineExplanation> explainLines(const LaunchResult& res
 /// Whether one of these ended the launch early. A racy kernel runs to its end.
 bool wasStopped(std::span<const Finding> findings);
 
-/// "_ZN2ns5tiledILi16EEEvPf" gives "ns::tiled<16>". A name that is not mangled stays as it is.
-std::string sourceNameOf(const std::string& entry);
+/// `resources` is what ptxas said of the kernel, if it could be asked.
+GpuFit fitOf(const LaunchResult& result, const counts::GpuModel& gpu,
+             const std::optional<cuda::KernelResources>& resources);
 
 }  // namespace wc::engine

@@ -1,8 +1,9 @@
-// A command of the program, as data. Each lives in its own file and has one line in commands.cpp.
+// A command of the program, as data. Each lives in its own file and is listed in main.cpp.
 // Only parser.cpp sees CLI11, which is slow to compile.
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@ namespace wc::cli {
 enum ExitStatus : int { fine = 0, failed = 1, badInput = 2, missing = 3 };
 
 struct Option {
+  enum Times { atMostOnce, once, anyNumber, onceOrMore };
+
   /// "--out", "-I,--include", or without a dash a positional argument: "FILE".
   std::string names;
   /// What the help calls the value. Empty for a flag, and for a positional argument.
@@ -20,8 +23,10 @@ struct Option {
   /// Called with each value, options in the order of their declaration; with "" for a flag that was given.
   /// An InputError from it is shown after the option's name.
   std::function<void(const std::string&)> take;
-  bool repeatable = false;
-  bool required = false;
+  Times times = atMostOnce;
+
+  bool required() const { return times == once || times == onceOrMore; }
+  bool repeatable() const { return times == anyNumber || times == onceOrMore; }
 };
 
 /// The functions usually share the command's settings through a captured shared_ptr.
@@ -35,6 +40,14 @@ struct Command {
   std::function<int()> run;
 };
 
-std::vector<Command> allCommands();
+Command lessonCommand();
+Command runCommand();
+Command compareCommand();
+Command execCommand();
+Command occupancyCommand();
+
+/// Hands the words to the options of the command that they name, and returns that command; or prints the help or the
+/// version that they ask for, and returns null. Throws InputError.
+const Command* parseCommandLine(std::span<const Command> commands, std::vector<std::string> words);
 
 }  // namespace wc::cli

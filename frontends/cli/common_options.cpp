@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,7 +10,7 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "frontends/cli/values.hpp"
+#include "engine/arrays/elements.hpp"
 
 namespace wc::cli {
 namespace {
@@ -50,33 +49,39 @@ void addCommonOptions(std::vector<Option>& options, CommonRequest& request) {
     request.compile.architecture = request.gpu.compileArchitecture();
     emulation.limits = request.gpu.limits();
   };
-  options.insert(options.end(),
-                 {flagOption("--strict", "Fail on warnings too", request.strict),
-                  gpu,
-                  threadsOption(emulation.threads),
-                  {"--schedule", "ORDER",
-                   "Of the warps between barriers: lockstep (default), forward, reverse, random:SEED or stale",
-                   [&](const std::string& text) { emulation.schedule = parseSchedule(text); }},
-                  {"--timeout", "SECONDS", "Stop a kernel that runs longer, and say where it was",
-                   [&](const std::string& text) { emulation.timeoutSeconds = parseTimeout(text); }},
-                  {"--no-checks", "", "Do not look for races and unwritten reads; bounds are always checked",
-                   [&](const std::string& /*flag*/) { request.run.checks = false; }},
-                  flagOption("--reference-path", "Use the interpreter's plain, slow path", emulation.referencePath),
-                  listOption("-I", "DIR", "Where nvcc looks for headers", request.compile.includeDirectories),
-                  listOption("-D", "NAME[=VALUE]", "A macro for nvcc", request.compile.definitions),
-                  listOption("--nvcc-flag", "FLAG", "Any other argument for nvcc, such as -G", request.compile.flags)});
+  const Option common[] = {
+      {"--strict", "", "Fail on warnings too", sets(request.strict)},
+      gpu,
+      threadsOption(emulation.threads),
+      {"--schedule", "ORDER",
+       "Of the warps between barriers: lockstep (default), forward, reverse, random:SEED or stale",
+       into(emulation.schedule, parseSchedule)},
+      {"--timeout", "SECONDS", "Stop a kernel that runs longer, and say where it was",
+       into(emulation.timeoutSeconds, parseTimeout)},
+      {"--no-checks", "", "Do not look for races and unwritten reads; bounds are always checked",
+       sets(request.run.checks, false)},
+      {"--reference-path", "", "Use the interpreter's plain, slow path", sets(emulation.referencePath)},
+      {"-I", "DIR", "Where nvcc looks for headers", onto(request.compile.includeDirectories), Option::anyNumber},
+      {"-D", "NAME[=VALUE]", "A macro for nvcc", onto(request.compile.definitions), Option::anyNumber},
+      {"--nvcc-flag", "FLAG", "Any other argument for nvcc, such as -G", onto(request.compile.flags),
+       Option::anyNumber}};
+  options.insert(options.end(), std::begin(common), std::end(common));
 }
 
 Option gpuOption(counts::GpuModel& gpu) {
   return {"--gpu", "NAME|FILE.json",
           fmt::format("The GPU model: {}, or a file (default: {})", fmt::join(counts::builtInGpuNames(), ", "),
                       counts::defaultGpuName),
-          [&gpu](const std::string& text) { gpu = counts::loadGpuModel(text); }};
+          into(gpu, counts::loadGpuModel)};
+}
+
+Option threadsOption(uint32_t& threads) {
+  constexpr uint32_t mostThreads = 1024;
+  return {"--threads", "N", "CPU workers (default: all cores)", intoWhole(threads, 1, mostThreads)};
 }
 
 Option jsonOption(std::optional<std::string>& path) {
-  return {"--json", "FILE", "Write the result as JSON; with `-`, alone to stdout",
-          [&path](const std::string& text) { path = text; }};
+  return {"--json", "FILE", "Write the result as JSON; with `-`, alone to stdout", into(path)};
 }
 
 Option htmlOption(std::optional<std::string>& path) {
@@ -98,7 +103,7 @@ bool isSameFile(const std::string& a, const std::string& b) {
 void checkOutputs(const std::vector<std::string>& paths, const std::vector<std::string>& inputs) {
   for (auto path = paths.begin(); path != paths.end(); ++path) {
     const auto isSame = [&](const std::string& other) { return isSameFile(*path, other); };
-    if (std::any_of(inputs.begin(), inputs.end(), isSame)) {
+    if (std::ranges::any_of(inputs, isSame)) {
       throw InputError(fmt::format("'{}' holds the kernel, and would be overwritten", *path));
     }
     if (std::any_of(paths.begin(), path, isSame)) throw InputError(fmt::format("'{}' would be written twice", *path));
@@ -112,16 +117,24 @@ exec::WorkgroupRange parseRange(std::string_view text) {
   return {parseWhole(parts[0], 0, INT64_MAX), parseWhole(parts[1], 1, INT64_MAX)};
 }
 
-Option listOption(std::string names, std::string value, std::string help, std::vector<std::string>& list) {
-  return {.names = std::move(names),
-          .value = std::move(value),
-          .help = std::move(help),
-          .take = [&list](const std::string& text) { list.push_back(text); },
-          .repeatable = true};
+uint64_t parseWhole(std::string_view text, uint64_t least, uint64_t most) {
+  const auto value = wholeNumber<uint64_t>(text);
+  if (value && *value >= least && *value <= most) return *value;
+  throw InputError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
 }
 
-Option flagOption(std::string name, std::string help, bool& setting) {
-  return {std::move(name), "", std::move(help), [&setting](const std::string& /*flag*/) { setting = true; }};
+size_t parseChoice(std::string_view text, std::span<const std::string_view> choices) {
+  const auto found = std::ranges::find(choices, text);
+  if (found == choices.end()) throw InputError(fmt::format("'{}' is not one of {}", text, fmt::join(choices, ", ")));
+  return found - choices.begin();
+}
+
+double parseNonNegative(std::string_view text) {
+  const auto value = engine::parseNumber(text);
+  if (!value || !(*value >= 0 && *value <= std::numeric_limits<double>::max())) {
+    throw InputError(fmt::format("'{}' is not a number of 0 or more", text));
+  }
+  return static_cast<double>(*value);
 }
 
 }  // namespace wc::cli

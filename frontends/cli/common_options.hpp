@@ -1,8 +1,12 @@
-// Options that mean the same to every command that runs users' kernels. The settings must outlive the options.
+// What the commands make their options from, and those that they share. The settings must outlive the options.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cuda_backend/toolkit.hpp"
@@ -27,6 +31,7 @@ struct CommonRequest {
 void addCommonOptions(std::vector<Option>& options, CommonRequest& request);
 
 Option gpuOption(counts::GpuModel& gpu);
+Option threadsOption(uint32_t& threads);
 Option jsonOption(std::optional<std::string>& path);
 Option htmlOption(std::optional<std::string>& path);
 bool isStandardOutput(const std::optional<std::string>& path);
@@ -35,11 +40,44 @@ bool isSameFile(const std::string& a, const std::string& b);
 /// Throws InputError unless each path can be written, and is neither an input nor another of them.
 void checkOutputs(const std::vector<std::string>& paths, const std::vector<std::string>& inputs);
 
+// Readers of values. Each throws InputError, quoting the text and saying what would do.
+
+/// A decimal whole number from `least` to `most`.
+uint64_t parseWhole(std::string_view text, uint64_t least, uint64_t most);
+
+/// The place of `text` among `choices`.
+size_t parseChoice(std::string_view text, std::span<const std::string_view> choices);
+
+/// A finite number that is not negative.
+double parseNonNegative(std::string_view text);
+
 /// FIRST:COUNT
 exec::WorkgroupRange parseRange(std::string_view text);
 
-Option flagOption(std::string name, std::string help, bool& setting);
-/// One that may be repeated, and keeps each value.
-Option listOption(std::string names, std::string value, std::string help, std::vector<std::string>& list);
+// What an option may do with its value, for Option::take.
+
+template <class Setting, class Parse = std::identity>
+auto into(Setting& setting, Parse parse = {}) {
+  return [&setting, parse](const std::string& text) { setting = parse(text); };
+}
+
+template <class Setting>
+auto intoWhole(Setting& setting, uint64_t least, uint64_t most) {
+  return into(setting, [=](std::string_view text) { return parseWhole(text, least, most); });
+}
+
+template <class Item, class Parse = std::identity>
+auto onto(std::vector<Item>& list, Parse parse = {}) {
+  return [&list, parse](const std::string& text) { list.push_back(parse(text)); };
+}
+
+inline auto sets(bool& flag, bool value = true) {
+  return [&flag, value](const std::string& /*empty*/) { flag = value; };
+}
+
+template <class Seed>
+Option seedOption(Seed& seed) {
+  return {"--seed", "N", "Seed of the random inputs (default: 1)", intoWhole(seed, 0, UINT32_MAX)};
+}
 
 }  // namespace wc::cli

@@ -7,50 +7,29 @@
 #include <unistd.h>
 
 #include "base/errors.hpp"
+#include "base/files.hpp"
 #include "frontends/cli/command.hpp"
 #include "frontends/cli/common_options.hpp"
-#include "frontends/cli/exec/program.hpp"
 #include "frontends/cli/exec/session.hpp"
-#include "frontends/cli/exec/stand_in.hpp"
 #include "report/page.hpp"
-#include "report/program_text.hpp"
 #include "report/result_json.hpp"
+#include "report/text.hpp"
 
 namespace wc::cli {
 namespace {
 
-struct ExecRequest : CommonRequest {
-  std::vector<std::string> files, arguments;
-  std::string kernelPattern;
-  exec::WorkgroupRange launches{0, UINT64_MAX};
-};
-
 std::vector<Option> execOptionsOf(ExecRequest& request) {
   std::vector<Option> options = {
-      {.names = "FILE",
-       .help = "Source files, or a program built with `nvcc -cudart shared`; its own arguments go after --",
-       .take = [&](const std::string& text) { request.files.push_back(text); },
-       .repeatable = true,
-       .required = true},
+      {"FILE", "", "Source files, or a program built with `nvcc -cudart shared`; its own arguments go after --",
+       onto(request.files), Option::onceOrMore},
       {"--kernel", "PATTERN", "Count and check only these kernels: a name, a part of one, or a glob such as 'scan*'",
-       [&](const std::string& text) { request.kernelPattern = text; }},
+       into(request.kernelPattern)},
       {"--launches", "FIRST:COUNT", "Count and check only these of their launches, numbered from 0",
-       [&](const std::string& text) { request.launches = parseRange(text); }},
+       into(request.launches, parseRange)},
       jsonOption(request.json),
       htmlOption(request.html)};
   addCommonOptions(options, request);
   return options;
-}
-
-engine::ProgramResult buildAndWatch(const ExecRequest& request) {
-  const std::string standIn = findStandIn();
-  const TemporaryDirectory scratch;
-  const UserProgram program = prepareProgram(request.files, request.compile, scratch);
-  wc::Command command{{program.path}, environmentForStandIn(standIn, program, scratch)};
-  command.arguments.insert(command.arguments.end(), request.arguments.begin(), request.arguments.end());
-  const Stdout programOutput = isStandardOutput(request.json) ? Stdout::toStderr : Stdout::shared;
-  return watchProgram(std::move(command), programOutput,
-                      {request.gpu, request.run, request.kernelPattern, request.launches}, scratch);
 }
 
 void writeProgramReports(const ExecRequest& request, const engine::ProgramResult& result) {
@@ -73,7 +52,7 @@ void writeProgramReports(const ExecRequest& request, const engine::ProgramResult
 int execProgram(const ExecRequest& request) {
   checkOutputs(request.reportFiles(), request.files);
 
-  const engine::ProgramResult result = buildAndWatch(request);
+  const engine::ProgramResult result = watchProgram(request);
   writeProgramReports(request, result);
   if (!result.cannotRun.empty()) throw InputError(result.cannotRun);
   if (result.exit.status != 0) return result.exit.status;

@@ -1,6 +1,7 @@
 #include "frontends/cli/interrupt.hpp"
 
 #include <cmath>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
@@ -13,7 +14,6 @@
 namespace wc::cli {
 namespace {
 
-std::atomic<bool> interrupted = false;
 std::atomic<std::time_t> interruptedAt = 0;
 
 /// Programs such as timeout(1) send the signal twice in a row, which is no sign of impatience.
@@ -31,16 +31,14 @@ void giveUpOnGpu(int /*signal*/) {
 
 }  // namespace
 
-InterruptCatcher::InterruptCatcher() {
+Cleanup catchInterrupts() {
   struct sigaction action {};
+  struct sigaction previous {};
   action.sa_handler = noteInterrupt;
   action.sa_flags = SA_RESTART;
-  sigaction(SIGINT, &action, &previous_);
+  sigaction(SIGINT, &action, &previous);
+  return Cleanup([previous] { sigaction(SIGINT, &previous, nullptr); });
 }
-
-InterruptCatcher::~InterruptCatcher() { sigaction(SIGINT, &previous_, nullptr); }
-
-const std::atomic<bool>& InterruptCatcher::flag() { return interrupted; }
 
 void exitInterrupted() {
   std::fflush(stdout);
@@ -49,13 +47,12 @@ void exitInterrupted() {
   std::_Exit(128 + SIGINT);
 }
 
-GpuDeadline::GpuDeadline(std::optional<double> seconds) {
+Cleanup setGpuDeadline(std::optional<double> seconds) {
   constexpr unsigned allowance = 30;
-  if (!seconds) return;
+  if (!seconds) return {};
   std::signal(SIGALRM, giveUpOnGpu);
   alarm(static_cast<unsigned>(std::ceil(*seconds)) + allowance);
+  return Cleanup([] { alarm(0); });
 }
-
-GpuDeadline::~GpuDeadline() { alarm(0); }
 
 }  // namespace wc::cli

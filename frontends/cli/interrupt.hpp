@@ -2,37 +2,23 @@
 #pragma once
 
 #include <atomic>
-#include <csignal>
 #include <optional>
+
+#include "base/cleanup.hpp"
 
 namespace wc::cli {
 
-/// While one lives, the first Ctrl-C only sets a flag, so that the kernel can stop and say where it was. Another, two
-/// seconds or more later, ends the program at once.
-class InterruptCatcher {
- public:
-  InterruptCatcher();
-  ~InterruptCatcher();
-  InterruptCatcher(const InterruptCatcher&) = delete;
-  InterruptCatcher& operator=(const InterruptCatcher&) = delete;
+inline std::atomic<bool> interrupted = false;
 
-  static const std::atomic<bool>& flag();
-
- private:
-  struct sigaction previous_ {};
-};
+/// While the result lives, the first Ctrl-C only sets that flag, so that the kernel can stop and say where it was.
+/// Another, two seconds or more later, ends the program at once.
+Cleanup catchInterrupts();
 
 /// Ends the program as Ctrl-C would have, which also tells a shell to leave the loop that it is in.
 [[noreturn]] void exitInterrupted();
 
-/// A GPU's kernel cannot be asked to stop: the driver kills it when its process ends. So if this lives longer than the
-/// given time, plus half a minute for compiling and measuring, the program says so and ends with status 1.
-class GpuDeadline {
- public:
-  explicit GpuDeadline(std::optional<double> seconds);
-  ~GpuDeadline();
-  GpuDeadline(const GpuDeadline&) = delete;
-  GpuDeadline& operator=(const GpuDeadline&) = delete;
-};
+/// A GPU's kernel cannot be asked to stop: the driver kills it when its process ends. So if the result lives longer
+/// than the given time, plus half a minute for compiling and measuring, the program says so and ends with status 1.
+Cleanup setGpuDeadline(std::optional<double> seconds);
 
 }  // namespace wc::cli

@@ -10,9 +10,9 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/progress.hpp"
+#include "base/split.hpp"
 #include "frontends/cli/command.hpp"
 #include "frontends/cli/common_options.hpp"
-#include "frontends/cli/values.hpp"
 #include "lessons/lesson.hpp"
 #include "report/page.hpp"
 
@@ -105,7 +105,7 @@ Command lessonCommand() {
       choices->request.settings.sizes.push_back(parseWhole(size, 1, lesson.largestSize));
     }
   };
-  const auto takeSeed = [choices](const std::string& text) { choices->request.seed = parseWhole(text, 0, UINT32_MAX); };
+
   const auto takeDevice = [choices](const std::string& use) {
     constexpr std::array<std::string_view, 3> uses = {"auto", "off", "require"};
     choices->request.settings.gpu = static_cast<lessons::GpuUse>(parseChoice(use, uses));
@@ -120,12 +120,12 @@ Command lessonCommand() {
                   {"--out", "FILE", "Where to write; for `all`, a folder (default: data/NAME.json)", takeOut},
                   htmlOption(choices->html),
                   {"--sizes", "N,N...", "The sizes to run, in place of the lesson's own", takeSizes},
-                  {"--seed", "N", "Seed of the random inputs (default: 1)", takeSeed},
+                  seedOption(choices->request.seed),
                   {"--device", "USE", "auto: measure on a GPU if there is one; off: show the recording; require",
                    takeDevice},
                   threadsOption(choices->request.settings.threads),
                   {"--check", "", "Write nothing, and fail if the file differs from a fresh run",
-                   [choices](const std::string& /*flag*/) { choices->check = true; }}},
+                   sets(choices->check)}},
       .run = [choices] { return runLessons(*choices); }};
 }
 

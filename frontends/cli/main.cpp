@@ -8,7 +8,6 @@
 
 #include "base/errors.hpp"
 #include "frontends/cli/command.hpp"
-#include "frontends/cli/parser.hpp"
 
 namespace {
 
@@ -23,7 +22,8 @@ int complain(const std::string& message, int status) {
 int main(int argc, char** argv) {
   namespace cli = wc::cli;
   try {
-    const std::vector<cli::Command> commands = cli::allCommands();
+    const std::vector<cli::Command> commands = {cli::lessonCommand(), cli::runCommand(), cli::compareCommand(),
+                                                cli::execCommand(), cli::occupancyCommand()};
     const cli::Command* command = cli::parseCommandLine(commands, {argv + 1, argv + argc});
     const int status = command != nullptr ? command->run() : cli::fine;
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

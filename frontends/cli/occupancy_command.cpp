@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 
 #include "base/files.hpp"
+#include "base/split.hpp"
 #include "frontends/cli/command.hpp"
 #include "frontends/cli/common_options.hpp"
-#include "frontends/cli/values.hpp"
-#include "report/fit_text.hpp"
 #include "report/result_json.hpp"
+#include "report/text.hpp"
 
 namespace wc::cli {
 namespace {
@@ -47,18 +47,11 @@ Command occupancyCommand() {
   return {.name = "occupancy",
           .summary = "Say how many blocks fit one SM, and what stops more",
           .examples = {"warpcount occupancy --block 256 --registers 40 --shared 4096 --gpu a100"},
-          .options = {{.names = "--block",
-                       .value = "N",
-                       .help = "Threads in a block",
-                       .take = [&needs](const std::string& text) { needs.threads = parseBlockThreads(text); },
-                       .required = true},
-                      {.names = "--registers",
-                       .value = "N",
-                       .help = "Registers for each thread, as `ptxas -v` gives them",
-                       .take = [&needs](const std::string& text) { needs.registers = parseWhole(text, 0, 65535); },
-                       .required = true},
+          .options = {{"--block", "N", "Threads in a block", into(needs.threads, parseBlockThreads), Option::once},
+                      {"--registers", "N", "Registers for each thread, as `ptxas -v` gives them",
+                       intoWhole(needs.registers, 0, 65535), Option::once},
                       {"--shared", "BYTES", "Shared memory for each block, static plus dynamic",
-                       [&needs](const std::string& text) { needs.sharedBytes = parseWhole(text, 0, UINT32_MAX); }},
+                       intoWhole(needs.sharedBytes, 0, UINT32_MAX)},
                       gpuOption(question->gpu),
                       jsonOption(question->json)},
           .run = [question] { return answer(*question); }};

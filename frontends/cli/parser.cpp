@@ -1,5 +1,3 @@
-#include "frontends/cli/parser.hpp"
-
 #include <algorithm>
 
 #include <CLI/App.hpp>
@@ -9,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "base/errors.hpp"
+#include "frontends/cli/command.hpp"
 
 namespace wc::cli {
 namespace {
@@ -17,7 +16,7 @@ bool isPositional(const Option& option) { return !option.names.starts_with('-');
 bool isFlag(const Option& option) { return option.value.empty() && !isPositional(option); }
 
 void handOver(const Option& option, const CLI::Option& parsed) {
-  if (parsed.count() > 1 && !option.repeatable && !isFlag(option)) {
+  if (parsed.count() > 1 && !option.repeatable() && !isFlag(option)) {
     throw InputError(fmt::format("{} is given twice", option.names));
   }
   const auto takeAll = [&] {
@@ -29,8 +28,8 @@ void handOver(const Option& option, const CLI::Option& parsed) {
 const CLI::Option* declareOption(CLI::App& app, const Option& option) {
   if (isFlag(option)) return app.add_flag(option.names)->description(option.help)->disable_flag_override();
   CLI::Option* declared = app.add_option(option.names)->description(option.help);
-  declared->type_name(option.value)->required(option.required)->take_all();
-  if (option.repeatable && isPositional(option)) declared->expected(1, -1)->allow_extra_args();
+  declared->type_name(option.value)->required(option.required())->take_all();
+  if (option.repeatable() && isPositional(option)) declared->expected(1, -1)->allow_extra_args();
   return declared;
 }
 
@@ -60,7 +59,7 @@ const Command* commandNamedFirst(std::span<const Command> commands, const std::v
 
 const Command* parseCommandLine(std::span<const Command> commands, std::vector<std::string> words) {
   const Command* chosen = commandNamedFirst(commands, words);
-  const auto dashes = std::find(words.begin(), words.end(), "--");
+  const auto dashes = std::ranges::find(words, "--");
   if (chosen != nullptr && chosen->takeRest && dashes != words.end()) {
     chosen->takeRest({dashes + 1, words.end()});
     words.erase(dashes, words.end());
@@ -78,7 +77,7 @@ const Command* parseCommandLine(std::span<const Command> commands, std::vector<s
 
   const std::string help = chosen != nullptr ? fmt::format("warpcount {} --help", chosen->name) : "warpcount --help";
   try {
-    std::reverse(words.begin(), words.end());  // CLI11 takes them from the back.
+    std::ranges::reverse(words);  // CLI11 takes them from the back.
     app.parse(words);
   } catch (const CLI::Success& request) {
     app.exit(request);

@@ -2,7 +2,6 @@
 // All input is checked before the kernel starts, so that a slip in a flag never costs a long run.
 #include <cstdio>
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -10,17 +9,18 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/progress.hpp"
+#include "cuda_backend/gpu.hpp"
 #include "engine/arguments/arguments.hpp"
 #include "engine/arguments/names.hpp"
 #include "engine/arrays/elements.hpp"
 #include "engine/arrays/npy.hpp"
-#include "engine/load.hpp"
+#include "engine/run.hpp"
 #include "frontends/cli/command.hpp"
 #include "frontends/cli/interrupt.hpp"
 #include "frontends/cli/run_request.hpp"
 #include "report/page.hpp"
 #include "report/result_json.hpp"
-#include "report/run_text.hpp"
+#include "report/text.hpp"
 
 namespace wc::cli {
 namespace {
@@ -80,9 +80,9 @@ class KernelRun {
 
   void emulate() {
     ProgressLine progress;
-    const InterruptCatcher catcher;
+    const Cleanup catcher = catchInterrupts();
     engine::RunOptions options = request_.run;
-    options.emulation.interrupt = &InterruptCatcher::flag();
+    options.emulation.interrupt = &interrupted;
     options.emulation.progress = [&](uint64_t done, uint64_t count) {
       progress.show("emulating", static_cast<double>(done) / static_cast<double>(count));
     };
@@ -97,11 +97,11 @@ class KernelRun {
         engine::fitOf(result_, gpu, cuda::kernelResources(module_->source, result_.entry, gpu.computeCapability));
     if (result_.counts.workgroups < result_.geometry.grid.volume() || !ranToItsEnd()) return;
     uint64_t bytes = 0;
-    for (const Buffer* buffer : engine::buffersOf(launch_)) bytes += buffer->bytes.size();
+    for (const Buffer* buffer : buffersOf(launch_)) bytes += buffer->bytes.size();
     result_.fit->bufferBytes = bytes;
   }
 
-  bool ranToItsEnd() const { return !engine::wasStopped(result_.findings) && !InterruptCatcher::flag(); }
+  bool ranToItsEnd() const { return !engine::wasStopped(result_.findings) && !interrupted; }
 
   void emulateAndCompare() {
     cuda::Gpu gpu;
@@ -109,8 +109,8 @@ class KernelRun {
     emulate();
     if (!ranToItsEnd()) return printTo(stderr, "warpcount: the kernel did not finish, so it was not run on the GPU\n");
     try {
-      const GpuDeadline deadline(request_.run.emulation.timeoutSeconds);
-      result_.device = engine::runLaunch(gpu, module_->source, onGpu, {.outputsFrom = cuda::Build::unoptimized});
+      const Cleanup deadline = setGpuDeadline(request_.run.emulation.timeoutSeconds);
+      result_.device = {gpu.measure(module_->source, onGpu, {.outputsFrom = cuda::Build::unoptimized})};
     } catch (const GpuError&) {
       finish();  // The emulator's findings may well explain it.
       throw;
@@ -125,11 +125,11 @@ class KernelRun {
     } else if (!saves_.empty()) {
       printTo(stderr, "warpcount: the kernel did not finish, so no buffer was saved\n");
     }
-    if (!InterruptCatcher::flag()) fitToModel();
+    if (!interrupted) fitToModel();
     report::SourceText sources;
     sources.add(module_->source.name, module_->source.text);
     print(sources);
-    if (InterruptCatcher::flag()) exitInterrupted();
+    if (interrupted) exitInterrupted();
     if (request_.json && !request_.wantsJsonAlone()) writeFile(*request_.json, report::jsonTextOf(result_));
     if (request_.html) writeFile(*request_.html, report::kernelPage(result_, sources));
     if (ranToItsEnd()) {

@@ -1,13 +1,12 @@
 #include "frontends/cli/run_request.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
-#include "base/files.hpp"
-#include "frontends/cli/values.hpp"
+#include "base/split.hpp"
+#include "frontends/cli/common_options.hpp"
 
 namespace wc::cli {
 namespace {
@@ -32,63 +31,36 @@ Option assignmentOption(std::string name, const std::string& form, std::string h
     }
     list.push_back({text.substr(0, equals), text.substr(equals + 1)});
   };
-  return {.names = std::move(name), .value = form, .help = std::move(help), .take = take, .repeatable = true};
-}
-
-std::vector<Option> launchOptionsOf(RunRequest& request) {
-  Geometry& geometry = request.geometry;
-  return {
-      {.names = "FILE",
-       .help = "A .cu or .ptx file",
-       .take = [&](const std::string& text) { request.file = text; },
-       .required = true},
-      listOption("ARG", "",
-                 "The kernel's arguments, in order: a number, NAME=TYPE:SHAPE[:iota|random|NUMBER] or NAME=FILE.npy",
-                 request.arguments),
-      {"--kernel", "NAME", "Its name in the source or the PTX, if the file has several",
-       [&](const std::string& text) { request.kernel = text; }},
-      {.names = "--grid",
-       .value = "X[,Y[,Z]]",
-       .help = "Blocks in the grid",
-       .take = [&](const std::string& text) { geometry.grid = parseExtents(text); },
-       .required = true},
-      {.names = "--block",
-       .value = "X[,Y[,Z]]",
-       .help = "Threads in a block",
-       .take = [&](const std::string& text) { geometry.block = parseExtents(text); },
-       .required = true},
-      {"--shared", "BYTES", "Dynamic shared memory for each block",
-       [&](const std::string& text) { geometry.dynamicSharedBytes = parseWhole(text, 0, UINT32_MAX); }},
-      assignmentOption("--set", "SYMBOL=VALUE", "Fill a __constant__ or __device__ variable, written like an argument",
-                       request.symbols),
-      seedOption(request.seed),
-      {"--workgroups", "FIRST:COUNT", "Run only these blocks of the grid",
-       [&](const std::string& text) { request.run.emulation.workgroups = parseRange(text); }}};
-}
-
-std::vector<Option> outcomeOptionsOf(RunRequest& request) {
-  return {jsonOption(request.json),
-          htmlOption(request.html),
-          assignmentOption("--save", "NAME=FILE.npy", "Keep a buffer after the run", request.saves),
-          assignmentOption("--expect", "NAME=FILE.npy", "Fail unless a buffer ends up as in this file",
-                           request.expectations),
-          {"--rtol", "R", "Relative tolerance of outputs",
-           [&](const std::string& text) { request.tolerance.rtol = parseNonNegative(text); }},
-          {"--atol", "A", "Absolute tolerance of outputs",
-           [&](const std::string& text) { request.tolerance.atol = parseNonNegative(text); }},
-          {.names = "--require",
-           .value = "CONDITION",
-           .help = "Fail unless a count meets this, as in 'globalLoads<=4096'",
-           .take = [&](const std::string& text) { request.requirements.push_back(engine::Requirement::parse(text)); },
-           .repeatable = true}};
+  return {std::move(name), form, std::move(help), take, Option::anyNumber};
 }
 
 }  // namespace
 
 std::vector<Option> optionsOf(RunRequest& request) {
-  std::vector<Option> options = launchOptionsOf(request);
-  const std::vector<Option> outcome = outcomeOptionsOf(request);
-  options.insert(options.end(), outcome.begin(), outcome.end());
+  Geometry& geometry = request.geometry;
+  std::vector<Option> options = {
+      {"FILE", "", "A .cu or .ptx file", into(request.file), Option::once},
+      {"ARG", "", "The kernel's arguments, in order: a number, NAME=TYPE:SHAPE[:iota|random|NUMBER] or NAME=FILE.npy",
+       onto(request.arguments), Option::anyNumber},
+      {"--kernel", "NAME", "Its name in the source or the PTX, if the file has several", into(request.kernel)},
+      {"--grid", "X[,Y[,Z]]", "Blocks in the grid", into(geometry.grid, parseExtents), Option::once},
+      {"--block", "X[,Y[,Z]]", "Threads in a block", into(geometry.block, parseExtents), Option::once},
+      {"--shared", "BYTES", "Dynamic shared memory for each block",
+       intoWhole(geometry.dynamicSharedBytes, 0, UINT32_MAX)},
+      assignmentOption("--set", "SYMBOL=VALUE", "Fill a __constant__ or __device__ variable, written like an argument",
+                       request.symbols),
+      seedOption(request.seed),
+      {"--workgroups", "FIRST:COUNT", "Run only these blocks of the grid",
+       into(request.run.emulation.workgroups, parseRange)},
+      jsonOption(request.json),
+      htmlOption(request.html),
+      assignmentOption("--save", "NAME=FILE.npy", "Keep a buffer after the run", request.saves),
+      assignmentOption("--expect", "NAME=FILE.npy", "Fail unless a buffer ends up as in this file",
+                       request.expectations),
+      {"--rtol", "R", "Relative tolerance of outputs", into(request.tolerance.rtol, parseNonNegative)},
+      {"--atol", "A", "Absolute tolerance of outputs", into(request.tolerance.atol, parseNonNegative)},
+      {"--require", "CONDITION", "Fail unless a count meets this, as in 'globalLoads<=4096'",
+       onto(request.requirements, engine::Requirement::parse), Option::anyNumber}};
   addCommonOptions(options, request);
   options.push_back(
       {"--dump-ir", "", "Print the kernel's operations after each pass, to stderr", [&](const std::string& /*flag*/) {

@@ -22,7 +22,7 @@ ClosedForm publicForm(const wc::counts::ClosedForm& form) {
 }  // namespace
 
 Result::operator bool() const {
-  return std::none_of(findings.begin(), findings.end(), [](const Finding& finding) { return finding.isError; });
+  return std::ranges::none_of(findings, [](const Finding& finding) { return finding.isError; });
 }
 
 std::ostream& operator<<(std::ostream& out, const Counts& counts) {

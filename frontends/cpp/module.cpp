@@ -6,9 +6,10 @@
 
 #include <warpcount/warpcount.hpp>
 
+#include "base/cleanup.hpp"
 #include "base/errors.hpp"
+#include "cuda_backend/gpu.hpp"
 #include "engine/device_pool.hpp"
-#include "engine/load.hpp"
 #include "engine/run.hpp"
 #include "frontends/cpp/binding.hpp"
 #include "report/finding_wording.hpp"
@@ -25,23 +26,16 @@ namespace {
 
 /// A caller linked with -ffast-math flushes subnormal numbers, which would change a kernel's results. Workers inherit
 /// the environment of the thread that starts them.
-class DefaultFloatEnvironment {
- public:
-  DefaultFloatEnvironment() {
-    std::fegetenv(&callers_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  ~DefaultFloatEnvironment() { std::fesetenv(&callers_); }
-  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
-  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
-
- private:
-  std::fenv_t callers_{};
-};
+wc::Cleanup useDefaultFloatEnvironment() {
+  std::fenv_t callers{};
+  std::fegetenv(&callers);
+  std::fesetenv(FE_DFL_ENV);
+  return wc::Cleanup([callers] { std::fesetenv(&callers); });
+}
 
 template <class Work>
 auto guarded(Work work) {
-  const DefaultFloatEnvironment environment;
+  const wc::Cleanup environment = useDefaultFloatEnvironment();
   try {
     return work();
   } catch (const wc::InputError& error) {
@@ -68,6 +62,7 @@ Finding publicFinding(const wc::Finding& finding) {
 
 Result publicResult(const wc::engine::LaunchResult& inner) {
   // A test holds both types of counts to one order.
+  static_assert(sizeof(Counts) == sizeof inner.counts, "a new count also goes into Counts in warpcount.hpp");
   Result result{.counts = std::bit_cast<Counts>(inner.counts), .printed = inner.printed};
   result.findings.reserve(inner.findings.size());
   for (const wc::Finding& finding : inner.findings) result.findings.push_back(publicFinding(finding));
@@ -112,10 +107,9 @@ Measurement Module::measure(const Launch& launch) const {
     static std::mutex turn;
     const std::lock_guard lock(turn);
     wc::cuda::Gpu gpu;
-    const wc::engine::DeviceResult result =
-        wc::engine::runLaunch(gpu, loaded_->devices.module().source, bound, {.digest = false});
+    const wc::cuda::Measurement measured = gpu.measure(loaded_->devices.module().source, bound, {.digest = false});
     detail::deliverOutputs(bound, launch);
-    return publicMeasurement(result.measurement);
+    return publicMeasurement(measured);
   });
 }
 

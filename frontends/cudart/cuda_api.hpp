@@ -3,10 +3,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include <cuda_profiler_api.h>
 #include <cuda_runtime_api.h>
 
+#include "counts/gpus/gpu_model.hpp"
 #include "engine/device/status.hpp"
 #include "engine/device/streams.hpp"
 
@@ -32,5 +34,11 @@ inline engine::StreamHandle handleOf(cudaStream_t stream) {
 }
 
 inline engine::EventHandle handleOf(cudaEvent_t event) { return engine::EventHandle{addressOf(event)}; }
+
+/// The GPU model in the runtime's own terms.
+cudaDeviceProp propertiesOf(const counts::GpuModel& model);
+
+/// Empty for a number that is no attribute. A feature that we lack is 0.
+std::optional<int> attributeOf(const counts::GpuModel& model, cudaDeviceAttr attribute);
 
 }  // namespace wc::cudart

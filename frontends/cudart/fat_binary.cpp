@@ -1,5 +1,5 @@
-#include "frontends/cudart/fat_binary.hpp"
-
+// Finds the PTX in the fat binaries that nvcc puts in a program. NVIDIA documents only the outer wrapper, in
+// fatbinary_section.h; the rest is as nvcc 13.0 writes it.
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
@@ -11,6 +11,7 @@
 #include <zstd.h>
 
 #include "base/errors.hpp"
+#include "frontends/cudart/runtime.hpp"
 
 namespace wc::cudart {
 namespace {

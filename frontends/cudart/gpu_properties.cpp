@@ -1,10 +1,9 @@
-#include "frontends/cudart/gpu_properties.hpp"
-
 #include <climits>
 #include <cstdio>
 #include <utility>
 
 #include "engine/device/kernel.hpp"
+#include "frontends/cudart/cuda_api.hpp"
 
 namespace wc::cudart {
 

@@ -3,17 +3,54 @@
 
 #include <chrono>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "base/progress.hpp"
+#include "emulator/launch/launch.hpp"
 #include "engine/device/device.hpp"
+#include "engine/device/kernel.hpp"
 #include "frontends/cudart/cuda_api.hpp"
-#include "frontends/cudart/registry.hpp"
 
 namespace wc::cudart {
+
+struct FatBinary {
+  struct ManagedVariable {
+    void** hostPointer;  ///< The host's code reaches the variable through this.
+    std::string name;
+  };
+
+  engine::Module& module;
+  std::vector<ManagedVariable> managed;
+  bool isPublished = false;  ///< The host has asked for the addresses of its managed variables.
+};
+
+/// The host addresses that stand for a program's kernels and variables, as nvcc's start-up code registers them.
+struct Registry {
+  struct Function {
+    engine::Kernel* kernel = nullptr;
+    int preferredCarveout = -1;
+  };
+  struct Variable {
+    engine::Module* module = nullptr;
+    std::string name;
+  };
+
+  std::deque<FatBinary> binaries;
+  std::map<const void*, Function> functions;  ///< A cudaKernel_t is the same address.
+  std::map<const void*, Variable> variables;
+
+  /// These two fail if the address is not registered.
+  Function& function(const void* hostFunction);
+  exec::Region& variable(const void* hostVariable);
+
+  /// Points the host at the binary's managed variables.
+  void publish(FatBinary& binary);
+};
 
 /// What a program may set and read back.
 struct Preferences {
@@ -74,5 +111,9 @@ ThreadErrors& threadErrors();
 
 /// For a call that we lack: names it, and fails.
 cudaError_t failMissingCall(const char* name);
+
+/// The PTX behind the argument of __cudaRegisterFatBinary: one text, or one for each file of relocatable code.
+/// Throws InputError, naming the flag to change, if there is none that we can read.
+std::vector<Ptx> ptxOfFatBinary(const void* wrapper);
 
 }  // namespace wc::cudart

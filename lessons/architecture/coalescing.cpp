@@ -8,7 +8,6 @@
 
 #include "counts/warp_cost.hpp"
 #include "lessons/architecture/exam.hpp"
-#include "lessons/serial_analysis.hpp"
 
 namespace wc::lessons {
 namespace {

@@ -26,7 +26,7 @@ struct WarpPaths {
 WarpPaths modelWarp(std::span<const uint32_t> keys) {
   WarpPaths warp;
   for (size_t path = 0; path < pathCycles.size(); ++path) {
-    const auto takers = std::count_if(keys.begin(), keys.end(), [&](uint32_t key) { return pathOf(key) == path; });
+    const auto takers = std::ranges::count_if(keys, [&](uint32_t key) { return pathOf(key) == path; });
     if (takers == 0) continue;
     warp.threads.push_back(takers);
     warp.cycles += pathCycles.at(path);
@@ -55,7 +55,7 @@ void answerMixedWarp(Exam& exam, std::span<const uint32_t> keys) {
       {"first", pathCycles[0]}, {"second", pathCycles[1]}, {"rest", pathCycles[2]}, {"paths", model.threads.size()}};
   exam.write("3a", {"split", given, {{"threads", model.threads}}, {{"threads", counted.threads}}});
 
-  const auto [cheapest, dearest] = std::minmax_element(pathCycles.begin(), pathCycles.end());
+  const auto [cheapest, dearest] = std::ranges::minmax_element(pathCycles);
   const Json cost = {{"cycles", model.cycles},
                      {"overCheapest", ratio(model.cycles, *cheapest)},
                      {"overDearest", ratio(model.cycles, *dearest)}};
@@ -63,9 +63,7 @@ void answerMixedWarp(Exam& exam, std::span<const uint32_t> keys) {
 }
 
 void answerSortedWarps(Exam& exam, std::vector<uint32_t> keys) {
-  std::sort(keys.begin(), keys.end(), [](uint32_t left, uint32_t right) {
-    return std::pair(pathOf(left), left) < std::pair(pathOf(right), right);
-  });
+  std::ranges::sort(keys, {}, [](uint32_t key) { return std::pair(pathOf(key), key); });
   std::vector<uint64_t> model, counted;
   for (size_t first = 0; first < keys.size(); first += lanesPerWarp) {
     const std::span<const uint32_t> warp = std::span(keys).subspan(first, lanesPerWarp);

@@ -3,9 +3,9 @@
 
 #include <utility>
 
-#include "kernels/sources.hpp"
+#include "kernels/built_in.hpp"
+#include "lessons/kernel_run.hpp"
 #include "lessons/lesson.hpp"
-#include "lessons/sections.hpp"
 
 namespace wc::lessons {
 namespace {

@@ -1,6 +1,5 @@
 // Topic 1: occupancy. It is arithmetic on the SM's limits, so no kernel can count it.
-#include "counts/gpus/occupancy.hpp"
-
+#include "counts/gpus/fit.hpp"
 #include "lessons/architecture/exam.hpp"
 
 namespace wc::lessons {

@@ -1,9 +1,8 @@
 // Topic 5: the work of a product on tensor cores, and what bounds it.
 #include <fmt/format.h>
 
-#include "counts/gpus/roofline.hpp"
-#include "kernels/product_reference.hpp"
-#include "kernels/tensor_product.hpp"
+#include "counts/gpus/fit.hpp"
+#include "kernels/product.hpp"
 #include "lessons/architecture/exam.hpp"
 
 namespace wc::lessons {

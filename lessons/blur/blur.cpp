@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "lessons/kernel_run.hpp"
 #include "lessons/lesson.hpp"
-#include "lessons/sections.hpp"
 #include "lessons/session.hpp"
 
 namespace wc::lessons {

@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "lessons/kernel_run.hpp"
 #include "lessons/lesson.hpp"
-#include "lessons/sections.hpp"
 #include "lessons/session.hpp"
 
 namespace wc::lessons {
@@ -56,22 +56,20 @@ Experiment meanExperiment(std::string name, const kernels::MeanLayout& layout, L
   return {std::move(name), kernels::MeanKernel::ptx(), std::move(launch), check, closedForm, onGpu};
 }
 
-uint64_t sectorsOf(const KernelRun& run) { return run.counts().globalLoadSectors + run.counts().globalStoreSectors; }
-uint64_t requestsOf(const KernelRun& run) { return run.counts().globalLoadRequests + run.counts().globalStoreRequests; }
-
 /// Sectors are what memory moves, so they decide. Requests break a tie.
-bool isCheaper(const KernelRun& left, const KernelRun& right) {
-  return std::pair(sectorsOf(left), requestsOf(left)) < std::pair(sectorsOf(right), requestsOf(right));
-}
+auto priceOf(const KernelRun& run) { return std::pair(run.counts().globalSectors(), run.counts().globalRequests()); }
 
 std::string meanVerdict(const KernelRuns& counted, const KernelRun& best) {
   const auto figuresOf = [](const KernelRun& run) {
-    return merged(report::toJson(run.counts()),
-                  {{"name", run.name}, {"sectors", sectorsOf(run)}, {"requests", requestsOf(run)}});
+    return merged(
+        report::toJson(run.counts()),
+        {{"name", run.name}, {"sectors", run.counts().globalSectors()}, {"requests", run.counts().globalRequests()}});
   };
   Json coalesced, scattered;
   for (const KernelRun& other : counted) {
-    if (&other != &best) (sectorsOf(other) > sectorsOf(best) ? scattered : coalesced).push_back(figuresOf(other));
+    if (&other != &best)
+      (other.counts().globalSectors() > best.counts().globalSectors() ? scattered : coalesced)
+          .push_back(figuresOf(other));
   }
   return paragraph({meanProse("counts.best", figuresOf(best)),
                     coalesced.empty() ? "" : meanProse("counts.coalesced", {{"variants", coalesced}}),
@@ -131,7 +129,7 @@ Json composeMean(Session& session) {
     }
   }
 
-  const auto best = std::min_element(counted.begin(), counted.end(), isCheaper);
+  const auto best = std::ranges::min_element(counted, {}, priceOf);
   return {{"counts",
            {{"about", meanProse("counts.about")},
             {"shape", {meanDepth, meanRows, meanColumns}},

@@ -1,7 +1,7 @@
 // Whether the kernels are right, and whether the checker that says so can fail.
 #include <algorithm>
 
-#include "lessons/tiling/sections.hpp"
+#include "lessons/tiling/tiling.hpp"
 
 namespace wc::lessons {
 namespace {

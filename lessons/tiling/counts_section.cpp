@@ -1,5 +1,5 @@
 // What tiling saves and what it costs, in counts.
-#include "lessons/tiling/sections.hpp"
+#include "lessons/tiling/tiling.hpp"
 
 namespace wc::lessons {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "lessons/tiling/sections.hpp"
+#include "lessons/tiling/tiling.hpp"
 #include "lessons/tiling/utilization.hpp"
 
 namespace wc::lessons {
@@ -60,7 +60,7 @@ Json deviceSection(const GpuSource& source, const TilingResults& results) {
       runs.push_back(&run);
       if (wasTimed(run)) rows.push_back(deviceRow(size, run));
     }
-    if (std::all_of(size.runs.begin(), size.runs.end(), wasTimed)) {
+    if (std::ranges::all_of(size.runs, wasTimed)) {
       largest = &size;
     } else if (source.gpu() != nullptr) {
       absent.push_back(size.n);

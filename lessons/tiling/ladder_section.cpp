@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "kernels/sources.hpp"
-#include "lessons/tiling/sections.hpp"
+#include "kernels/built_in.hpp"
+#include "lessons/tiling/tiling.hpp"
 #include "lessons/tiling/utilization.hpp"
 
 namespace wc::lessons {
@@ -27,7 +27,7 @@ Json timedRow(const KernelRun& run) { return run.deviceRow("name n medianMs gflo
 const LadderResults* largestTimed(const TilingResults& results, bool alsoEmulated) {
   const auto fits = [&](const KernelRun& run) { return run.medianMs() && (!alsoEmulated || run.emulation); };
   for (auto size = results.ladder.rbegin(); size != results.ladder.rend(); ++size) {
-    if (std::all_of(size->rungs.begin(), size->rungs.end(), fits)) return &*size;
+    if (std::ranges::all_of(size->rungs, fits)) return &*size;
   }
   return nullptr;
 }
@@ -51,7 +51,7 @@ void addLimit(size_t index, const KernelRun& counted, const LadderResults& timed
   if (const auto share = run.speedOver(timed.cublas)) speed += tilingProse("ladder.ofCublas", {{"share", *share}});
   if (index > 0) speed += tilingProse("ladder.overBelow", {{"gain", *run.speedOver(timed.rungs[index - 1])}});
   const counts::Counts& counts = counted.counts();
-  const double conflicts = ratio(counts.bankConflicts, counts.sharedLoadWavefronts + counts.sharedStoreWavefronts);
+  const double conflicts = ratio(counts.bankConflicts, counts.sharedWavefronts());
   const Json values = merged(limit, {{"gridShare", use.gridShare}, {"conflicts", conflicts}});
   ladder["verdict"].push_back(paragraph({speed + '.', tilingProse(fmt::format("limit.{}", nameOf(use.limit())), values),
                                          counts.bankConflicts == 0 ? "" : tilingProse("ladder.conflicts", values)}));

@@ -53,9 +53,6 @@ class LoadCounter::Worker final : public exec::Observer {
   std::array<Known, 61> known_;
 };
 
-LoadCounter::LoadCounter() = default;
-LoadCounter::~LoadCounter() = default;
-
 exec::Observer& LoadCounter::addObserver() { return *workers_.emplace_back(std::make_unique<Worker>(*this)); }
 
 LoadCounter::Starts& LoadCounter::startsOf(const exec::Region& region, Shape shape) {
@@ -73,7 +70,7 @@ LoadRange LoadCounter::range() const {
         for (const uint32_t element : shape) loads[start + element] += starts[start];
       }
     }
-    const auto [fewest, most] = std::minmax_element(loads.begin(), loads.end());
+    const auto [fewest, most] = std::ranges::minmax_element(loads);
     found = {std::min(found.fewest, *fewest), std::max(found.most, *most)};
   }
   return found;

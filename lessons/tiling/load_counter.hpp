@@ -21,9 +21,6 @@ struct LoadRange {
 
 class LoadCounter final : public exec::Analysis {
  public:
-  LoadCounter();
-  ~LoadCounter() override;
-
   exec::Interests interests() const override { return {.globalAccesses = true}; }
   exec::Observer& addObserver() override;
 
@@ -40,7 +37,7 @@ class LoadCounter final : public exec::Analysis {
 
   std::mutex mutex_;
   std::map<uint64_t, std::map<Shape, Starts>> regions_;
-  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<std::unique_ptr<exec::Observer>> workers_;
 };
 
 }  // namespace wc::lessons

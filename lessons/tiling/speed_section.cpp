@@ -1,8 +1,7 @@
 // How long the emulator took.
 #include <algorithm>
 
-#include "lessons/serial_analysis.hpp"
-#include "lessons/tiling/sections.hpp"
+#include "lessons/tiling/tiling.hpp"
 
 namespace wc::lessons {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/files.hpp"
 #include "engine/arguments/arguments.hpp"
 #include "engine/arguments/names.hpp"
-#include "engine/load.hpp"
+#include "engine/run.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace wc::bench {

@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "cuda_backend/recordings.hpp"
 #include "tests/support/catch.hpp"
 
 namespace wc::test {

@@ -4,7 +4,6 @@
 
 #include "base/errors.hpp"
 #include "kernels/product.hpp"
-#include "kernels/product_reference.hpp"
 #include "tests/cuda_backend/fixtures.hpp"
 #include "tests/support/catch.hpp"
 

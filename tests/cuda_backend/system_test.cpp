@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/descriptor.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "base/sha256.hpp"

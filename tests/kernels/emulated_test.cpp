@@ -8,8 +8,7 @@
 #include "kernels/blur.hpp"
 #include "kernels/mean.hpp"
 #include "kernels/probes.hpp"
-#include "kernels/product_reference.hpp"
-#include "kernels/tensor_product.hpp"
+#include "kernels/product.hpp"
 #include "report/finding_wording.hpp"
 #include "tests/support/catch.hpp"
 

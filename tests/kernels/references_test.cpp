@@ -6,7 +6,7 @@
 #include "counts/closed_forms.hpp"
 #include "kernels/blur.hpp"
 #include "kernels/mean.hpp"
-#include "kernels/product_reference.hpp"
+#include "kernels/product.hpp"
 #include "kernels/random.hpp"
 #include "tests/support/catch.hpp"
 

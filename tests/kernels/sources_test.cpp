@@ -1,9 +1,8 @@
-#include "kernels/sources.hpp"
-
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/sha256.hpp"
 #include "cuda_backend/toolkit.hpp"
+#include "kernels/built_in.hpp"
 #include "kernels/product.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "lessons/prose.hpp"
 #include "lessons/tiling/utilization.hpp"
 #include "tests/support/catch.hpp"
 

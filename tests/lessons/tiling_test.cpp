@@ -1,5 +1,5 @@
 // The committed tiling lesson against the figures and keys that its readers rely on, and fresh runs against it.
-#include "kernels/sources.hpp"
+#include "kernels/built_in.hpp"
 #include "lessons/differences.hpp"
 #include "lessons/tiling/variants.hpp"
 #include "tests/lessons/lesson_files.hpp"

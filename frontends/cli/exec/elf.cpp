@@ -1,9 +1,9 @@
-#include "frontends/cli/exec/elf.hpp"
-
 #include <algorithm>
 #include <cstring>
 
 #include <elf.h>
+
+#include "frontends/cli/exec/program.hpp"
 
 namespace wc::cli {
 namespace {

@@ -9,7 +9,6 @@
 
 #include "base/errors.hpp"
 #include "base/process.hpp"
-#include "frontends/cli/exec/elf.hpp"
 
 namespace wc::cli {
 namespace {
@@ -36,7 +35,7 @@ constexpr std::array<GpuLibrary, 9> gpuLibraries = {{{"cuBLAS", "libcublas", "cu
 
 bool isBuildInput(std::string_view path) {
   constexpr std::array<std::string_view, 7> suffixes = {".cu", ".cpp", ".cc", ".cxx", ".c", ".o", ".a"};
-  return std::any_of(suffixes.begin(), suffixes.end(), [&](std::string_view suffix) { return path.ends_with(suffix); });
+  return std::ranges::any_of(suffixes, [&](std::string_view suffix) { return path.ends_with(suffix); });
 }
 
 /// Gives nvcc's warnings.
@@ -62,15 +61,14 @@ bool reachesAcrossFiles(std::string_view warnings, std::string_view program) {
   constexpr std::array<std::string_view, 4> builtIn = {" vprintf\n", " malloc\n", " free\n", " __assertfail\n"};
   for (size_t at = program.find(declaration); at != std::string_view::npos; at = program.find(declaration, at + 1)) {
     const std::string_view line = program.substr(at, program.find('\n', at + 1) + 1 - at);
-    if (std::none_of(builtIn.begin(), builtIn.end(), [&](std::string_view name) { return line.ends_with(name); }))
-      return true;
+    if (std::ranges::none_of(builtIn, [&](std::string_view name) { return line.ends_with(name); })) return true;
   }
   return false;
 }
 
 void buildProgram(const std::vector<std::string>& files, const std::string& program, cuda::CompileOptions options) {
   std::string warnings = buildOnce(files, program, options);
-  const bool chosenByUser = std::any_of(options.flags.begin(), options.flags.end(), [](const std::string& flag) {
+  const bool chosenByUser = std::ranges::any_of(options.flags, [](const std::string& flag) {
     return flag.starts_with("-rdc") || flag.starts_with("--relocatable-device-code");
   });
   if (files.size() > 1 && !chosenByUser && reachesAcrossFiles(warnings, readFile(program))) {

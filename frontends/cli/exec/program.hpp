@@ -1,7 +1,9 @@
 // Gets the user's program ready to run: builds it if it is source, and refuses what the stand-in cannot serve.
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/files.hpp"
@@ -18,5 +20,15 @@ struct UserProgram {
 /// program, and MissingError if it needs one of NVIDIA's other libraries or another major version of CUDA.
 UserProgram prepareProgram(const std::vector<std::string>& files, cuda::CompileOptions options,
                            const TemporaryDirectory& scratch);
+
+/// What an executable's own tables say about how it uses CUDA.
+struct ElfOutline {
+  std::vector<std::string> neededLibraries;
+  bool hasDeviceCode = false;
+  bool hasRpath = false;  ///< The old kind, which the loader prefers to LD_LIBRARY_PATH.
+
+  /// Empty for what is no 64-bit ELF file, such as a script. Damaged tables are read as far as they go.
+  static std::optional<ElfOutline> of(std::string_view file);
+};
 
 }  // namespace wc::cli

@@ -1,6 +1,5 @@
 #include "frontends/cli/exec/session.hpp"
 
-#include <array>
 #include <atomic>
 #include <csignal>
 #include <utility>
@@ -8,61 +7,86 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/cleanup.hpp"
+#include "base/errors.hpp"
+#include "base/process.hpp"
 #include "engine/channel/channel.hpp"
+#include "frontends/cli/exec/program.hpp"
 
 namespace wc::cli {
 namespace {
 
+constexpr const char* standInFile = "/libcudart.so.13";
+
 std::atomic<int> signalForProgram = 0;
 
-/// While one lives we outlast the signals that end a job, so that the report is still written.
-class SignalRelay {
- public:
-  SignalRelay() {
-    struct sigaction action {};
-    // What the terminal sends, it sends to the program too.
-    action.sa_sigaction = [](int signal, siginfo_t* origin, void*) {
-      if (origin->si_code != SI_KERNEL) signalForProgram = signal;
-    };
-    action.sa_flags = SA_SIGINFO | SA_RESTART;
-    for (size_t index = 0; index < relayed.size(); ++index) {
-      sigaction(relayed[index], nullptr, &previous_[index]);
-      // An ignored signal must stay so, for the program to inherit that.
-      if (previous_[index].sa_handler != SIG_IGN) sigaction(relayed[index], &action, nullptr);
-    }
-  }
-  ~SignalRelay() {
-    for (size_t index = 0; index < relayed.size(); ++index) sigaction(relayed[index], &previous_[index], nullptr);
-  }
-  SignalRelay(const SignalRelay&) = delete;
-  SignalRelay& operator=(const SignalRelay&) = delete;
+/// While the result lives we outlast this signal, so that the report is still written.
+Cleanup relaySignal(int relayed) {
+  struct sigaction action {};
+  struct sigaction previous {};
+  // What the terminal sends, it sends to the program too.
+  action.sa_sigaction = [](int signal, siginfo_t* origin, void*) {
+    if (origin->si_code != SI_KERNEL) signalForProgram = signal;
+  };
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  sigaction(relayed, nullptr, &previous);
+  // An ignored signal must stay so, for the program to inherit that.
+  if (previous.sa_handler != SIG_IGN) sigaction(relayed, &action, nullptr);
+  return Cleanup([=] { sigaction(relayed, &previous, nullptr); });
+}
 
-  static void passOn(const Process& program) {
-    if (const int signal = signalForProgram.exchange(0)) kill(program.id(), signal);
+/// The entries of the environment that make the loader choose the stand-in for this program.
+std::vector<std::string> environmentForStandIn(const std::string& folder, const UserProgram& program,
+                                               const TemporaryDirectory& scratch) {
+  // The loader splits its lists at colons and spaces, which the place of an installed copy may well have.
+  const std::string link = scratch / "runtime";
+  if (link.find_first_of(":; $") != std::string::npos || symlink(folder.c_str(), link.c_str()) != 0) {
+    throw InputError(fmt::format("the loader cannot use '{}'; set TMPDIR to a plainer path", link));
   }
+  std::vector<std::string> environment = {withEntriesFirst("LD_LIBRARY_PATH", {link})}, preloaded;
+#ifdef WARPCOUNT_ASAN_LIBRARY
+  preloaded.emplace_back(WARPCOUNT_ASAN_LIBRARY);
+  environment.emplace_back("ASAN_OPTIONS=detect_leaks=0:handle_segv=0:allocator_may_return_null=1");
+#endif
+  // Only where it must be, since every program that this one starts would load it too.
+  if (program.hasRpath) preloaded.push_back(link + standInFile);
+  if (!preloaded.empty()) environment.push_back(withEntriesFirst("LD_PRELOAD", preloaded));
+  return environment;
+}
 
- private:
-  static constexpr std::array<int, 4> relayed = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-  std::array<struct sigaction, relayed.size()> previous_{};
-};
+std::string findStandIn() {
+  const std::string self = resolvedPath("/proc/self/exe");
+  for (const char* relative : {WARPCOUNT_BUILT_RUNTIME, WARPCOUNT_INSTALLED_RUNTIME}) {
+    const std::string folder = self.substr(0, self.rfind('/') + 1) + relative;
+    if (isFile(folder + standInFile)) return resolvedPath(folder);
+  }
+  throw MissingError(
+      "`exec` needs warpcount's stand-in for the CUDA runtime, which is built only where CUDA Toolkit 13 is; install "
+      "the toolkit and build warpcount again");
+}
 
 }  // namespace
 
-engine::ProgramResult watchProgram(wc::Command command, Stdout output, const engine::DeviceOptions& options,
-                                   const TemporaryDirectory& scratch) {
-  engine::ChannelReader channel(scratch.path(), options);
+engine::ProgramResult watchProgram(const ExecRequest& request) {
+  const std::string standIn = findStandIn();
+  const TemporaryDirectory scratch;
+  const UserProgram prepared = prepareProgram(request.files, request.compile, scratch);
+  wc::Command command{request.arguments, environmentForStandIn(standIn, prepared, scratch)};
+  command.arguments.insert(command.arguments.begin(), prepared.path);
+
+  engine::ChannelReader channel(scratch.path(), {request.gpu, request.run, request.kernelPattern, request.launches});
   engine::ProgramResult result;
   const engine::Sink sink = [&](engine::Notice notice) { result.add(std::move(notice)); };
   command.environment.push_back(fmt::format("{}={}", engine::channelVariable, scratch.path()));
 
-  const SignalRelay relay;
+  const Cleanup relays[] = {relaySignal(SIGINT), relaySignal(SIGTERM), relaySignal(SIGHUP), relaySignal(SIGQUIT)};
   std::vector<Process::Redirect> redirects;
-  if (output == Stdout::toStderr) redirects.push_back({STDERR_FILENO, STDOUT_FILENO});
+  if (isStandardOutput(request.json)) redirects.push_back({STDERR_FILENO, STDOUT_FILENO});
   Process program(command, redirects);
   while (!program.hasEnded()) {
     constexpr int pollMs = 10;
     channel.receive(pollMs, sink);
-    SignalRelay::passOn(program);
+    if (const int signal = signalForProgram.exchange(0)) kill(program.id(), signal);
   }
   while (channel.receive(0, sink)) continue;
   result.finish(program.wait());

@@ -1,18 +1,22 @@
-// Runs the user's program, and gathers what the stand-in inside it reports.
+// Runs the user's program with our CUDA runtime library in the place of NVIDIA's, and gathers what that reports.
 #pragma once
 
-#include "base/files.hpp"
-#include "base/process.hpp"
-#include "engine/device/options.hpp"
+#include <string>
+#include <vector>
+
 #include "engine/results/program_result.hpp"
+#include "frontends/cli/common_options.hpp"
 
 namespace wc::cli {
 
-/// Where the program's standard output goes.
-enum class Stdout : uint8_t { shared, toStderr };
+struct ExecRequest : CommonRequest {
+  std::vector<std::string> files, arguments;
+  std::string kernelPattern;
+  exec::WorkgroupRange launches{0, UINT64_MAX};
+};
 
-/// Returns once the program has ended, in whatever way. A signal that would end us goes to the program instead.
-engine::ProgramResult watchProgram(wc::Command command, Stdout output, const engine::DeviceOptions& options,
-                                   const TemporaryDirectory& scratch);
+/// Builds the program if need be, and returns once it has ended, in whatever way. A signal that would end us goes to
+/// the program instead. Throws as prepareProgram does, and MissingError if this build has no stand-in.
+engine::ProgramResult watchProgram(const ExecRequest& request);
 
 }  // namespace wc::cli

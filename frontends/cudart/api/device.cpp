@@ -3,8 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "frontends/cudart/cuda_api.hpp"
 #include "frontends/cudart/generated.hpp"
-#include "frontends/cudart/gpu_properties.hpp"
 #include "frontends/cudart/runtime.hpp"
 
 namespace wc::cudart {
@@ -30,8 +30,7 @@ size_t& limitIn(Preferences& preferences, int limit) {
 
 ErrorText textsOfError(int status) {
   const auto texts = errorTexts();
-  const auto found =
-      std::find_if(texts.begin(), texts.end(), [&](const ErrorText& text) { return text.status == status; });
+  const auto found = std::ranges::find(texts, status, &ErrorText::status);
   return found != texts.end() ? *found : texts.front();
 }
 

@@ -2,7 +2,6 @@
 // Their parameters are those of the toolkit's crt/host_runtime.h and crt/device_functions.h.
 #include <array>
 
-#include "frontends/cudart/fat_binary.hpp"
 #include "frontends/cudart/runtime.hpp"
 
 namespace wc::cudart {
@@ -20,6 +19,28 @@ struct PendingConfigurations {
 thread_local PendingConfigurations pendingConfigurations;
 
 }  // namespace
+
+Registry::Function& Registry::function(const void* hostFunction) {
+  require(functions.contains(hostFunction), cudaErrorInvalidDeviceFunction);
+  return functions[hostFunction];
+}
+
+exec::Region& Registry::variable(const void* hostVariable) {
+  const auto found = variables.find(hostVariable);
+  exec::Region* region = found != variables.end() ? found->second.module->loaded().symbol(found->second.name) : nullptr;
+  require(region != nullptr, cudaErrorInvalidSymbol);
+  return *region;
+}
+
+void Registry::publish(FatBinary& binary) {
+  binary.isPublished = true;
+  for (const auto& [hostPointer, name] : binary.managed) {
+    const exec::Region* region = binary.module.loaded().symbol(name);
+    if (region == nullptr) continue;
+    *hostPointer = reinterpret_cast<void*>(region->address);
+    variables[*hostPointer] = {&binary.module, name};
+  }
+}
 
 extern "C" void** __cudaRegisterFatBinary(void* wrapper) {
   FatBinary* binary = nullptr;

@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "base/descriptor.hpp"
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "tests/answers/recorder.hpp"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "counts/gpus/roofline.hpp"
+#include "counts/gpus/fit.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 

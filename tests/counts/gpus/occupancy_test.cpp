@@ -1,10 +1,9 @@
-#include "counts/gpus/occupancy.hpp"
-
 #include <climits>
 #include <string>
 
 #include <fmt/format.h>
 
+#include "counts/gpus/fit.hpp"
 #include "tests/support/catch.hpp"
 
 #ifdef WARPCOUNT_HAS_CUDA_HEADERS
@@ -14,13 +13,23 @@
 namespace wc::test {
 namespace {
 
+std::optional<uint32_t> blocksAllowedBy(const Occupancy& occupancy, Resource resource) {
+  for (const BlockLimit& limit : occupancy.limits) {
+    if (limit.resource == resource) return limit.blocks;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+namespace {
+
 TEST_CASE("registers are granted per warp, in units, from four partitions") {
   const GpuModel gpu = loadGpuModel("h100");
   const Occupancy occupancy = occupancyOf({256, 33}, gpu);
   CHECK((occupancy.blocksPerSm == 6 && occupancy.limitedBy == Resource::registers && occupancy.fraction() == 0.75));
   CHECK(occupancyOf({800, 80}, gpu).blocksPerSm == 0);
   CHECK(occupancyOf({32, 256}, gpu).blocksPerSm == 0);
-  CHECK_FALSE(occupancyOf({256}, gpu).blocksAllowedBy(Resource::registers));
+  CHECK_FALSE(blocksAllowedBy(occupancyOf({256}, gpu), Resource::registers));
 }
 
 TEST_CASE("the exam's limits on threads and on warps differ") {
@@ -66,7 +75,7 @@ bool agreesWithNvidia(const BlockNeeds& needs, const GpuModel& gpu) {
   const cudaOccResult theirs = nvidiasOccupancy(needs, gpu);
   const Occupancy ours = occupancyOf(needs, gpu);
   const auto limit = [&](Resource resource) {
-    return static_cast<int>(ours.blocksAllowedBy(resource).value_or(INT_MAX));
+    return static_cast<int>(blocksAllowedBy(ours, resource).value_or(INT_MAX));
   };
   return static_cast<int>(ours.blocksPerSm) == theirs.activeBlocksPerMultiprocessor &&
          limit(ours.limitedBy) == theirs.activeBlocksPerMultiprocessor &&

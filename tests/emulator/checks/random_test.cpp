@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "kernels/launches.hpp"
+#include "kernels/built_in.hpp"
 #include "tests/emulator/checks/random_kernel.hpp"
 #include "tests/emulator/checks/twins.hpp"
 #include "tests/support/catch.hpp"

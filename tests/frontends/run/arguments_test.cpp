@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
-#include "engine/arguments/buffer_syntax.hpp"
 #include "engine/arguments/names.hpp"
+#include "engine/arguments/syntax.hpp"
 #include "engine/arrays/elements.hpp"
 #include "tests/frontends/run/fixtures.hpp"
 #include "tests/support/catch.hpp"

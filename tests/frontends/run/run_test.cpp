@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include "base/descriptor.hpp"
+#include "base/files.hpp"
 #include "engine/arrays/npy.hpp"
 #include "tests/frontends/run/fixtures.hpp"
 #include "tests/support/catch.hpp"

@@ -1,6 +1,6 @@
 #include <optional>
 
-#include "engine/arguments/buffer_syntax.hpp"
+#include "engine/arguments/syntax.hpp"
 #include "engine/arrays/comparison.hpp"
 #include "engine/results/requirement.hpp"
 #include "tests/support/catch.hpp"

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "base/descriptor.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "report/result_json.hpp"

@@ -9,11 +9,10 @@
 #include "base/text.hpp"
 #include "engine/arguments/arguments.hpp"
 #include "engine/arguments/names.hpp"
-#include "engine/load.hpp"
 #include "engine/run.hpp"
 #include "report/advice_wording.hpp"
-#include "report/run_text.hpp"
 #include "report/table.hpp"
+#include "report/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
 

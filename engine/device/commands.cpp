@@ -1,6 +1,8 @@
-#include "engine/device/transfers.hpp"
+#include "engine/device/commands.hpp"
 
 #include <cstring>
+
+#include "engine/device/allocations.hpp"
 
 namespace wc::engine {
 namespace {

@@ -1,10 +1,12 @@
-// A buffer as a command line describes it: TYPE:SHAPE[:FILL], or a .npy file.
+// An argument as a command line gives it. A buffer is TYPE:SHAPE[:FILL], or a .npy file.
 #pragma once
 
 #include <string>
 #include <string_view>
 
 #include "emulator/launch/buffer.hpp"
+#include "emulator/launch/launch.hpp"
+#include "engine/arguments/signature.hpp"
 #include "kernels/random.hpp"
 
 namespace wc::engine {
@@ -16,5 +18,9 @@ bool namesBufferFile(std::string_view text);
 
 /// Makes the buffer that either form gives. A random fill draws from `random`. Throws InputError.
 Buffer makeBuffer(std::string name, std::string_view text, kernels::Mulberry32& random);
+
+/// A parameter passed by value: `3`, `0.5`, `true`, `null`, `1,2,3` for a dim3, and `{i32:3,f32:0.5}` for a structure.
+/// Throws InputError, saying what the parameter takes, if the value does not fit it.
+Scalar parseScalar(std::string_view text, const Parameter& parameter);
 
 }  // namespace wc::engine

@@ -1,4 +1,4 @@
-#include "cuda_backend/shared_library.hpp"
+#include "cuda_backend/native_library.hpp"
 
 #include <cstdlib>
 
@@ -8,7 +8,6 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
-#include "cuda_backend/locations.hpp"
 
 namespace wc::cuda {
 namespace {

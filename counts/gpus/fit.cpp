@@ -1,21 +1,17 @@
-#include "counts/gpus/occupancy.hpp"
+#include "counts/gpus/fit.hpp"
 
 #include <algorithm>
 #include <array>
+#include <limits>
+
+#include "counts/warp_cost.hpp"
 
 namespace wc::counts {
 namespace {
 
-struct ResourceNames {
-  std::string_view key, name;
-};
-
-constexpr auto resourceNames = std::to_array<ResourceNames>({{"warps", "warp slots"},
-                                                             {"threads", "threads"},
-                                                             {"blocks", "block slots"},
-                                                             {"registers", "registers"},
-                                                             {"sharedMemory", "shared memory"},
-                                                             {"barriers", "barriers"}});
+// In the order of Resource.
+constexpr std::array resourceKeys = {"warps", "threads", "blocks", "registers", "sharedMemory", "barriers"};
+constexpr std::array resourceNames = {"warp slots", "threads", "block slots", "registers", "shared memory", "barriers"};
 
 uint64_t unitsFor(uint64_t amount, uint32_t unit) { return (amount + unit - 1) / unit; }
 
@@ -33,15 +29,8 @@ uint64_t blocksBySharedMemory(uint64_t bytes, const GpuModel& gpu) {
 
 }  // namespace
 
-std::string_view keyOf(Resource resource) { return resourceNames[static_cast<size_t>(resource)].key; }
-std::string_view nameOf(Resource resource) { return resourceNames[static_cast<size_t>(resource)].name; }
-
-std::optional<uint32_t> Occupancy::blocksAllowedBy(Resource resource) const {
-  for (const BlockLimit& limit : limits) {
-    if (limit.resource == resource) return limit.blocks;
-  }
-  return std::nullopt;
-}
+std::string_view keyOf(Resource resource) { return resourceKeys[static_cast<size_t>(resource)]; }
+std::string_view nameOf(Resource resource) { return resourceNames[static_cast<size_t>(resource)]; }
 
 Occupancy occupancyOf(const BlockNeeds& needs, const GpuModel& gpu) {
   Occupancy occupancy{.needs = needs, .mostWarpsPerSm = std::min(gpu.warpsPerSm, gpu.threadsPerSm / lanesPerWarp)};
@@ -61,12 +50,34 @@ Occupancy occupancyOf(const BlockNeeds& needs, const GpuModel& gpu) {
   }
   if (needs.barriers != 0 && gpu.barriersPerSm != 0) allow(Resource::barriers, gpu.barriersPerSm / needs.barriers);
 
-  const BlockLimit binding = *std::min_element(occupancy.limits.begin(), occupancy.limits.end(),
-                                               [](BlockLimit a, BlockLimit b) { return a.blocks < b.blocks; });
+  const BlockLimit binding = std::ranges::min(occupancy.limits, {}, &BlockLimit::blocks);
   occupancy.blocksPerSm = binding.blocks;
   occupancy.warpsPerSm = static_cast<uint32_t>(binding.blocks * warps);
   occupancy.limitedBy = binding.resource;
   return occupancy;
+}
+
+Traffic sectorTraffic(const Counts& counts) {
+  return {(counts.globalSectors()) * sectorBytes,
+          "32 bytes for each sector that a global load or store touches, as if no cache ever hit"};
+}
+
+Traffic compulsoryTraffic(uint64_t bufferBytes) {
+  return {bufferBytes, "each byte of each buffer once, as if caches served every repeat"};
+}
+
+double Roofline::intensity() const {
+  if (flops == 0) return 0;
+  if (traffic.bytes == 0) return std::numeric_limits<double>::infinity();
+  return static_cast<double>(flops) / static_cast<double>(traffic.bytes);
+}
+
+double Roofline::roofGflops() const { return std::min(peakGflops, intensity() * gbPerSecond); }
+
+Roofline rooflineOf(const Counts& counts, const Traffic& traffic, const GpuModel& gpu) {
+  const bool onTensorCores = counts.mma != 0 && gpu.tensorGflops != 0;
+  return {counts.flops, traffic, onTensorCores, static_cast<double>(onTensorCores ? gpu.tensorGflops : gpu.fp32Gflops),
+          static_cast<double>(gpu.memoryGBPerSecond)};
 }
 
 }  // namespace wc::counts

@@ -1,0 +1,173 @@
+// Builds a command line for nvcc, and runs it.
+//
+// We start nvcc without a shell, but nvcc starts its own tools through one, with paths and -D values in double quotes.
+// A `$` or a backquote in them would be expanded there, and nvcc itself splits values at commas. So such text never
+// goes on the command line: it reaches the preprocessor through files that we write, or through CPATH.
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <sys/stat.h>
+
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "cuda_backend/toolkit.hpp"
+
+namespace wc::cuda {
+namespace {
+
+bool survivesNvcc(std::string_view text) { return text.find_first_of("$`\"'\\,\n") == std::string_view::npos; }
+
+bool hasNvccFlag(const CompileOptions& options, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(options.flags, [&](std::string_view flag) {
+    return std::ranges::find(names, flag.substr(0, flag.find('='))) != names.end();
+  });
+}
+
+std::string requireNvcc() {
+  if (const auto path = findTool("nvcc")) return *path;
+  const auto chosen = chosenToolkit();
+  throw MissingError(fmt::format(
+      "nvcc was not found{}, and CUDA source needs it; install the CUDA Toolkit, `conda install -c conda-forge "
+      "cuda-nvcc=13.0` or `pip install nvidia-cuda-nvcc`, or set CUDA_HOME",
+      chosen ? fmt::format(" in WARPCOUNT_CUDA_HOME ({})", *chosen) : ""));
+}
+
+/// The preprocessor takes a name between quotes or brackets as it is, with no escapes.
+std::string includeLine(const std::string& path) {
+  if (path.find_first_of("\"\n") == std::string::npos) return fmt::format("#include \"{}\"\n", path);
+  if (path.find_first_of(">\n") == std::string::npos) return fmt::format("#include <{}>\n", path);
+  throw InputError(fmt::format("nvcc cannot compile a file named '{}'; rename it", path));
+}
+
+struct Built {
+  std::string contents, warnings;
+};
+
+class NvccCommand {
+ public:
+  /// Throws MissingError if there is no nvcc.
+  explicit NvccCommand(const CompileOptions& options) : command_{.arguments = {requireNvcc()}} {
+    if (!survivesNvcc(scratch_.path())) {
+      throw InputError(fmt::format("nvcc cannot work in '{}'; set TMPDIR to a plainer path", scratch_.path()));
+    }
+    if (!hasNvccFlag(options, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"})) {
+      add({fmt::format("-arch=compute_{}", options.architecture)});
+    }
+    if (options.lineInfo && !hasNvccFlag(options, {"-G", "--device-debug", "-lineinfo", "--generate-line-info"})) {
+      add({"-lineinfo"});
+    }
+    addIncludeDirectories(options.includeDirectories);
+    addDefinitions(options.definitions);
+    add(options.flags);
+  }
+
+  /// Adds words of our own, as they are.
+  void add(const std::vector<std::string>& words) {
+    command_.arguments.insert(command_.arguments.end(), words.begin(), words.end());
+  }
+
+  /// Throws InputError if the file cannot be read.
+  void addInput(const std::string& path) {
+    const std::string contents = readFile(path), resolved = resolvedPath(path);
+    inputs_.push_back(path);
+    if (isFile(path) && survivesNvcc(path) && survivesNvcc(resolved)) {
+      add({path.starts_with('-') ? "./" + path : path});
+      return;
+    }
+    const std::string suffix = path.substr(std::min(path.rfind('.'), path.size()));
+    const bool isSource = suffix != ".o" && suffix != ".a";
+    const bool plainSuffix = survivesNvcc(suffix) && suffix.find('/') == std::string::npos;
+    const std::string standIn = scratch_ / fmt::format("input{}{}", inputs_.size(), plainSuffix ? suffix : "");
+    // An #include keeps the file's own name in errors and line information, and finds the headers beside it.
+    writeFile(standIn, isSource && isFile(path) ? includeLine(resolved) : contents);
+    add({standIn});
+  }
+
+  /// Gives the output file's contents and nvcc's warnings. Throws InputError with its words if it fails.
+  Built run() {
+    const std::string output = scratch_ / "output";
+    add({"-o", output});
+    const ProgramOutput finished = runProgram(command_);
+    std::string said = finished.out + finished.err;
+    if (finished.status == 0 && isFile(output)) return {readFile(output), std::move(said)};
+    said.erase(said.find_last_not_of('\n') + 1);
+    if (said.empty()) said = fmt::format("it wrote nothing, and its exit status was {}", finished.status);
+    constexpr std::string_view unlinked = "undefined reference to `";
+    std::vector<std::string> undefined;
+    for (size_t at = 0; (at = said.find(unlinked, at)) != std::string::npos;) {
+      at += unlinked.size();
+      undefined.push_back(said.substr(at, said.find('\'', at) - at));
+    }
+    throw CompileError(fmt::format("nvcc could not compile {}:\n{}", fmt::join(inputs_, ", "), said),
+                       std::move(undefined));
+  }
+
+ private:
+  void addIncludeDirectories(const std::vector<std::string>& directories) {
+    std::vector<std::string> awkward;
+    for (const std::string& directory : directories) {
+      if (directory.empty()) throw InputError("-I needs a directory");
+      if (survivesNvcc(directory)) {
+        add({"-I", directory});
+      } else if (directory.find(':') == std::string::npos) {
+        awkward.push_back(directory);
+      } else {
+        throw InputError(fmt::format("nvcc cannot search a directory named '{}'; rename it", directory));
+      }
+    }
+    if (!awkward.empty()) command_.environment.push_back(withEntriesFirst("CPATH", std::move(awkward)));
+  }
+
+  void addDefinitions(const std::vector<std::string>& definitions) {
+    std::string header;
+    for (const std::string& definition : definitions) {
+      if (definition.empty() || definition.find('\n') != std::string::npos) {
+        throw InputError("-D needs NAME or NAME=VALUE, on one line");
+      }
+      if (survivesNvcc(definition)) {
+        add({"-D", definition});
+      } else {
+        const size_t equals = definition.find('=');
+        header += fmt::format("#define {} {}\n\n", definition.substr(0, equals),
+                              equals == std::string::npos ? "1" : definition.substr(equals + 1));
+      }
+    }
+    if (header.empty()) return;
+    writeFile(scratch_ / "definitions.h", header);
+    add({"-include", scratch_ / "definitions.h"});
+  }
+
+  Command command_;
+  TemporaryDirectory scratch_;
+  std::vector<std::string> inputs_;
+};
+
+}  // namespace
+
+Compiled compileToPtx(const std::string& path, const CompileOptions& options) {
+  NvccCommand nvcc(options);
+  nvcc.add({"-ptx", "-x", "cu"});
+  nvcc.addInput(path);
+  Built built = nvcc.run();
+  return {{path + " (as PTX)", std::move(built.contents)}, std::move(built.warnings)};
+}
+
+std::string compileProgram(const std::vector<std::string>& sources, const std::string& program,
+                           const CompileOptions& options) {
+  NvccCommand nvcc(options);
+  nvcc.add({"-cudart", "shared", "-no-compress"});
+  for (const std::string& source : sources) nvcc.addInput(source);
+  Built built = nvcc.run();
+  writeFile(program, built.contents);
+  if (chmod(program.c_str(), 0755) != 0) throw InputError(fmt::format("cannot make '{}' executable", program));
+  return std::move(built.warnings);
+}
+
+}  // namespace wc::cuda

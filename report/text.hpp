@@ -1,0 +1,37 @@
+// The text reports, in sections that each end in a newline and are empty if they have nothing to say.
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <string>
+
+#include "engine/results/program_result.hpp"
+#include "report/source_text.hpp"
+
+namespace wc::report {
+
+/// The kernel, how it was launched, and how much of it ran.
+std::string headingText(const engine::LaunchResult& result);
+/// The totals, the costliest lines with any advice, occupancy and the roofline.
+std::string explanationText(const engine::LaunchResult& result, SourceText& sources);
+/// The last two of those. Empty if the result has no fit.
+std::string fitText(const engine::LaunchResult& result);
+/// The first values of each buffer.
+std::string buffersText(const Launch& launch);
+/// Findings, the outputs against a GPU's, expectations and requirements: all that decides the exit status.
+std::string verdictsText(const engine::LaunchResult& result, SourceText& sources);
+/// The one formatter of findings. It writes them as compilers write errors, so that editors can jump to the lines.
+std::string findingsText(std::span<const Finding> findings, SourceText& sources);
+
+/// A whole program: each kernel, then what concerns the host.
+std::string programText(const engine::ProgramResult& result, SourceText& sources);
+/// Its last sentences: what the program lacked, and how it ended if not well.
+std::string closingText(const engine::ProgramResult& result);
+
+/// What the `occupancy` command prints: the verdict, and how many blocks each resource would allow.
+std::string occupancyText(const counts::Occupancy& occupancy, const counts::GpuModel& gpu);
+
+/// The sections that are not empty, with blank lines between them.
+std::string joinSections(std::initializer_list<std::string> sections);
+
+}  // namespace wc::report
