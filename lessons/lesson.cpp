@@ -60,8 +60,8 @@ Json readLesson(const Lesson& lesson, const std::string& path) {
   try {
     file = Json::parse(readFile(path), limitDepth);
   } catch (const Json::exception& error) {
-    const std::string_view reason = error.what();
-    throw InputError(fmt::format("{} is not JSON: {}", path, reason.substr(reason.find(' ') + 1)));
+    const std::string_view said = error.what();
+    throw InputError(fmt::format("{} is not JSON: {}", path, said.substr(said.find(' ') + 1)));
   }
   if (!file.is_object() || file.value("lesson", Json()) != Json(lesson.name)) {
     throw InputError(fmt::format("{} does not hold the {} lesson", path, lesson.name));
