@@ -27,7 +27,7 @@ struct RecordingKey {
   static RecordingKey ofSgemm(uint32_t n, std::string recipe);
   static RecordingKey ofCopy(uint64_t bytes);
 
-  auto operator<=>(const RecordingKey&) const = default;
+  auto operator<=>(const RecordingKey&) const = default;  // NOLINT(modernize-use-nullptr): it misfires on <=>
 };
 
 /// A SHA-256 of the PTX without its comments, line information and layout.
