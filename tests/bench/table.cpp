@@ -13,7 +13,7 @@
 #include "base/files.hpp"
 #include "engine/arguments/arguments.hpp"
 #include "engine/arguments/names.hpp"
-#include "engine/load.hpp"
+#include "engine/run.hpp"
 
 namespace wc::bench {
 namespace {
