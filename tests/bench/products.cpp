@@ -8,7 +8,6 @@
 
 #include "base/files.hpp"
 #include "kernels/product.hpp"
-#include "kernels/product_reference.hpp"
 #include "tests/bench/table.hpp"
 
 namespace wc::bench {
