@@ -10,29 +10,78 @@
 namespace wc::checks {
 namespace {
 
-constexpr uint64_t pageBytes = 1 << PageGuard::pageShift;
+constexpr uint64_t pageBytes = 1 << pageShift;
+/// From so many pages on, or so many threads, a shadow is taken to be used throughout.
+constexpr uint64_t densePages = 48, denseThreads = 1 << 14;
+
+/// Calls `visit(from, to)` for each run of numbers below `end` that `holds` accepts.
+template <class Holds, class Visit>
+void forEachRun(uint64_t end, Holds&& holds, Visit&& visit) {
+  for (uint64_t from = 0, to = 0; from < end; from = to + 1) {
+    for (to = from; to < end && holds(to);) ++to;
+    if (to != from) visit(from, to);
+  }
+}
 
 }  // namespace
 
-AllocationShadow::AllocationShadow(const exec::Region& allocation, bool isStoreTarget, bool inParallel)
+AllocationShadow::AllocationShadow(const exec::Region& allocation, const exec::LaunchView& launch)
     : region(allocation),
       wasWritten(allocation.isWritten(0, allocation.bytes)),
-      isStoreTarget_(isStoreTarget),
-      inParallel_(inParallel),
-      wasBlank_(!wasWritten && allocation.writtenSince->isBlank()) {}
+      isStoreTarget_(launch.storesAnywhere || std::find(launch.storeTargets.begin(), launch.storeTargets.end(),
+                                                        &allocation) != launch.storeTargets.end()),
+      inParallel_(launch.workers > 1),
+      wasBlank_(!wasWritten && allocation.writtenSince->isBlank()),
+      isLargeLaunch_(launch.workgroupCount * launch.geometry.block.volume() >= denseThreads) {}
 
 std::pair<uint64_t, uint64_t> AllocationShadow::extentOf(uint64_t page) const {
   return {page * pageBytes, std::min(pageBytes, region.bytes - std::min(region.bytes, page * pageBytes))};
 }
 
+uint64_t AllocationShadow::cellBytes() const {
+  return cells_ ? ((touchedBytes() / runLength + expandedCount_ * pageBytes) >> shift_) * sizeof(Cell) : 0;
+}
+
+void AllocationShadow::setState(uint64_t page, PageState state) {
+  __atomic_store_n(reinterpret_cast<uint8_t*>(&pages_[page]), static_cast<uint8_t>(state), __ATOMIC_RELEASE);
+}
+
 void AllocationShadow::touch(uint64_t page) {
-  constexpr uint32_t densePages = 48;
-  isTouched_[page] = 1;
+  setState(page, PageState::compact);
   const uint32_t before = touchedCount_++;
   touched_[before] = page;
-  if (before != densePages) return;
-  cells_.expectDenseUse();
+  if (before != (isLargeLaunch_ ? 0 : densePages)) return;
+  runCells_.expectDenseUse();
   saved_.expectDenseUse();
+}
+
+void AllocationShadow::expand(uint64_t page) {
+  if (pages_[page] == PageState::expanded) return;
+  if (expandedCount_++ == (isLargeLaunch_ ? 1 : densePages)) cells_.expectDenseUse();
+  const auto [first, bytes] = extentOf(page);
+  for (uint64_t index = first >> shift_; index << shift_ < first + bytes; index += runLength) {
+    const Cell run = runCells_[index / runLength];
+    for (uint32_t lane = 0; run != 0 && lane < runLength; ++lane) cells_[index + lane] = run + lane;
+  }
+  setState(page, PageState::expanded);
+}
+
+void AllocationShadow::Guard::expand(uint64_t page) {
+  enter(page);
+  shadow_.expand(page);
+}
+
+template <class Visit>
+void AllocationShadow::forEachPage(Visit&& visit) const {
+  for (uint32_t index = 0; index < touchedCount_; ++index) {
+    const auto [first, bytes] = extentOf(touched_[index]);
+    const bool isExpanded = pages_[touched_[index]] == PageState::expanded;
+    const uint32_t shift = isExpanded ? shift_ : shift_ + runShift;
+    visit(first,
+          std::span(&(isExpanded ? cells_ : runCells_)[first >> shift],
+                    (exec::alignUp(bytes, 4) + (1U << shift) - 1) >> shift),
+          shift);
+  }
 }
 
 bool AllocationShadow::Guard::move(uint64_t page) {
@@ -48,7 +97,7 @@ bool AllocationShadow::Guard::move(uint64_t page) {
       std::memcpy(&shadow_.saved_[first], reinterpret_cast<const std::byte*>(shadow_.region.storage) + first, bytes);
     }
   }
-  if (shadow_.isTouched_[page] == 0) shadow_.touch(page);
+  if (shadow_.pages_[page] == PageState::untouched) shadow_.touch(page);
   return shadow_.inParallel_;
 }
 
@@ -60,10 +109,10 @@ void AllocationShadow::refine(uint32_t shift) {
   shift = std::min<uint32_t>(shift, std::countr_zero(region.address));
   if (!needsRefining(shift)) return;
   // The toolkit's narrow atomics reach to the end of the last word.
-  const uint64_t bytes = exec::alignUp(region.bytes + 1, 64), pages = bytes / pageBytes + 1;
+  const uint64_t bytes = exec::alignUp(region.bytes + 1, 16 * runLength), pages = bytes / pageBytes + 1;
   ZeroedArray<Cell> finer(bytes >> shift);
   if (!cells_) {
-    isTouched_ = ZeroedArray<uint8_t>(pages);
+    pages_ = ZeroedArray<PageState>(pages);
     touched_ = ZeroedArray<uint32_t>(pages);
     if (inParallel_) {
       lockBytes_ = ZeroedArray<std::byte>((pages + 1) * sizeof(PageLock));
@@ -72,78 +121,55 @@ void AllocationShadow::refine(uint32_t shift) {
       if (!wasBlank_) saved_ = ZeroedArray<std::byte>(bytes);
     }
   }
-  const uint32_t split = shift_ - shift;
-  if (touchedCount_ > 0) finer.expectDenseUse();
-  forEachSpan([&](std::span<Cell> cells) {
-    Cell* to = &finer[(cells.data() - cells_.data()) << split];
-    for (const Cell cell : cells) to = std::fill_n(to, 1U << split, cell);
+  if (touchedCount_ > densePages) finer.expectDenseUse();
+  for (uint32_t index = 0; index < touchedCount_; ++index) expand(touched_[index]);
+  forEachPage([&](uint64_t first, std::span<Cell> cells, uint32_t coarser) {
+    Cell* to = &finer[first >> shift];
+    for (const Cell cell : cells) to = std::fill_n(to, 1U << (coarser - shift), cell);
   });
   cells_ = std::move(finer);
+  runCells_ = ZeroedArray<Cell>(bytes >> shift >> runShift);
   shift_ = shift;
 }
 
 void AllocationShadow::forEachSpan(const HistoryStore::Keep& visit) const {
-  for (uint32_t index = 0; index < touchedCount_; ++index) {
-    const auto [first, bytes] = extentOf(touched_[index]);
-    visit({&cells_[first >> shift_], exec::alignUp(bytes, 16) >> shift_});
-  }
+  forEachPage([&](uint64_t /*first*/, std::span<Cell> cells, uint32_t /*shift*/) { visit(cells); });
 }
 
 void AllocationShadow::undo() const {
   auto* const data = reinterpret_cast<std::byte*>(region.storage);
-  forEachSpan([&](std::span<Cell> cells) {
-    const uint64_t first = (cells.data() - cells_.data()) << shift_;
+  forEachPage([&](uint64_t first, std::span<Cell> cells, uint32_t shift) {
     if (!locks_[first / pageBytes].isSaved) return;
     // Only what the kernel touched, since the host may be using the rest of a page of managed memory.
-    for (uint64_t index = 0; index < cells.size(); ++index) {
-      const uint64_t at = first + (index << shift_);
-      if (cells[index] == 0 || at >= region.bytes) continue;
-      const uint64_t bytes = std::min(uint64_t{1} << shift_, region.bytes - at);
-      wasBlank_ ? std::memset(data + at, 0, bytes) : std::memcpy(data + at, &saved_[at], bytes);
-    }
+    forEachRun(
+        cells.size(), [&](uint64_t index) { return cells[index] != 0; },
+        [&](uint64_t from, uint64_t to) {
+          const uint64_t at = first + (from << shift),
+                         bytes = std::min(first + (to << shift), region.bytes) - std::min(at, region.bytes);
+          wasBlank_ ? std::memset(data + at, 0, bytes) : std::memcpy(data + at, &saved_[at], bytes);
+        });
   });
 }
 
-void AllocationShadow::commit(const HistoryStore& histories) const {
-  const auto forEachRun = [&](uint64_t first, uint64_t end, uint32_t shift, auto&& endOfRun, auto&& visit) {
-    for (uint64_t at = first; at < end;) {
-      const auto [next, holds] = endOfRun(at);
-      const uint64_t from = std::min(at << shift, region.bytes);
-      if (holds) visit(from, std::min(next << shift, region.bytes) - from);
-      at = next;
-    }
-  };
-  forEachSpan([&](std::span<Cell> cells) {
-    const uint64_t first = cells.data() - cells_.data(), end = first + cells.size();
-    const auto defines = [&](uint64_t index) {
-      const std::span<const AccessRecord> records = histories[historyIn(cells_[index])];
-      return std::any_of(records.begin(), records.end(), [](const AccessRecord& record) { return record.defines(); });
+void AllocationShadow::commit(const std::function<bool(HistoryId)>& defines) const {
+  if (wasWritten && !holdsUndefined()) return;
+  const bool onlyStores = onlyStores_;
+  HistoryId last = 0;
+  bool lastDefines = false;
+  forEachPage([&](uint64_t first, std::span<Cell> cells, uint32_t shift) {
+    const auto isDefined = [&](uint64_t index) {
+      if (onlyStores) return cells[index] != 0;
+      if (historyIn(cells[index]) != last) lastDefines = defines(last = historyIn(cells[index]));
+      return lastDefines;
     };
-    const auto endOfDefined = [&](uint64_t at) {
-      const bool holds = defines(at);
-      for (++at; at < end && (historyIn(cells_[at] ^ cells_[at - 1]) == 0 || defines(at) == holds); ++at) {
-        constexpr uint64_t stride = 32;
-        for (Cell differences = 0; at + stride < end; at += stride) {
-          for (uint64_t ahead = 1; ahead <= stride; ++ahead) differences |= cells_[at + ahead] ^ cells_[at];
-          if (historyIn(differences) != 0) break;
-        }
-      }
-      return std::pair(at, holds);
-    };
-    if (!wasWritten)
-      forEachRun(first, end, shift_, endOfDefined,
-                 [&](uint64_t from, uint64_t bytes) { region.markWritten(from, bytes); });
-  });
-  if (!holdsUndefined()) return;
-  forEachSpan([&](std::span<Cell> cells) {
-    const auto [first, bytes] = extentOf(((cells.data() - cells_.data()) << shift_) / pageBytes);
-    const auto endOfUndefined = [&, end = first + bytes](uint64_t at) {
-      const uint32_t mask = undefinedAt(at, 1);
-      while (at < end && undefinedAt(at, 1) == mask) ++at;
-      return std::pair(at, mask != 0);
-    };
-    forEachRun(first, first + bytes, 0, endOfUndefined,
-               [&](uint64_t from, uint64_t count) { region.writtenSince->remove(from, count, origin_); });
+    forEachRun(wasWritten ? 0 : cells.size(), isDefined, [&](uint64_t from, uint64_t to) {
+      const uint64_t at = std::min(first + (from << shift), region.bytes);
+      region.markWritten(at, std::min(first + (to << shift), region.bytes) - at);
+    });
+    if (!holdsUndefined()) return;
+    forEachRun(
+        extentOf(first / pageBytes).second, [&](uint64_t byte) { return undefinedAt(first + byte, 1) != 0; },
+        [&](uint64_t from, uint64_t to) { region.writtenSince->remove(first + from, to - from, origin_); });
   });
 }
 

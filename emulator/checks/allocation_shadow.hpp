@@ -7,7 +7,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "emulator/checks/race_detector.hpp"
+#include "emulator/checks/shadow.hpp"
 #include "emulator/checks/zeroed_memory.hpp"
 #include "emulator/exec/written_bytes.hpp"
 
@@ -15,15 +15,19 @@ namespace wc::checks {
 
 class AllocationShadow {
  public:
-  AllocationShadow(const exec::Region& allocation, bool isStoreTarget, bool inParallel);
+  AllocationShadow(const exec::Region& allocation, const exec::LaunchView& launch);
 
   /// One worker's hold on a page, for the length of one access.
   class Guard final : public PageGuard {
    public:
-    Guard(AllocationShadow& shadow, bool writes) : shadow_(shadow), writes_(writes) {}
+    Guard(AllocationShadow& shadow, Accessor accessor) : shadow_(shadow), writes_(accessor.writes()) {
+      if (!accessor.defines() && shadow.onlyStores_.load(std::memory_order_relaxed)) shadow.onlyStores_ = false;
+    }
     ~Guard() { unlock(); }
     Guard(const Guard&) = delete;
     Guard& operator=(const Guard&) = delete;
+
+    void expand(uint64_t page) override;
 
    private:
     bool move(uint64_t page) override;
@@ -41,10 +45,18 @@ class AllocationShadow {
   /// A load needs no cell unless the launch may write here.
   bool tracksLoads() const { return isStoreTarget_ || cells_; }
   bool needsRefining(uint32_t shift) const { return shift < shift_; }
-  Cell* cells() const { return cells_.data(); }
-  uint32_t shift() const { return shift_; }
-  uint64_t touchedBytes() const { return std::min(region.bytes, uint64_t{touchedCount_} << PageGuard::pageShift); }
-  uint64_t cellBytes() const { return cells_ ? (touchedBytes() >> shift_) * sizeof(Cell) : 0; }
+  /// Without its histories.
+  Shadow view(Guard& guard) const {
+    return {.cells = cells_.data(),
+            .shift = shift_,
+            .region = &region,
+            .runCells = runCells_.data(),
+            .pages = pages_.data(),
+            .guard = &guard,
+            .isShared = inParallel_};
+  }
+  uint64_t touchedBytes() const { return std::min(region.bytes, uint64_t{touchedCount_} << pageShift); }
+  uint64_t cellBytes() const;
 
   // These need the other workers to stand still.
   void refine(uint32_t shift);
@@ -52,7 +64,7 @@ class AllocationShadow {
   /// Puts back what the launch has written.
   void undo() const;
   /// Tells the allocation which of its bytes now have values.
-  void commit(const HistoryStore& histories) const;
+  void commit(const std::function<bool(HistoryId)>& defines) const;
 
   /// Whether this launch has stored an undefined value here.
   bool holdsUndefined() const { return holdsUndefined_.load(std::memory_order_acquire); }
@@ -72,14 +84,21 @@ class AllocationShadow {
   /// The page's first byte and its length.
   std::pair<uint64_t, uint64_t> extentOf(uint64_t page) const;
   void touch(uint64_t page);
+  void setState(uint64_t page, PageState state);
+  void expand(uint64_t page);
+  /// Calls `visit(first byte, cells, shift)` for each page that was touched.
+  template <class Visit>
+  void forEachPage(Visit&& visit) const;
 
   const bool isStoreTarget_, inParallel_;
   const bool wasBlank_;  ///< It held only the zeros that it was made with, which need no saving.
+  const bool isLargeLaunch_;
   uint32_t shift_ = UINT32_MAX;
-  ZeroedArray<Cell> cells_;
-  ZeroedArray<uint8_t> isTouched_;
+  ZeroedArray<Cell> cells_, runCells_;
+  ZeroedArray<PageState> pages_;
   ZeroedArray<uint32_t> touched_;
-  std::atomic<uint32_t> touchedCount_ = 0;
+  std::atomic<uint32_t> touchedCount_ = 0, expandedCount_ = 0;
+  std::atomic<bool> onlyStores_ = true;
   ZeroedArray<std::byte> lockBytes_, saved_;
   PageLock* locks_ = nullptr;
 

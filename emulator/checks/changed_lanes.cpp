@@ -31,9 +31,20 @@ class Collisions {
 
 bool ascends(const exec::Access& store) {
   int64_t last = -1;
-  bool holds = true;
-  store.lanes->forEach([&](uint32_t lane) { holds &= std::exchange(last, store.offsets[lane]) < store.offsets[lane]; });
-  return holds;
+  uint32_t descents = 0;
+  for (const uint32_t warp : exec::SetBits(store.lanes->warps())) {
+    const uint32_t* offsets = store.offsets + warp * lanesPerWarp;
+    if (store.lanes->warp(warp) != exec::wholeWarp) {
+      for (const uint32_t lane : exec::SetBits(store.lanes->warp(warp)))
+        descents |= std::exchange(last, offsets[lane]) >= offsets[lane];
+      continue;
+    }
+    // Offsets are below 2^31.
+    for (size_t lane = 0; lane < lanesPerWarp / 2; ++lane)
+      descents |= ((offsets[lane + 1] - offsets[lane] - 1) | (offsets[lane + 16] - offsets[lane + 15] - 1)) >> 31;
+    descents |= std::exchange(last, offsets[lanesPerWarp - 1]) >= offsets[0];
+  }
+  return descents == 0;
 }
 
 }  // namespace
@@ -54,6 +65,14 @@ const exec::LaneMask& ChangedLanes::get() {
     };
     lanes_ = store.lanes->filtered([&](uint32_t warp) {
       uint32_t changed = 0;
+      if (!collisions && store.elements == 1) {
+        const uint32_t* offsets = store.offsets + warp * lanesPerWarp;
+        const auto* row = reinterpret_cast<const exec::LaneOf<Element>*>(values.rows[0]) + warp * lanesPerWarp;
+        for (const uint32_t bit : exec::SetBits(store.lanes->warp(warp))) {
+          changed |= static_cast<uint32_t>(read(values.memory + offsets[bit]) != static_cast<Element>(row[bit])) << bit;
+        }
+        return changed;
+      }
       for (const uint32_t bit : exec::SetBits(store.lanes->warp(warp))) {
         const uint32_t lane = warp * lanesPerWarp + bit;
         const uint32_t before = collisions ? collisions->exchange(lane) : Collisions::none;

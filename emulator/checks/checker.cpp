@@ -37,19 +37,28 @@ void Checker::finishWorkgroup() {
 }
 
 void Checker::accessed(const exec::Access& access) {
-  if (access.space == Space::local) return checkLocal(access);
   WorkgroupState& state = *current_;
   if (access.asynchronous) state.copies.issue(*access.lanes, state.order.tick(access.site, *access.lanes));
-  const Accessor accessor(access, launch_.instructions[access.site.blame].line, state.order.hasFenced());
-  ShadowAccess shadowed{access.base, access.offsets, access.lanes,    access.footprint,
-                        accessor,    access.bytes,   access.elements, observes(access)};
   if (access.space == Space::shared) {
     if (access.variable != isa::none) state.dynamicArrays.check(launch_, access, findings_);
-    if (access.context->tracing || !state.shared.recall(shadowed, access)) checkShared(access, shadowed);
+    if (access.context->tracing || !state.shared.recall(access)) checkShared(access);
+  } else if (access.space == Space::global) {
+    checkGlobal(access);
   } else {
-    checkGlobal(access, shadowed);
+    return checkLocal(access);
   }
   if (access.order != isa::Order::weak) state.order.communicate(access);
+}
+
+bool Checker::ignoresPlainLoads(const exec::Region& allocation) {
+  const AllocationShadow& shadow = global_.of(allocation, client_);
+  return shadow.wasWritten && !shadow.tracksLoads();
+}
+
+ShadowAccess Checker::shadowAccessOf(const exec::Access& access, uint64_t start) const {
+  const Accessor accessor(access, launch_.instructions[access.site.blame].line, current_->order.hasFenced());
+  return {access.base - start, access.offsets,  access.lanes,    access.footprint, accessor,
+          access.bytes,        access.elements, observes(access)};
 }
 
 template <class StoredOrigin>
@@ -93,7 +102,8 @@ void Checker::moveValues(const exec::Access& access, uint64_t base, StoredOrigin
   if (access.kind != AccessKind::store) values.load(access, read_);
 }
 
-void Checker::checkShared(const exec::Access& access, const ShadowAccess& shadowed) {
+[[gnu::noinline]] void Checker::checkShared(const exec::Access& access) {
+  const ShadowAccess shadowed = shadowAccessOf(access, 0);
   SharedShadow& shared = current_->shared;
   access.context->pace(access.site, access.threads);
   read_.clear();
@@ -102,7 +112,7 @@ void Checker::checkShared(const exec::Access& access, const ShadowAccess& shadow
   if (shadowed.accessor.defines() || !written_.empty()) shared.write(shadowed, written_);
 }
 
-void Checker::checkLocal(const exec::Access& access) {
+[[gnu::noinline]] void Checker::checkLocal(const exec::Access& access) {
   LocalShadow& local = current_->local;
   read_.clear();
   if (access.kind != AccessKind::store) local.findUndefined(access, read_);
@@ -110,12 +120,12 @@ void Checker::checkLocal(const exec::Access& access) {
   if (access.kind != AccessKind::load) local.write(access, written_);
 }
 
-void Checker::checkGlobal(const exec::Access& access, ShadowAccess& shadowed) {
+[[gnu::noinline]] void Checker::checkGlobal(const exec::Access& access) {
   AllocationShadow& allocation = global_.of(*access.region, client_);
   const bool hasShadow = access.kind != AccessKind::load || allocation.tracksLoads();
   if (!hasShadow && allocation.wasWritten) return;
   access.context->pace(access.site, access.threads);
-  shadowed.base -= allocation.region.address;
+  const ShadowAccess shadowed = shadowAccessOf(access, allocation.region.address);
   read_.clear();
   const bool reads = access.kind != AccessKind::store;
   if (hasShadow) {

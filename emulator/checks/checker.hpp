@@ -20,6 +20,7 @@ class Checker final : public exec::Observer {
   void enterWorkgroup(uint64_t workgroup, bool resumed) override;
   void finishWorkgroup() override;
   void accessed(const exec::Access& access) override;
+  bool ignoresPlainLoads(const exec::Region& allocation) override;
   void synchronized(const exec::Synchronization& event) override;
   void enteredFunction(const exec::FunctionEntry& entry) override { current_->local.enter(entry); }
 
@@ -48,8 +49,10 @@ class Checker final : public exec::Observer {
     DynamicArrays dynamicArrays;
   };
 
-  void checkShared(const exec::Access& access, const ShadowAccess& shadowed);
-  void checkGlobal(const exec::Access& access, ShadowAccess& shadowed);
+  /// `start` is the address of the shadow's first byte.
+  ShadowAccess shadowAccessOf(const exec::Access& access, uint64_t start) const;
+  void checkShared(const exec::Access& access);
+  void checkGlobal(const exec::Access& access);
   void findUndefined(const exec::Access& access, const ShadowAccess& shadowed, AllocationShadow& allocation,
                      bool hasShadow);
   void storeUndefined(const exec::Access& access, const ShadowAccess& shadowed, AllocationShadow& allocation);

@@ -12,10 +12,8 @@ std::shared_ptr<AllocationShadow> GlobalShadow::find(const exec::Region& region)
     sweepAt_ = 2 * allocations_.size() + 1024;
   }
   std::shared_ptr<AllocationShadow>& shadow = allocations_[region.id];
-  if (shadow) return shadow;
-  const auto& targets = launch_.storeTargets;
-  const bool isTarget = launch_.storesAnywhere || std::find(targets.begin(), targets.end(), &region) != targets.end();
-  return shadow = std::make_shared<AllocationShadow>(region, isTarget, launch_.workers > 1);
+  if (!shadow) shadow = std::make_shared<AllocationShadow>(region, launch_);
+  return shadow;
 }
 
 void GlobalShadow::check(Client& client, AllocationShadow& allocation, const ShadowAccess& access, const Moment& moment,
@@ -29,9 +27,11 @@ void GlobalShadow::check(Client& client, AllocationShadow& allocation, const Sha
     if (inParallel) busy.lock();
   }
   if (isAbandoned_) return;
-  AllocationShadow::Guard guard(allocation, access.accessor.writes());
-  const Shadow shadow{allocation.cells(), allocation.shift(), &histories_, &client.cursor, &guard,
-                      &allocation.region, unwritten};
+  AllocationShadow::Guard guard(allocation, access.accessor);
+  Shadow shadow = allocation.view(guard);
+  shadow.histories = &histories_;
+  shadow.cursor = &client.cursor;
+  shadow.unwritten = unwritten;
   client.detector.setOldestAlive(inParallel ? 0 : client.oldestAlive);
   apply(client.detector.check(access, shadow, moment, copies, changed));
 }
@@ -92,9 +92,13 @@ void GlobalShadow::undo() const {
 }
 
 void GlobalShadow::commit() const {
+  const auto defines = [&](HistoryId id) {
+    const std::span<const AccessRecord> records = histories_[id];
+    return std::any_of(records.begin(), records.end(), [](const AccessRecord& record) { return record.defines(); });
+  };
   for (const auto& [id, allocation] : allocations_) {
     if (isComplete() && !launch_.isOutOfTime()) {
-      allocation->commit(histories_);
+      allocation->commit(defines);
     } else if (allocation->tracksLoads()) {
       allocation->region.markWritten(0, allocation->region.bytes);
     }

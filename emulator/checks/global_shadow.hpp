@@ -7,6 +7,7 @@
 #include <map>
 
 #include "emulator/checks/allocation_shadow.hpp"
+#include "emulator/checks/race_detector.hpp"
 
 namespace wc::checks {
 

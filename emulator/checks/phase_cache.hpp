@@ -9,6 +9,7 @@
 
 #include "base/hash.hpp"
 #include "emulator/checks/race_reports.hpp"
+#include "emulator/checks/shadow.hpp"
 
 namespace wc::checks {
 
@@ -23,7 +24,9 @@ class PhaseCache {
     NodeId likely = none;
     bool asksValue = false;  ///< The verdict is one edge further, by the lanes in which the store changes the value.
     std::unique_ptr<Charges> charges;
-    std::unique_ptr<Bitmap> defined;  ///< Of a root.
+    ShadowAccess access;                      ///< That leads here.
+    std::unique_ptr<exec::LaneMask> changed;  ///< Likewise, after a node that asks.
+    std::unique_ptr<Bitmap> defined;          ///< Of a root.
   };
 
   const Node& operator[](NodeId id) const { return nodes_[id]; }
@@ -70,7 +73,7 @@ class PhaseCache {
 
  private:
   NodeId addNode(size_t extraBytes) {
-    bytes_ += 3 * sizeof(Node) + extraBytes;
+    bytes_ += 2 * sizeof(Node) + extraBytes;
     nodes_.emplace_back();
     return nodes_.size() - 1;
   }

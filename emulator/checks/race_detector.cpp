@@ -7,8 +7,10 @@
 namespace wc::checks {
 namespace {
 
-constexpr uint32_t outcomeBits = 11;
-constexpr uint32_t lanesPerRun = 8;
+using exec::SetBits;
+
+constexpr uint32_t fewestSlotBits = 8, mostSlotBits = 16;
+constexpr uint32_t wholeRun = (1U << runLength) - 1;
 
 using FourCells [[gnu::vector_size(16)]] = uint32_t;
 constexpr FourCells fourLanes = {0, 1, 2, 3};
@@ -24,31 +26,51 @@ bool anyBitIn(FourCells four) {
   return (halves[0] | halves[1]) != 0;
 }
 
-uint32_t anchorOf(Cell cell, uint32_t lane) { return (cell != 0 ? cell : lane) & anchorMask; }
-
-uint64_t tagOf(uint64_t context, Cell cell, uint32_t lane, Validity validity) {
-  const uint32_t relation = validity == Validity::anyLane ? exec::maxLanes : lane ^ anchorOf(cell, lane);
-  return context + (uint64_t{historyIn(cell)} << (workgroupBits + 1)) + relation;
-}
-
 }  // namespace
 
 RaceDetector::RaceDetector(const exec::LaunchView& launch, Space space)
     : reports_(launch), visit_{.launch = &launch, .space = space, .inParallel = launch.workers > 1} {}
 
+/// A bit for each run of lanes.
+uint64_t RaceDetector::findRuns() {
+  const ShadowAccess& access = *access_;
+  Runs& known = runs_[access.footprint % runs_.size()];
+  if (access.footprint != 0 && known.footprint == access.footprint * 32 + access.bytes) return known.contiguous;
+  uint64_t contiguous = 0;
+  for (const uint32_t warp : SetBits(access.lanes->warps())) {
+    for (uint32_t lane = warp * lanesPerWarp; lane < (warp + 1) * lanesPerWarp; lane += runLength) {
+      const uint32_t* offsets = access.offsets + lane;
+      if ((access.lanes->warp(warp) >> lane % lanesPerWarp & wholeRun) != wholeRun ||
+          offsets[1] - offsets[0] != access.bytes)
+        continue;
+      FourCells stray{};
+      for (uint32_t at = 0; at < runLength; at += 4)
+        stray |= (loadFour(offsets + at) - offsets[0]) ^ (fourLanes + at) << shadow_->shift;
+      contiguous |= uint64_t{!anyBitIn(stray)} << lane / runLength;
+    }
+  }
+  if (access.footprint != 0) known = {access.footprint * 32 + access.bytes, contiguous};
+  return contiguous;
+}
+
 const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& shadow, const Moment& moment,
                                    const AsyncCopies& copies, ChangedLanes& changed) {
   charges_.clear();
+  lastingContext_ = mixHash(generation_, 2 * access.accessor.bits() + static_cast<uint32_t>(access.observes));
   const uint64_t context =
-      mixHash(mixHash(generation_ << 32 | visit_.oldestAlive, uint64_t{moment.workgroup} << 32 | moment.time),
-              2 * access.accessor.bits() + static_cast<uint32_t>(access.observes));
-  const uint64_t idleTag =
-      mixHash(context + access.footprint, reinterpret_cast<uint64_t>(shadow.cells) * 16 + access.base * 0x10001);
+      mixHash(lastingContext_ + visit_.oldestAlive, uint64_t{moment.workgroup} << 32 | moment.time);
+  const uint64_t idleTag = context + access.footprint * 0xD6E8FEB86659FD93 + access.base * 0x9E3779B97F4A7C15 +
+                           reinterpret_cast<uint64_t>(shadow.cells);
   Idle& idle = idle_[idleTag >> 61];
   if (access.footprint != 0 && idle.tag == idleTag && idle.cellsChanged == cellsChanged_) return charges_;
 
-  access_ = access;
-  shadow_ = shadow;
+  // The table starts small, for small launches, and grows while much is being worked out.
+  if (outcomes_.empty() || (transitions_ > 4 * outcomes_.size() && outcomes_.size() < 1 << mostSlotBits)) {
+    outcomes_.assign(std::max<size_t>(4 * outcomes_.size(), 1 << fewestSlotBits), {});
+    slotShift_ = 64 - std::countr_zero(outcomes_.size());
+  }
+  access_ = &access;
+  shadow_ = &shadow;
   changed_ = &changed;
   visit_.moment = &moment;
   visit_.copies = &copies;
@@ -56,21 +78,23 @@ const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& sha
   visit_.observes = access.observes;
   visit_.clocks = nullptr;
   visit_.warpMet = 0;
-  usesGroups_ = Transition::prefersGroups(visit_);
-  last_.validity = Validity::thisLane;
+  taggerIsByValue_ = false;
+  context_ = 0;
   const uint64_t changedBefore = cellsChanged_;
 
-  if (access.footprint == 0 && shadow.region != nullptr) {
+  const uint64_t runs = access.bytes == 1U << shadow.shift ? findRuns() : 0;
+  if (runs == 0 && access.footprint == 0 && shadow.region != nullptr) {
     access.lanes->forEach([&](uint32_t lane) {
       __builtin_prefetch(&shadow.cells[(access.base + access.offsets[lane]) >> shadow.shift]);
     });
   }
-  for (const uint32_t warp : exec::SetBits(access.lanes->warps())) {
-    // An anchor does not tell which 256 lanes it is among.
-    if ((warp ^ visit_.warp) * lanesPerWarp > anchorMask) last_.validity = Validity::thisLane;
+  for (const uint32_t warp : SetBits(access.lanes->warps())) {
     visit_.warp = warp;
+    const uint32_t runsInWarp = runs >> warp * (lanesPerWarp / runLength);
+    // An anchor does not tell which 256 lanes it is among, so the context does.
+    const uint64_t warpContext = context + (uint64_t{warp * lanesPerWarp >> anchorBits} << 32);
     if (!moment.clocks) {
-      checkWarp(access.lanes->warp(warp), context);
+      checkWarp(access.lanes->warp(warp), runsInWarp, warpContext);
       continue;
     }
     visit_.warpMet = moment.clocks->warpMet[warp];
@@ -78,12 +102,12 @@ const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& sha
       const uint32_t lanes = group.lanes & access.lanes->warp(warp);
       if (lanes == 0) continue;
       visit_.clocks = group.clocks.seen.empty() ? nullptr : &group.clocks;
-      const uint64_t view = visit_.clocks != nullptr ? 1 + warp * lanesPerWarp + *exec::SetBits(group.lanes) : 0;
-      checkWarp(lanes, mixHash(context, view << 32 | visit_.warpMet));
+      const uint64_t view = visit_.clocks != nullptr ? 1 + warp * lanesPerWarp + *SetBits(group.lanes) : 0;
+      checkWarp(lanes, runsInWarp, mixHash(warpContext, view << 32 | visit_.warpMet));
     }
   }
 
-  for (const uint32_t number : exec::SetBits(std::exchange(reported_, 0))) {
+  for (const uint32_t number : SetBits(std::exchange(reported_, 0))) {
     charges_.emplace_back(&reports_.at(access.accessor, number), std::exchange(counts_[number], 0));
   }
   const bool wasIdle = cellsChanged_ == changedBefore && charges_.empty() && !changed.wasAsked() &&
@@ -92,206 +116,253 @@ const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& sha
   return charges_;
 }
 
-[[gnu::always_inline]] inline void RaceDetector::checkWarp(uint32_t lanes, uint64_t context) {
-  const bool carriesOn = std::exchange(context_, context) == context && last_.validity != Validity::thisLane;
-  last_.lanes = carriesOn ? lanesLike(last_.changesValue) : 0;
-  const uint32_t first = visit_.warp * lanesPerWarp;
-  if (access_.bytes != 1U << shadow_.shift) {
-    for (const uint32_t bit : exec::SetBits(lanes)) count(checkWideLane(first + bit), 1);
-    return;
+[[gnu::always_inline]] inline void RaceDetector::checkWarp(uint32_t lanes, uint32_t runs, uint64_t context) {
+  if (std::exchange(context_, context) != context || taggerIsByValue_)
+    tagger_ = taggerFor(taggerValidity_, taggerIsByValue_);
+  for (uint32_t bit = 0; bit < lanesPerWarp; bit += runLength, runs >>= 1) {
+    if ((runs & 1) != 0 && (lanes >> bit & wholeRun) == wholeRun && checkRun(visit_.warp * lanesPerWarp + bit))
+      lanes -= wholeRun << bit;
   }
-  if (lanes == exec::wholeWarp && checkRun<lanesPerWarp>(first)) return;
-  while (lanes != 0) {
-    const uint32_t bit = *exec::SetBits(lanes), run = ((1U << lanesPerRun) - 1) << bit;
-    const bool isRun = bit % lanesPerRun == 0 && (lanes & run) == run && checkRun<lanesPerRun>(first + bit);
-    lanes &= ~(isRun ? run : checkLane(first + bit, lanes));
-  }
+  if (lanes == 0) return;
+  if (access_->bytes != 1U << shadow_->shift) return checkWideLanes(lanes);
+  const uint32_t* offsets = access_->offsets + visit_.warp * lanesPerWarp;
+  const uint32_t others = lanes & (lanes - 1);
+  others != 0 && offsets[*SetBits(lanes)] == offsets[*SetBits(others)] ? checkGroups(lanes) : checkLanes(lanes);
 }
 
-/// Takes `count` lanes at once if their cells are neighbours and all have the same outcome.
-template <uint32_t count>
+/// Takes a run at once if all its cells have the same outcome.
 [[gnu::always_inline]] inline bool RaceDetector::checkRun(uint32_t lane) {
-  const uint32_t* offsets = access_.offsets + lane;
-  const uint32_t shift = shadow_.shift;
-  if (offsets[count - 1] - offsets[0] != (count - 1) << shift) return false;
-  FourCells stray{};
-  for (uint32_t at = 0; at < count; at += 4) stray |= (loadFour(offsets + at) - offsets[0]) ^ (fourLanes + at) << shift;
-  const uint64_t start = access_.base + offsets[0], page = start >> PageGuard::pageShift;
-  if (anyBitIn(stray) || (start + ((count - 1) << shift)) >> PageGuard::pageShift != page) return false;
+  const Shadow& shadow = *shadow_;
+  const uint64_t offset = access_->base + access_->offsets[lane], index = offset >> shadow.shift,
+                 page = offset >> pageShift;
+  const bool isAligned = index % runLength == 0;
+  if (!isAligned && (offset + ((runLength - 1) << shadow.shift)) >> pageShift != page) return false;
+  for (;;) {
+    const PageState state = shadow.stateOf(offset);
+    if (state != PageState::expanded && !isAligned) {
+      shadow.guard->expand(page);
+      continue;
+    }
+    Cell* const cells = state == PageState::expanded ? shadow.cells + index : shadow.runCells + index / runLength;
+    const Cell first = cells[0];
+    const uint64_t tag = tagger_.tagOf(first, lane);
+    Outcome outcome = slotOf(tag);
+    if (uint32_t alone = 0; outcome.tag != tag) outcome = learn(first, offset, lane, alone);
 
-  Cell* const cells = shadow_.cells + (start >> shift);
-  do {
-    if (const Cell first = cells[0]; !last_.holds(first, lane)) learn(first, start >> shift, lane, 0);
-  } while (last_.outcome.changes != 0 && shadow_.guard != nullptr && shadow_.guard->enter(page));
-  const Match last = last_;
-  const uint32_t run = exec::wholeWarp >> (lanesPerWarp - count) << lane % lanesPerWarp;
-  if ((last.lanes & run) != run || (last.outcome.wasDefined == 0 && shadow_.unwritten != nullptr)) return false;
-  for (uint32_t at = 0; at < count; at += 4) {
-    stray |= ((loadFour(cells + at) ^ ((fourLanes + lane + at) & last.laneBits)) & last.cellBits) ^ last.expected;
+    const uint32_t run = wholeRun << lane % lanesPerWarp;
+    if (outcome.validity() == Validity::thisLane) return false;
+    if (outcome.has(Outcome::byValue) && (tagger_.changed & run) != 0 && (tagger_.changed & run) != run) return false;
+    if (outcome.has(Outcome::changes) && (shadow.isShared || state == PageState::untouched) &&
+        shadow.guard->enter(page))
+      continue;
+    if (state == PageState::expanded) {
+      const uint32_t compared = outcome.validity() == Validity::sameXorWithAnchor ? ~0U : ~anchorMask;
+      FourCells stray{};
+      for (uint32_t at = 0; at < runLength; at += 4)
+        stray |= (loadFour(cells + at) ^ (fourLanes + at) ^ first) & compared;
+      if (anyBitIn(stray)) return false;
+    }
+    account(outcome, run);
+    if (!outcome.has(Outcome::changes)) return true;
+    ++cellsChanged_;
+    if (state != PageState::expanded) cells[0] = outcome.after(first, lane);
+    for (uint32_t at = 0; state == PageState::expanded && at < runLength; at += 4) {
+      const FourCells next = outcome.after(loadFour(cells + at), fourLanes + lane + at);
+      std::memcpy(cells + at, &next, sizeof next);
+    }
+    return true;
   }
-  if (anyBitIn(stray)) return false;
+}
 
-  this->count(last.outcome.reports, count);
-  if (last.outcome.changes == 0) return true;
-  for (uint32_t at = 0; at < count; at += 4) {
-    const FourCells next = (loadFour(cells + at) & anchorMask) | ((fourLanes + lane + at) & last.newAnchorBits) |
-                           Cell{last.outcome.next} << anchorBits;
-    std::memcpy(cells + at, &next, sizeof next);
+[[gnu::always_inline]] inline RaceDetector::Outcome RaceDetector::advance(uint64_t offset, uint32_t lane,
+                                                                          uint32_t& group) {
+  const Shadow& shadow = *shadow_;
+  if (shadow.stateOf(offset) != PageState::expanded) shadow.guard->expand(offset >> pageShift);
+  Cell& place = shadow.cells[offset >> shadow.shift];
+  for (;;) {
+    const Cell cell = place;
+    const uint64_t tag = tagger_.tagOf(cell, lane);
+    Outcome outcome = slotOf(tag);
+    if (outcome.tag != tag || group != 0) outcome = learn(cell, offset, lane, group);
+    if (!outcome.has(Outcome::changes)) return outcome;
+    if (shadow.isShared && shadow.guard->enter(offset >> pageShift)) continue;
+    place = outcome.after(cell, lane);
+    ++cellsChanged_;
+    return outcome;
   }
-  ++cellsChanged_;
-  return true;
 }
 
-/// Leaves the outcome in `last_`.
-[[gnu::always_inline]] inline void RaceDetector::advance(uint64_t index, uint32_t lane, uint32_t group) {
-  Cell cell = 0;
-  do {
-    cell = shadow_.cells[index];
-    if (!last_.holds(cell, lane)) learn(cell, index, lane, group);
-    if (last_.outcome.changes == 0) return;
-  } while (shadow_.guard != nullptr && shadow_.guard->enter(index << shadow_.shift >> PageGuard::pageShift));
-  shadow_.cells[index] = Cell{last_.outcome.next} << anchorBits | ((cell | (lane & last_.newAnchorBits)) & anchorMask);
-  ++cellsChanged_;
-}
-
-/// Returns the lanes that it took: this one, and those of `left` at the same address if they can share its outcome.
-[[gnu::always_inline]] inline uint32_t RaceDetector::checkLane(uint32_t lane, uint32_t left) {
-  const uint32_t* offsets = access_.offsets + visit_.warp * lanesPerWarp;
-  const uint32_t offset = access_.offsets[lane], others = left & (left - 1);
-  const uint32_t alike =
-      others != 0 && offsets[*exec::SetBits(others)] == offset ? exec::lanesLikeFirst(offsets, left) : 0;
-  if (alike != 0 && usesGroups_ && last_.validity != Validity::anyLane) last_.lanes = 0;
-  advance((access_.base + offset) >> shadow_.shift, lane, usesGroups_ ? alike : 0);
-
-  uint32_t taken = left - others;
-  if (alike != 0) {
-    const bool repeats = last_.validity == Validity::anyLane && last_.outcome.changes == 0;
-    if (repeats || last_.validity == Validity::thisLane) taken = alike & last_.lanes;
+/// The loop for scattered accesses. What it needs for a known outcome stays in registers.
+void RaceDetector::checkLanes(uint32_t lanes) {
+  const Shadow& shadow = *shadow_;
+  const uint32_t first = visit_.warp * lanesPerWarp, shift = shadow.shift, slotShift = slotShift_;
+  const uint32_t* offsets = access_->offsets + first;
+  const uint64_t base = access_->base;
+  Cell* const cells = shadow.cells;
+  const Outcome* const outcomes = outcomes_.data();
+  const uint32_t rareFlags =
+      (shadow.isShared ? Outcome::changes : 0) | (shadow.unwritten != nullptr ? Outcome::wasUnwritten : 0);
+  Tagger tagger = tagger_;
+  Cell allFlags = 0;
+  for (const uint32_t bit : SetBits(lanes)) {
+    const uint64_t offset = base + offsets[bit];
+    const bool isExpanded = shadow.stateOf(offset) == PageState::expanded;
+    const Cell cell = cells[offset >> shift];
+    const uint64_t tag = tagger.tagOf(cell, first + bit);
+    const Outcome& outcome = outcomes[slotIndex(tag, slotShift)];
+    if (!isExpanded || outcome.tag != tag || (outcome.next & rareFlags) != 0) [[unlikely]] {
+      uint32_t alone = 0;
+      account(advance(offset, first + bit, alone), 1U << bit);
+      tagger = tagger_;
+      continue;
+    }
+    allFlags |= outcome.next;
+    if (outcome.reports != 0) account(outcome, 1U << bit);
+    if (outcome.has(Outcome::changes)) cells[offset >> shift] = outcome.after(cell, first + bit);
   }
-  count(last_.outcome.reports, std::popcount(taken));
-  if (last_.outcome.wasDefined == 0 && shadow_.unwritten != nullptr) {
-    for (const uint32_t bit : exec::SetBits(taken))
-      shadow_.unwritten->add(visit_.warp * lanesPerWarp + bit, (1U << access_.bytes) - 1);
+  cellsChanged_ += allFlags & Outcome::changes;
+}
+
+/// For a warp whose lanes share addresses.
+void RaceDetector::checkGroups(uint32_t lanes) {
+  const uint32_t first = visit_.warp * lanesPerWarp;
+  const bool visitsGroups = Transition::prefersGroups(visit_);
+  while (lanes != 0) {
+    const uint32_t bit = *SetBits(lanes), alike = exec::lanesLikeFirst(access_->offsets + first, lanes);
+    uint32_t group = visitsGroups && alike != 1U << bit ? alike : 0;
+    const Outcome outcome = advance(access_->base + access_->offsets[first + bit], first + bit, group);
+    if (outcome.validity() <= Validity::anyLane && !outcome.has(Outcome::changes)) {
+      const bool changesValue = (tagger_.changed >> bit & 1) != 0;
+      group = alike & (!outcome.has(Outcome::byValue) ? exec::wholeWarp
+                       : changesValue                 ? tagger_.changed
+                                                      : ~tagger_.changed);
+    }
+    account(outcome, group | 1U << bit);
+    lanes &= ~(group | 1U << bit);
   }
-  return taken;
 }
 
-/// For an access that spans several cells. Returns its reports, so that each counts it once.
-uint32_t RaceDetector::checkWideLane(uint32_t lane) {
-  const uint32_t cellBytes = 1U << shadow_.shift;
-  const uint64_t start = access_.base + access_.offsets[lane];
-  uint32_t reports = 0;
-  for (uint32_t byte = 0; byte < access_.bytes; byte += cellBytes) {
-    advance((start + byte) >> shadow_.shift, lane, 0);
-    reports |= last_.outcome.reports;
-    if (last_.outcome.wasDefined == 0 && shadow_.unwritten != nullptr)
-      shadow_.unwritten->add(lane, ((1U << cellBytes) - 1) << byte);
+/// For an access that spans several cells. It counts once for each report.
+void RaceDetector::checkWideLanes(uint32_t lanes) {
+  const uint32_t cellBytes = 1U << shadow_->shift;
+  for (const uint32_t bit : SetBits(lanes)) {
+    const uint32_t lane = visit_.warp * lanesPerWarp + bit;
+    uint32_t reports = 0, alone = 0;
+    for (uint32_t byte = 0; byte < access_->bytes; byte += cellBytes) {
+      const Outcome outcome = advance(access_->base + access_->offsets[lane] + byte, lane, alone);
+      reports |= outcome.reports;
+      if (outcome.has(Outcome::wasUnwritten) && shadow_->unwritten != nullptr)
+        shadow_->unwritten->add(lane, ((1U << cellBytes) - 1) << byte);
+    }
+    account({.reports = reports}, 1U << bit);
   }
-  return reports;
 }
 
-[[gnu::always_inline]] inline void RaceDetector::count(uint32_t reports, uint32_t threads) {
-  if (reports == 0) return;
-  reported_ |= reports;
-  for (const uint32_t number : exec::SetBits(reports)) counts_[number] += threads;
+[[gnu::always_inline]] inline void RaceDetector::account(Outcome outcome, uint32_t lanes) {
+  reported_ |= outcome.reports;
+  for (const uint32_t number : SetBits(outcome.reports)) counts_[number] += std::popcount(lanes);
+  if (!outcome.has(Outcome::wasUnwritten) || shadow_->unwritten == nullptr) return;
+  for (const uint32_t bit : SetBits(lanes))
+    shadow_->unwritten->add(visit_.warp * lanesPerWarp + bit, (1U << access_->bytes) - 1);
 }
 
-RaceDetector::Outcome& RaceDetector::slotOf(uint64_t tag) {
-  return outcomes_[tag * 0x9E3779B97F4A7C15 >> (64 - outcomeBits)];
+[[gnu::always_inline]] inline RaceDetector::Tagger RaceDetector::taggerFor(Validity validity, bool byValue) {
+  // A cell takes the low 32 bits of a tag, and which 256 lanes the next two.
+  const uint64_t context = (validity == Validity::anyWorkgroup ? lastingContext_ : context_) +
+                           (uint64_t{static_cast<uint8_t>(validity)} << 36);
+  const uint32_t relationBits = validity == Validity::sameXorWithAnchor ? anchorMask : 0;
+  if (!byValue) return {{context, context}, relationBits};
+  return {
+      {context + (uint64_t{1} << 34), context + (uint64_t{2} << 34)}, relationBits, changed_->get().warp(visit_.warp)};
 }
 
-[[gnu::always_inline]] inline const RaceDetector::Outcome* RaceDetector::recall(uint64_t context, Cell cell,
-                                                                                uint32_t lane, uint32_t group) {
-  for (const Validity validity : {Validity::anyLane, Validity::sameXorWithAnchor}) {
-    const uint64_t tag = tagOf(context, cell, lane, validity);
+[[gnu::always_inline]] inline const RaceDetector::Outcome* RaceDetector::recall(Cell cell, uint32_t lane, bool byValue,
+                                                                                bool forGroup) {
+  for (const Validity validity : {Validity::anyWorkgroup, Validity::anyLane, Validity::sameXorWithAnchor}) {
+    const Tagger tagger = taggerFor(validity, byValue);
+    const uint64_t tag = tagger.tagOf(cell, lane);
     const Outcome& known = slotOf(tag);
-    last_.validity = validity;
-    if (known.tag == tag) return &known;
-    if (group != 0) break;
+    if (known.tag != tag || (forGroup && (validity == Validity::sameXorWithAnchor || known.has(Outcome::reanchors))))
+      continue;
+    tagger_ = tagger;
+    taggerValidity_ = validity;
+    taggerIsByValue_ = byValue;
+    return &known;
   }
   return nullptr;
 }
 
-void RaceDetector::remember(uint64_t context, Cell cell, uint32_t lane, Validity validity, Outcome outcome) {
-  if (validity == Validity::thisLane) return;
-  outcome.tag = tagOf(context, cell, lane, validity);
-  slotOf(outcome.tag) = outcome;
+void RaceDetector::compute(Transition& transition, Cell cell, uint32_t lane, uint32_t lanes, bool changesValue) {
+  ++transitions_;
+  visit_.lanes = lanes;
+  visit_.changesValue = changesValue;
+  transition.compute(visit_, (cell != 0 ? cell : lane) & anchorMask, historyIn(cell), *shadow_->histories,
+                     *shadow_->cursor);
 }
 
-/// After a transition that assumed a change. Trying the other way costs less than reading the values that are stored.
-bool RaceDetector::valueMatters(Cell cell, uint32_t anchor) {
-  if (!transition_.usedValue) return false;
-  if (changed_->wasAsked() || !transition_.conflicts.empty()) return true;
-  Visit unchanged = visit_;
-  unchanged.changesValue = false;
-  alternative_.compute(unchanged, anchor, historyIn(cell), *shadow_.histories, *shadow_.cursor);
-  return alternative_.records != transition_.records || alternative_.validity != transition_.validity;
+RaceDetector::Outcome RaceDetector::learn(Cell cell, uint64_t offset, uint32_t lane, uint32_t& group) {
+  const Outcome* known = recall(cell, lane, false, group != 0);
+  if (known == nullptr && changed_->wasAsked()) known = recall(cell, lane, true, false);
+  if (known != nullptr) {
+    group = 0;
+    return *known;
+  }
+  const uint32_t alone = 1U << lane % lanesPerWarp;
+  if (group != 0) {
+    compute(transition_, cell, lane, group, true);
+    if (transition_.holdsForGroup) return settle(cell, offset, lane, false);
+    group = 0;
+  }
+
+  const bool wasAsked = changed_->wasAsked();
+  compute(transition_, cell, lane, alone, !wasAsked || changed_->get().has(lane));
+  if (!transition_.usedValue || wasAsked) return settle(cell, offset, lane, transition_.usedValue);
+  // Trying the other way costs less than reading the values that are stored.
+  if (transition_.conflicts.empty()) {
+    compute(alternative_, cell, lane, alone, false);
+    if (alternative_.records == transition_.records && alternative_.validity == transition_.validity)
+      return settle(cell, offset, lane, false);
+  }
+  if ((known = recall(cell, lane, true, false)) != nullptr) return *known;
+  if (!changed_->get().has(lane)) compute(transition_, cell, lane, alone, false);
+  return settle(cell, offset, lane, true);
 }
 
-RaceDetector::Outcome RaceDetector::settle(Cell cell, uint64_t index, uint32_t lane) {
+HistoryId RaceDetector::addHistory() {
+  const std::vector<AccessRecord>& records = transition_.records;
+  if (records.size() > 1) return shadow_->histories->add(records, *shadow_->cursor);
+  if (soleRecord_.first != records.front() || soleRecord_.second >> 32 != generation_) {
+    soleRecord_ = {records.front(), generation_ << 32 | shadow_->histories->add(records, *shadow_->cursor)};
+  }
+  return static_cast<HistoryId>(soleRecord_.second);
+}
+
+RaceDetector::Outcome RaceDetector::settle(Cell cell, uint64_t offset, uint32_t lane, bool byValue) {
   if (transition_.needsOrder) throw exec::RunInOrder{};
   wasUndecided_ |= transition_.undecided;
-  Outcome outcome{.next = historyIn(cell), .changes = transition_.changed, .wasDefined = transition_.wasDefined};
-  if (transition_.changed) outcome.next = shadow_.histories->add(transition_.records, *shadow_.cursor);
-  const Racer racer{
-      access_.accessor, visit_.moment->workgroup, lane,
-      shadow_.region,   index << shadow_.shift,   std::max<uint32_t>(1, access_.bytes / access_.elements)};
+  const ShadowAccess& access = *access_;
+  Outcome outcome;
+  Validity validity = transition_.validity;
   for (const Conflict& conflict : transition_.conflicts) {
-    const uint32_t number = reports_.numberOf(conflict, racer);
+    const uint32_t number =
+        reports_.numberOf(conflict, {access.accessor, visit_.moment->workgroup, lane, shadow_->region, offset,
+                                     std::max<uint32_t>(1, access.bytes / access.elements)});
     if (number < counts_.size()) {
       outcome.reports |= 1U << number;
     } else {
-      charges_.emplace_back(&reports_.at(access_.accessor, number), 1);
-      transition_.validity = Validity::thisLane;
+      charges_.emplace_back(&reports_.at(access.accessor, number), std::popcount(visit_.lanes));
+      validity = Validity::thisLane;
     }
   }
-  return outcome;
-}
-
-void RaceDetector::learn(Cell cell, uint64_t index, uint32_t lane, uint32_t group) {
-  if (outcomes_.empty()) outcomes_.resize(1 << outcomeBits);
-  const uint32_t anchor = anchorOf(cell, lane), bit = 1U << lane % lanesPerWarp;
-  uint64_t context = context_;
-  const auto compute = [&](uint32_t lanes) {
-    visit_.lanes = lanes;
-    visit_.changesValue = last_.changesValue != 0;
-    transition_.compute(visit_, anchor, historyIn(cell), *shadow_.histories, *shadow_.cursor);
-  };
-  const auto recallByValue = [&] {
-    last_.changesValue = changed_->get().has(lane) ? 1 : 0;
-    context = mixHash(context, last_.changesValue);
-    return recall(context, cell, lane, group);
-  };
-
-  last_.changesValue = -1;
-  const Outcome* known = recall(context, cell, lane, group);
-  if (known == nullptr) {
-    compute(group != 0 ? group : bit);
-    // Whether the lanes of a group race is a question for each of them.
-    if (group != 0 && !transition_.conflicts.empty()) compute(bit);
-    if (valueMatters(cell, anchor)) {
-      remember(context, cell, lane, std::min(transition_.validity, Validity::sameXorWithAnchor), {.asksValue = 1});
-      known = recallByValue();
-      if (known == nullptr && last_.changesValue == 0) compute(bit);
-    }
-  } else if (known->asksValue != 0 && (known = recallByValue()) == nullptr) {
-    compute(bit);
-  }
-
-  if (known != nullptr) {
-    last_.outcome = *known;
-  } else {
-    last_.outcome = settle(cell, index, lane);
-    last_.validity =
-        visit_.lanes == bit || transition_.validity == Validity::anyLane ? transition_.validity : Validity::thisLane;
-    remember(context, cell, lane, last_.validity, last_.outcome);
-  }
-  const bool forAnyLane = last_.validity == Validity::anyLane;
-  last_.laneBits = cell == 0 || forAnyLane ? 0 : anchorMask;
-  last_.cellBits = forAnyLane ? ~anchorMask : ~Cell{0};
-  last_.expected = (cell ^ (lane & last_.laneBits)) & last_.cellBits;
-  last_.newAnchorBits = cell == 0 ? anchorMask : 0;
-  last_.lanes = last_.validity == Validity::thisLane ? visit_.lanes : lanesLike(last_.changesValue);
+  if (validity == Validity::sameXorWithAnchor && (cell == 0 || !std::has_single_bit(visit_.lanes)))
+    validity = Validity::thisLane;
+  outcome.next = (transition_.changed ? addHistory() << anchorBits | Outcome::changes : 0) |
+                 static_cast<uint32_t>(validity) << 4 | (transition_.reanchors || cell == 0 ? Outcome::reanchors : 0) |
+                 (transition_.wasDefined ? 0 : Outcome::wasUnwritten) | (byValue ? Outcome::byValue : 0);
+  if (validity == Validity::thisLane) return outcome;
+  tagger_ = taggerFor(taggerValidity_ = validity, taggerIsByValue_ = byValue);
+  outcome.tag = tagger_.tagOf(cell, lane);
+  return slotOf(outcome.tag) = outcome;
 }
 
 }  // namespace wc::checks

@@ -1,56 +1,15 @@
 // Takes an instruction's accesses through shadow memory: each cell goes from its history to the next.
 //
-// Working out a transition costs some tens of nanoseconds, but few are new. Neighbouring cells mostly hold the same
-// history and stand to their lanes in the same way, so the last outcome is tried first, on whole runs of cells at once,
-// and then a table of recent ones.
+// Working out a transition costs some tens of nanoseconds, but few are new, so outcomes are kept in a table. Sixteen
+// lanes at neighbouring cells mostly share one outcome, and are taken together.
 #pragma once
 
 #include "emulator/checks/changed_lanes.hpp"
 #include "emulator/checks/lane_bytes.hpp"
 #include "emulator/checks/race_reports.hpp"
+#include "emulator/checks/shadow.hpp"
 
 namespace wc::checks {
-
-/// An instruction's accesses to one shadow: lane i touches `bytes` bytes at `base + offsets[i]`, counted from its
-/// start.
-struct ShadowAccess {
-  uint64_t base = 0;
-  const uint32_t* offsets = nullptr;
-  const exec::LaneMask* lanes = nullptr;
-  uint64_t footprint = 0;
-  Accessor accessor;
-  uint8_t bytes = 0, elements = 1;
-  bool observes = false;
-
-  /// The largest cell that it does not split, as a power of two. Accesses are aligned, but a cp.async may stop short.
-  uint32_t cellShift() const { return std::countr_zero(bytes); }
-};
-
-/// Stands between the detector and the pages of a shadow that must know of a change before it happens.
-class PageGuard {
- public:
-  static constexpr uint32_t pageShift = 12;
-
-  /// Returns whether another worker may have changed the page since the caller looked.
-  bool enter(uint64_t page) { return page != page_ && move(page_ = page); }
-
- protected:
-  ~PageGuard() = default;
-  virtual bool move(uint64_t page) = 0;
-
- private:
-  uint64_t page_ = UINT64_MAX;
-};
-
-struct Shadow {
-  Cell* cells = nullptr;
-  uint32_t shift = 0;  ///< A cell stands for 2^shift bytes.
-  HistoryStore* histories = nullptr;
-  HistoryStore::Cursor* cursor = nullptr;
-  PageGuard* guard = nullptr;
-  const exec::Region* region = nullptr;  ///< Null for shared memory.
-  UndefinedBytes* unwritten = nullptr;   ///< If set, takes the bytes that no history shows a store to.
-};
 
 class RaceDetector {
  public:
@@ -70,25 +29,28 @@ class RaceDetector {
 
  private:
   struct Outcome {
+    enum Flag : uint8_t { changes = 1, reanchors = 2, wasUnwritten = 4, byValue = 8 };
+
     uint64_t tag = 0;
-    HistoryId next : 24 = 0;
-    uint32_t changes : 1 = 0, wasDefined : 1 = 0;
-    uint32_t asksValue : 1 = 0;  ///< It only says that the true outcome depends on whether the store changes the value.
-    uint32_t reports = 0;        ///< A bit for each number that RaceReports gave.
+    Cell next = 0;         ///< With the flags for an anchor.
+    uint32_t reports = 0;  ///< A bit for each number that RaceReports gave.
+
+    bool has(Flag flag) const { return (next & flag) != 0; }
+    Validity validity() const { return static_cast<Validity>(next >> 4 & 3); }
+    template <class Cells>
+    Cells after(Cells cell, Cells lane) const {
+      return ((has(reanchors) ? lane : cell) & anchorMask) | (next & ~anchorMask);
+    }
   };
 
-  /// The last outcome, and the cells and lanes that it holds for.
-  struct Match {
-    Cell expected = 1;  ///< Of `(cell ^ (lane & laneBits)) & cellBits`.
-    uint32_t laneBits = 0, cellBits = 0;
-    uint32_t newAnchorBits = 0;  ///< An empty cell takes its lane for an anchor.
-    uint32_t lanes = 0;          ///< In this warp.
-    int8_t changesValue = -1;    ///< What it assumes of the store, if anything.
-    Validity validity = Validity::thisLane;
-    Outcome outcome;
+  /// Makes the tags of outcomes of one validity. The next outcome is most likely of the same as the last.
+  struct Tagger {
+    std::array<uint64_t, 2> contexts{};  ///< For a lane that leaves the value alone, and for one that changes it.
+    uint32_t relationBits = 0;
+    uint32_t changed = 0;
 
-    bool holds(Cell cell, uint32_t lane) const {
-      return ((cell ^ (lane & laneBits)) & cellBits) == expected && (lanes >> lane % lanesPerWarp & 1) != 0;
+    uint64_t tagOf(Cell cell, uint32_t lane) const {
+      return contexts[changed >> lane % lanesPerWarp & 1] + ((cell & ~anchorMask) | ((cell ^ lane) & relationBits));
     }
   };
 
@@ -97,44 +59,52 @@ class RaceDetector {
     uint64_t tag = 0, cellsChanged = 0;
   };
 
-  void checkWarp(uint32_t lanes, uint64_t context);
-  template <uint32_t count>
-  bool checkRun(uint32_t lane);
-  uint32_t checkLane(uint32_t lane, uint32_t left);
-  uint32_t checkWideLane(uint32_t lane);
-  void advance(uint64_t index, uint32_t lane, uint32_t group);
-  void count(uint32_t reports, uint32_t threads);
+  /// Which of a footprint's runs of lanes are at neighbouring cells.
+  struct Runs {
+    uint64_t footprint = 0, contiguous = 0;
+  };
 
-  /// Sets `last_`. `group` are the warp's lanes that may be visited with this one.
-  void learn(Cell cell, uint64_t index, uint32_t lane, uint32_t group);
-  const Outcome* recall(uint64_t context, Cell cell, uint32_t lane, uint32_t group);
-  Outcome& slotOf(uint64_t tag);
-  bool valueMatters(Cell cell, uint32_t anchor);
-  Outcome settle(Cell cell, uint64_t index, uint32_t lane);
-  void remember(uint64_t context, Cell cell, uint32_t lane, Validity validity, Outcome outcome);
-  uint32_t lanesLike(int8_t changesValue) {
-    return changesValue < 0 ? exec::wholeWarp
-                            : changed_->get().warp(visit_.warp) ^ (changesValue != 0 ? 0 : exec::wholeWarp);
-  }
+  uint64_t findRuns();
+  void checkWarp(uint32_t lanes, uint32_t runs, uint64_t context);
+  bool checkRun(uint32_t lane);
+  void checkLanes(uint32_t lanes);
+  void checkGroups(uint32_t lanes);
+  void checkWideLanes(uint32_t lanes);
+  Outcome advance(uint64_t offset, uint32_t lane, uint32_t& group);
+  void account(Outcome outcome, uint32_t lanes);
+
+  Tagger taggerFor(Validity validity, bool byValue);
+  static size_t slotIndex(uint64_t tag, uint32_t shift) { return tag * 0x9E3779B97F4A7C15 >> shift; }
+  Outcome& slotOf(uint64_t tag) { return outcomes_[slotIndex(tag, slotShift_)]; }
+  /// `group` are the lanes that are to be visited together, or 0. It comes back as 0 if they were not.
+  Outcome learn(Cell cell, uint64_t offset, uint32_t lane, uint32_t& group);
+  const Outcome* recall(Cell cell, uint32_t lane, bool byValue, bool forGroup);
+  void compute(Transition& transition, Cell cell, uint32_t lane, uint32_t lanes, bool changesValue);
+  Outcome settle(Cell cell, uint64_t offset, uint32_t lane, bool byValue);
+  HistoryId addHistory();
 
   RaceReports reports_;
   Visit visit_;
   Transition transition_, alternative_;
   std::vector<Outcome> outcomes_;
+  uint32_t slotShift_ = 0, transitions_ = 0;
   std::array<Idle, 8> idle_{};
+  std::array<Runs, 16> runs_{};
+  std::pair<AccessRecord, uint64_t>
+      soleRecord_;  ///< The last history of one record: it, and its generation and number.
   uint64_t generation_ = 1, cellsChanged_ = 0;
   bool wasUndecided_ = false;
 
   // Of the access in hand.
-  ShadowAccess access_;
-  Shadow shadow_;
+  const ShadowAccess* access_ = nullptr;
+  const Shadow* shadow_ = nullptr;
   ChangedLanes* changed_ = nullptr;
-  uint64_t context_ = 0;
-  bool usesGroups_ = false;
-  Match last_;
+  uint64_t lastingContext_ = 0, context_ = 0;
+  Tagger tagger_;
+  Validity taggerValidity_ = Validity::anyLane;
+  bool taggerIsByValue_ = false;
   uint32_t reported_ = 0;
   std::array<uint32_t, 32> counts_{};
-
   Charges charges_;
 };
 

@@ -30,7 +30,7 @@ void SharedShadow::beginWorkgroup() {
   earlierPhases_ = 0;
   isCaughtUp_ = definedIsRoots_ = false;
   log_.clear();
-  loggedChanges_.clear();
+  moments_.clear();
   origins_.clear();
   emptyCells();
 }
@@ -44,8 +44,8 @@ void SharedShadow::beginPhase() {
   if (next == PhaseCache::none) {
     if (!isCaughtUp_) {
       if (!std::exchange(definedIsRoots_, true)) defined_ = *cache[root_].defined;
-      for (const Logged& logged : log_) {
-        if (logged.access.accessor.defines()) write(logged.access, {});
+      for (const PhaseCache::NodeId logged : log_) {
+        if (cache[logged].access.accessor.defines()) write(cache[logged].access, {});
       }
     }
     next = definedIsRoots_ ? root_ : cache.rootFor(defined_);
@@ -57,7 +57,7 @@ void SharedShadow::beginPhase() {
   root_ = node_ = next;
   isCaughtUp_ = next == PhaseCache::none;
   log_.clear();
-  loggedChanges_.clear();
+  moments_.clear();
   emptyCells();
 }
 
@@ -69,27 +69,18 @@ void SharedShadow::emptyCells() {
   tools_.detector.forgetOutcomes();
 }
 
-bool SharedShadow::recallByValue(PhaseCache::NodeId asking, const ShadowAccess& access, const exec::Access& event) {
-  ChangedLanes changed(event);
-  const PhaseCache::NodeId next = tools_.cache.follow(asking, changed.get().mixedInto(0) | 1);
-  if (next == PhaseCache::none) return false;
-  if (const auto& charges = tools_.cache[next].charges) apply(*charges);
-  node_ = next;
-  log_.push_back({access, order_.now(), static_cast<uint32_t>(loggedChanges_.size())});
-  loggedChanges_.push_back(changed.get());
-  return true;
-}
-
 void SharedShadow::catchUp(const exec::Access& event) {
   isCaughtUp_ = true;
   if (!std::exchange(definedIsRoots_, true)) defined_ = *tools_.cache[root_].defined;
-  for (const Logged& logged : log_) {
+  for (size_t index = 0, moment = 0; index < log_.size(); ++index) {
+    if (moment + 1 < moments_.size() && moments_[moment + 1].first == index) ++moment;
+    const PhaseCache::Node& logged = tools_.cache[log_[index]];
     event.context->pace(event.site, logged.access.lanes->count());
-    ChangedLanes changed(logged.changed < loggedChanges_.size() ? loggedChanges_[logged.changed]
-                                                                : *logged.access.lanes);
-    findRaces(logged.access, logged.moment, changed);
+    ChangedLanes changed(logged.changed ? *logged.changed : *logged.access.lanes);
+    findRaces(logged.access, moments_[moment].moment, changed);
     if (logged.access.accessor.defines()) write(logged.access, {});
   }
+  moments_.clear();
   log_.clear();
 }
 
@@ -141,9 +132,13 @@ void SharedShadow::check(const ShadowAccess& access, const exec::Access& event, 
     node_ = known != PhaseCache::none ? known : cache.add(node_, key);
     return node_ != PhaseCache::none;
   };
-  if (!step(keyOf(access))) return;
+  if (!step(keyOf(event))) return;
   cache[node_].asksValue |= changed.wasAsked();
-  if (cache[node_].asksValue && !step(changed.get().mixedInto(0) | 1)) return;
+  if (cache[node_].asksValue) {
+    if (!step(keyOf(changed.get()))) return;
+    cache[node_].changed = std::make_unique<exec::LaneMask>(changed.get());
+  }
+  cache[node_].access = access;
   if (!charges.empty()) cache[node_].charges = std::make_unique<Charges>(charges);
 }
 

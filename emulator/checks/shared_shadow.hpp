@@ -33,15 +33,16 @@ class SharedShadow {
   void passBarrier(uint64_t signature) { earlierPhases_ = mixHash(earlierPhases_ + 1, signature); }
 
   /// Returns whether the cache has the access, which then reads nothing undefined and needs no more checking.
-  bool recall(const ShadowAccess& access, const exec::Access& event) {
-    if (isCaughtUp_ || access.footprint == 0) return false;
-    const PhaseCache::NodeId next = tools_.cache.follow(node_, keyOf(access));
-    if (next == PhaseCache::none || log_.size() == mostLogged) return false;
-    const PhaseCache::Node& known = tools_.cache[next];
-    if (known.asksValue) return recallByValue(next, access, event);
-    if (known.charges) apply(*known.charges);
-    node_ = next;
-    log_.push_back({access, order_.now()});
+  bool recall(const exec::Access& event) {
+    if (isCaughtUp_ || event.footprint == 0 || log_.size() == mostLogged) return false;
+    PhaseCache& cache = tools_.cache;
+    PhaseCache::NodeId next = cache.follow(node_, keyOf(event));
+    if (next != PhaseCache::none && cache[next].asksValue) next = cache.follow(next, keyOf(ChangedLanes(event).get()));
+    if (next == PhaseCache::none) return false;
+    if (const auto& charges = cache[next].charges) apply(*charges);
+    if (moments_.empty() || moments_.back().moment.time != order_.now().time)
+      moments_.push_back({log_.size(), order_.now()});
+    log_.push_back(node_ = next);
     return true;
   }
 
@@ -58,18 +59,20 @@ class SharedShadow {
  private:
   static constexpr size_t mostLogged = 1 << 16;
 
-  struct Logged {
-    ShadowAccess access;
+  struct LoggedMoment {
+    size_t first;  ///< Into `log_`.
     Moment moment;
-    uint32_t changed = UINT32_MAX;  ///< Into `loggedChanges_`, if the verdict depends on that.
   };
 
-  uint64_t keyOf(const ShadowAccess& access) const {
-    const uint64_t what =
-        access.base << 32 | access.accessor.bits() << 6 | access.bytes << 1 | static_cast<uint32_t>(access.observes);
-    return mixHash(order_.signature() + earlierPhases_ + (access.footprint << 20), what) | 1;
+  uint64_t keyOf(const exec::Access& event) const {
+    const uint64_t place = uint64_t{event.site.blame} << 32 ^ uint64_t { event.site.instruction } << 1 ^
+                           static_cast<uint64_t>(order_.hasFenced());
+    return (order_.signature() + earlierPhases_ + place * 0x9E3779B97F4A7C15 + event.footprint * 0xD6E8FEB86659FD93 +
+            event.base * 0xBF58476D1CE4E5B9)
+               << 1 |
+           1;
   }
-  bool recallByValue(PhaseCache::NodeId asking, const ShadowAccess& access, const exec::Access& event);
+  static uint64_t keyOf(const exec::LaneMask& changed) { return changed.mixedInto(0) | 1; }
   void catchUp(const exec::Access& event);
   const Charges& findRaces(const ShadowAccess& access, const Moment& moment, ChangedLanes& changed);
   void findUndefined(const ShadowAccess& access, uint32_t span, UndefinedBytes& read) const;
@@ -83,8 +86,8 @@ class SharedShadow {
   PhaseCache::NodeId root_ = PhaseCache::none, node_ = PhaseCache::none;
   uint64_t earlierPhases_ = 0;  ///< A hash of their synchronization since the root.
   bool isCaughtUp_ = false;     ///< If not, the cells are empty, `defined_` is the root's, and the rest is in the log.
-  std::vector<Logged> log_;
-  std::vector<exec::LaneMask> loggedChanges_;
+  std::vector<PhaseCache::NodeId> log_;
+  std::vector<LoggedMoment> moments_;
 
   PhaseCache::Bitmap defined_;
   bool definedIsRoots_ = false;

@@ -71,10 +71,12 @@ Transition::Unordered Transition::unorderedAt(const AccessRecord& record, uint32
   if (visit.clocks == nullptr || lanes == 0) return {lanes, lanes};
 
   const uint64_t first = firstThreadOf(record);
-  if (time < visit.clocks->acquired.timeOf(first, workgroupBits)) return {};
+  const VectorClock::Times known = visit.clocks->acquired.timesOf(first + (*SetBits(lanes) ^ anchor_) % lanesPerWarp);
+  if (time < known.ofWorkgroup) return {};
   narrow(Validity::sameXorWithAnchor);
-  if (time < visit.clocks->acquired.timeOf(first, warpBits)) return {};
+  if (time < known.ofWarp) return {};
   narrow(Validity::thisLane);
+  if (time < known.ofThread) lanes &= lanes - 1;
   Unordered unordered;
   for (const uint32_t lane : SetBits(lanes)) {
     const uint64_t thread = first + (lane ^ anchor_) % lanesPerWarp;
@@ -99,7 +101,7 @@ Transition::Unordered Transition::unorderedCopies(const AccessRecord& record) {
     if (part.signalledAt != AsyncCopies::notYet && visit_->clocks != nullptr) {
       const VectorClock& acquired = visit_->clocks->acquired;
       narrow(Validity::sameXorWithAnchor);
-      if (part.signalledAt < acquired.timeOf(first, warpBits)) continue;
+      if (part.signalledAt < acquired.timesOf(first).ofWarp) continue;
       narrow(Validity::thisLane);
       for (const uint32_t lane : SetBits(lanes)) {
         if (part.signalledAt < acquired.timeOf(first + (lane ^ anchor_) % lanesPerWarp)) lanes -= 1U << lane;
@@ -155,6 +157,9 @@ bool Transition::judge(const AccessRecord& record, std::span<const AccessRecord>
   if (volatiles && (unordered.unseen == 0 || (visit.space == Space::global && record.warp != own_.warp))) return false;
   if (unordered.lanes != 0 && writesStrongly(record) && !volatiles && wasObserved(later)) unordered = {};
 
+  if (!foreign && record.warp == own_.warp && std::has_single_bit(unordered.lanes) &&
+      (unordered.lanes & own_.lanes) != 0)
+    holdsForGroup = false;
   const auto add = [&](Hazard hazard, uint32_t lanes) {
     const uint32_t lane = firstThreadOf(record) % exec::maxLanes + *SetBits(xorLanes(lanes, anchor_));
     conflicts.push_back({hazard, earlier, isAnonymous, record.workgroup, lane});
@@ -224,7 +229,7 @@ bool Transition::isSaturated() const {
 }
 
 void Transition::subsumeAndAppend() {
-  narrow(Validity::sameXorWithAnchor);
+  if (!records.empty()) narrow(Validity::sameXorWithAnchor);
   const Accessor accessor = visit_->accessor;
   const bool isObservingLoad = accessor.isStrong() && !accessor.writes();
   bool merged = false, mayMerge = true, keptOverwritten = false;
@@ -288,14 +293,21 @@ void Transition::compute(const Visit& visit, uint32_t anchor, HistoryId history,
   anchor_ = anchor;
   own_ = {visit.moment->workgroup, visit.moment->time, xorLanes(visit.lanes, anchor), visit.accessor.bits(),
           visit.warp ^ anchor >> warpBits};
-  validity = Validity::anyLane;
-  wasDefined = usedValue = undecided = needsOrder = false;
+  validity = Validity::anyWorkgroup;
+  holdsForGroup = true;
+  reanchors = wasDefined = usedValue = undecided = needsOrder = false;
   conflicts.clear();
 
   const std::span<const AccessRecord> before = store[history];
+  // What finished workgroups did looks the same to all that come later, unless they can release it.
+  const auto isFinal = [&](const AccessRecord& record) {
+    return record.form == AccessRecord::anonymous || record.workgroup < visit.oldestAlive;
+  };
+  if (visit.launch->releases || !std::all_of(before.begin(), before.end(), isFinal)) narrow(Validity::anyLane);
   findConflicts(before, store);
   records.assign(before.begin(), before.end());
   if (!records.empty()) records.back().isLast = 0;
+  bool appended = false;
   if (visit.inParallel &&
       std::any_of(before.begin(), before.end(), [&](const auto& record) { return isForeign(record); })) {
     records.push_back(own_);
@@ -306,16 +318,27 @@ void Transition::compute(const Visit& visit, uint32_t anchor, HistoryId history,
       own_.wasDefined = wasDefined ? 1 : 0;
       std::erase_if(records, writesStrongly);
       own_.lanes = xorLanes(std::bit_floor(visit.lanes), anchor);
-      narrow(Validity::sameXorWithAnchor);
+      appended = true;
       records.push_back(own_);
     } else if (!isSaturated()) {
       own_.wasDefined = wasDefined && visit.accessor.isAtomic() ? 1 : 0;
+      appended = true;
       subsumeAndAppend();
       if (visit.space == Space::global) linkForeignRecords(store, cursor);
     }
   }
+  reanchors = appended && records.size() == 1 && records.front().lanes == xorLanes(visit.lanes, anchor) &&
+              std::has_single_bit(visit.lanes);
+  if (reanchors) {
+    records.front().lanes = 1;
+    records.front().warp = visit.warp & ~(anchorMask >> warpBits);
+  }
+  if (appended) narrow(reanchors ? Validity::anyLane : Validity::sameXorWithAnchor);
   records.back().isLast = 1;
-  changed = !std::equal(records.begin(), records.end(), before.begin(), before.end());
+  // A new anchor is a change, unless the outcome is only for the lane that is the anchor already.
+  const bool movesAnchor =
+      reanchors && (validity == Validity::anyLane || (own_.lanes != 1 || (own_.warp & anchorMask >> warpBits) != 0));
+  changed = movesAnchor || !std::equal(records.begin(), records.end(), before.begin(), before.end());
 }
 
 }  // namespace wc::checks

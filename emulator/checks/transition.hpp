@@ -17,8 +17,9 @@ namespace wc::checks {
 
 using Hazard = cause::Race::Hazard;
 
-/// How many accesses an outcome holds for, given the same history, accessor and moment. Wider is lower.
-enum class Validity : uint8_t { anyLane, sameXorWithAnchor, thisLane };
+/// How many accesses an outcome holds for, given the same history and accessor. All but the first need the
+/// same moment too.
+enum class Validity : uint8_t { anyWorkgroup, anyLane, sameXorWithAnchor, thisLane };
 
 /// An access by some lanes of one warp to one location, with what those lanes know.
 struct Visit {
@@ -57,10 +58,12 @@ class Transition {
   std::vector<Conflict> conflicts;
   Validity validity = Validity::anyLane;
   bool changed = false;
-  bool wasDefined = false;  ///< The history held a store.
-  bool usedValue = false;   ///< `changesValue` may have made a difference.
-  bool undecided = false;   ///< It met an anonymous record that may or may not be ordered before it.
-  bool needsOrder = false;  ///< In parallel, it met a conflict with another workgroup.
+  bool reanchors = false;     ///< Only the visit's own record is left, so its lane becomes the anchor.
+  bool holdsForGroup = true;  ///< Each of the visit's lanes has all the conflicts.
+  bool wasDefined = false;    ///< The history held a store.
+  bool usedValue = false;     ///< `changesValue` may have made a difference.
+  bool undecided = false;     ///< It met an anonymous record that may or may not be ordered before it.
+  bool needsOrder = false;    ///< In parallel, it met a conflict with another workgroup.
 
  private:
   /// A record's lanes that do not happen before the visit, and those of them that it has not even seen through a flag.

@@ -45,16 +45,18 @@ VectorClock VectorClock::ofLanes(uint64_t first, uint32_t lanes, uint32_t time) 
   return clock;
 }
 
-uint32_t VectorClock::timeOf(uint64_t thread, uint32_t bits) const {
-  uint32_t time = 0;
+VectorClock::Times VectorClock::timesOf(uint64_t thread) const {
+  Times times;
   for (const VectorClock* clock = this; !clock->empty();) {
     const Node& here = clock->node();
-    if (here.bits < bits || !here.covers(thread)) break;
-    time = std::max(time, here.time);
-    if (here.latest <= time) break;
+    if (!here.covers(thread)) break;
+    times.ofThread = std::max(times.ofThread, here.time);
+    if (here.bits >= warpBits) times.ofWarp = times.ofThread;
+    if (here.bits >= workgroupBits) times.ofWorkgroup = times.ofThread;
+    if (here.latest <= times.ofThread) break;
     clock = &here.halves[here.sideOf(thread)];
   }
-  return time;
+  return times;
 }
 
 VectorClock VectorClock::joined(const VectorClock& other) const {

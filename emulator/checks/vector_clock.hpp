@@ -34,8 +34,12 @@ class VectorClock {
   static VectorClock ofLanes(uint64_t first, uint32_t lanes, uint32_t time);
 
   bool empty() const { return root_ == nullptr; }
-  /// A time that holds for all the 2^`bits` threads around this one. It may be earlier than the best such time.
-  uint32_t timeOf(uint64_t thread, uint32_t bits = 0) const;
+  /// The wider two hold for all the threads around this one, and may be earlier than the best such times.
+  struct Times {
+    uint32_t ofWorkgroup = 0, ofWarp = 0, ofThread = 0;
+  };
+  Times timesOf(uint64_t thread) const;
+  uint32_t timeOf(uint64_t thread) const { return timesOf(thread).ofThread; }
 
   /// The later time for each thread. It is a copy of one of the two if the other adds nothing.
   VectorClock joined(const VectorClock& other) const;

@@ -176,6 +176,8 @@ class Observer {
   virtual void accessedAlike(const Access& /*access*/, uint64_t /*times*/) {}
 
   virtual void accessed(const Access& /*access*/) {}
+  /// Spares it those events, or most of them, for the rest of the launch.
+  virtual bool ignoresPlainLoads(const Region& /*allocation*/) { return false; }
   /// Comes with the local accesses.
   virtual void enteredFunction(const FunctionEntry& /*entry*/) {}
   virtual void synchronized(const Synchronization& /*event*/) {}

@@ -75,6 +75,11 @@ bool Addressing::chooseRegion(Context& context, uint64_t address) {
   eventBase_ = shared ? region->storage : region->address;
   image_ = !shared ? nullptr : event_.kind == Access::Kind::load ? &Context::sharedForLoads : &Context::sharedForStores;
   watchers_ = context.observers.watching(target.space);
+  const auto ignores = [&](Observer* observer) { return observer->ignoresPlainLoads(*region); };
+  if (watchers_ != nullptr && target.space == isa::Space::global && event_.kind == AccessKind::load &&
+      event_.order == isa::Order::weak && std::all_of(watchers_->begin(), watchers_->end(), ignores)) {
+    watchers_ = nullptr;
+  }
   event_.context = &context;
   event_.space = target.space;
   event_.region = target.space == isa::Space::global ? region : nullptr;
