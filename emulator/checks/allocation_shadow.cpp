@@ -50,7 +50,7 @@ void AllocationShadow::touch(uint64_t page) {
   setState(page, PageState::compact);
   const uint32_t before = touchedCount_++;
   touched_[before] = page;
-  if (before != (isLargeLaunch_ ? 0 : densePages)) return;
+  if (before != (isLargeLaunch_ ? 1 : densePages)) return;
   runCells_.expectDenseUse();
   saved_.expectDenseUse();
 }

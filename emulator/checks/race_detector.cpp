@@ -9,7 +9,8 @@ namespace {
 
 using exec::SetBits;
 
-constexpr uint32_t fewestSlotBits = 8, mostSlotBits = 16;
+constexpr size_t fewestSlots = 1 << 8, usualSlots = 1 << 10, mostSlots = 1 << 16;
+constexpr uint32_t warpsPerAnchor = (anchorMask + 1) / lanesPerWarp;
 constexpr uint32_t wholeRun = (1U << runLength) - 1;
 
 using FourCells [[gnu::vector_size(16)]] = uint32_t;
@@ -20,6 +21,9 @@ FourCells loadFour(const uint32_t* from) {
   std::memcpy(&four, from, sizeof four);
   return four;
 }
+
+/// An anchor does not tell which 256 lanes it is among, so the context does.
+uint64_t contextOfWarp(uint64_t context, uint32_t warp) { return context + (uint64_t{warp / warpsPerAnchor} << 32); }
 
 bool anyBitIn(FourCells four) {
   const auto halves = std::bit_cast<std::array<uint64_t, 2>>(four);
@@ -64,9 +68,11 @@ const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& sha
   Idle& idle = idle_[idleTag >> 61];
   if (access.footprint != 0 && idle.tag == idleTag && idle.cellsChanged == cellsChanged_) return charges_;
 
-  // The table starts small, for small launches, and grows while much is being worked out.
-  if (outcomes_.empty() || (transitions_ > 4 * outcomes_.size() && outcomes_.size() < 1 << mostSlotBits)) {
-    outcomes_.assign(std::max<size_t>(4 * outcomes_.size(), 1 << fewestSlotBits), {});
+  // The table starts small, for small launches. It outgrows the L1 cache only for outcomes that are likely to be met
+  // again.
+  const size_t slots = outcomes_.size();
+  if (slots == 0 || (slots < mostSlots && (slots < usualSlots ? transitions_ : idleTransitions_) > 4 * slots)) {
+    outcomes_.assign(std::max(4 * slots, fewestSlots), {});
     slotShift_ = 64 - std::countr_zero(outcomes_.size());
   }
   access_ = &access;
@@ -83,16 +89,17 @@ const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& sha
   const uint64_t changedBefore = cellsChanged_;
 
   const uint64_t runs = access.bytes == 1U << shadow.shift ? findRuns() : 0;
-  if (runs == 0 && access.footprint == 0 && shadow.region != nullptr) {
-    access.lanes->forEach([&](uint32_t lane) {
-      __builtin_prefetch(&shadow.cells[(access.base + access.offsets[lane]) >> shadow.shift]);
-    });
+  uint32_t warps = access.lanes->warps();
+  if (runs != 0 && shadow.region != nullptr && !moment.clocks) warps &= ~checkCompactWarps(runs, context);
+  for (const uint32_t warp : SetBits(runs == 0 && access.footprint == 0 && shadow.region != nullptr ? warps : 0)) {
+    for (const uint32_t bit : SetBits(access.lanes->warp(warp))) {
+      __builtin_prefetch(&shadow.cells[(access.base + access.offsets[warp * lanesPerWarp + bit]) >> shadow.shift]);
+    }
   }
-  for (const uint32_t warp : SetBits(access.lanes->warps())) {
+  for (const uint32_t warp : SetBits(warps)) {
     visit_.warp = warp;
     const uint32_t runsInWarp = runs >> warp * (lanesPerWarp / runLength);
-    // An anchor does not tell which 256 lanes it is among, so the context does.
-    const uint64_t warpContext = context + (uint64_t{warp * lanesPerWarp >> anchorBits} << 32);
+    const uint64_t warpContext = contextOfWarp(context, warp);
     if (!moment.clocks) {
       checkWarp(access.lanes->warp(warp), runsInWarp, warpContext);
       continue;
@@ -114,6 +121,55 @@ const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& sha
                        (shadow.unwritten == nullptr || shadow.unwritten->empty());
   if (wasIdle) idle = {idleTag, cellsChanged_};
   return charges_;
+}
+
+/// The loop for regular accesses: warps of two aligned runs, on a compact page, with one outcome that finds nothing.
+/// Returns those that it took.
+uint32_t RaceDetector::checkCompactWarps(uint64_t runs, uint64_t context) {
+  const Shadow shadow = *shadow_;
+  const uint32_t* const offsets = access_->offsets;
+  const uint64_t base = access_->base, misalignment = (runLength << shadow.shift) - 1;
+  const uint32_t rareFlags = Outcome::byValue | (shadow.unwritten != nullptr ? Outcome::wasUnwritten : 0);
+  uint32_t taken = 0, changes = 0;
+  Outcome outcome;
+  Tagger tagger;
+  uint64_t knownPage = UINT64_MAX;
+  for (const uint32_t warp : SetBits(access_->lanes->warps())) {
+    if ((runs >> 2 * warp & 3) != 3) continue;
+    const uint32_t lane = warp * lanesPerWarp;
+    const uint64_t lower = base + offsets[lane], upper = base + offsets[lane + runLength];
+    if (((lower | upper) & misalignment) != 0 || lower == upper) continue;
+    Cell &first = shadow.runCells[lower >> shadow.shift >> runShift],
+         &second = shadow.runCells[upper >> shadow.shift >> runShift];
+    if (lower >> pageShift != knownPage || upper >> pageShift != knownPage) {
+      // A worker holds one page at a time, and leaves alone those that others have been reading.
+      if (shadow.isShared && ((lower ^ upper) >> pageShift != 0 || (first != 0 && !access_->accessor.writes())))
+        continue;
+      shadow.guard->enter(upper >> pageShift);
+      shadow.guard->enter(lower >> pageShift);
+      if (shadow.stateOf(lower) == PageState::expanded || shadow.stateOf(upper) == PageState::expanded) continue;
+      knownPage = lower >> pageShift;
+    }
+    if (outcome.tag != tagger.tagOf(first, lane) || taken == 0 || warp % warpsPerAnchor == 0 ||
+        (taken >> (warp - 1) & 1) == 0) {
+      uint32_t alone = 0;
+      visit_.warp = warp;
+      context_ = contextOfWarp(context, warp);
+      outcome = learn(first, lower, lane, alone);
+      tagger = tagger_;
+      if (outcome.validity() == Validity::thisLane || outcome.reports != 0 || (outcome.next & rareFlags) != 0) break;
+    }
+    if (outcome.tag != tagger.tagOf(second, lane + runLength)) continue;
+    taken |= 1U << warp;
+    if (!outcome.has(Outcome::changes)) continue;
+    changes = 1;
+    const Cell next = outcome.after(second, lane + runLength);
+    first = outcome.after(first, lane);
+    second = next;
+  }
+  context_ = 0;
+  cellsChanged_ += changes;
+  return taken;
 }
 
 [[gnu::always_inline]] inline void RaceDetector::checkWarp(uint32_t lanes, uint32_t runs, uint64_t context) {
@@ -360,6 +416,7 @@ RaceDetector::Outcome RaceDetector::settle(Cell cell, uint64_t offset, uint32_t 
                  static_cast<uint32_t>(validity) << 4 | (transition_.reanchors || cell == 0 ? Outcome::reanchors : 0) |
                  (transition_.wasDefined ? 0 : Outcome::wasUnwritten) | (byValue ? Outcome::byValue : 0);
   if (validity == Validity::thisLane) return outcome;
+  idleTransitions_ += transition_.changed ? 0 : 1;
   tagger_ = taggerFor(taggerValidity_ = validity, taggerIsByValue_ = byValue);
   outcome.tag = tagger_.tagOf(cell, lane);
   return slotOf(outcome.tag) = outcome;

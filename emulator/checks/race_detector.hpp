@@ -65,6 +65,7 @@ class RaceDetector {
   };
 
   uint64_t findRuns();
+  uint32_t checkCompactWarps(uint64_t runs, uint64_t context);
   void checkWarp(uint32_t lanes, uint32_t runs, uint64_t context);
   bool checkRun(uint32_t lane);
   void checkLanes(uint32_t lanes);
@@ -87,7 +88,7 @@ class RaceDetector {
   Visit visit_;
   Transition transition_, alternative_;
   std::vector<Outcome> outcomes_;
-  uint32_t slotShift_ = 0, transitions_ = 0;
+  uint32_t slotShift_ = 0, transitions_ = 0, idleTransitions_ = 0;
   std::array<Idle, 8> idle_{};
   std::array<Runs, 16> runs_{};
   std::pair<AccessRecord, uint64_t>
