@@ -162,7 +162,8 @@ Compiled compileToPtx(const std::string& path, const CompileOptions& options) {
 std::string compileProgram(const std::vector<std::string>& sources, const std::string& program,
                            const CompileOptions& options) {
   NvccCommand nvcc(options);
-  nvcc.add({"-cudart", "shared", "-no-compress"});
+  // -g1 is for the lines of mistaken calls.
+  nvcc.add({"-cudart", "shared", "-no-compress", "-Xcompiler=-g1"});
   for (const std::string& source : sources) nvcc.addInput(source);
   Built built = nvcc.run();
   writeFile(program, built.contents);

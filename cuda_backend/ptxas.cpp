@@ -19,7 +19,8 @@ uint32_t figureBefore(std::string_view report, std::string_view unit) {
 
 }  // namespace
 
-std::optional<KernelResources> kernelResources(const Ptx& ptx, const std::string& kernel, uint32_t architecture) {
+std::optional<KernelResources> kernelResources(const Ptx& ptx, const std::string& kernel, uint32_t architecture,
+                                               std::string* complaint) {
   const auto ptxas = findTool("ptxas");
   if (!ptxas) return std::nullopt;
   const TemporaryDirectory scratch;
@@ -28,6 +29,10 @@ std::optional<KernelResources> kernelResources(const Ptx& ptx, const std::string
       runProgram({{*ptxas, "-v", fmt::format("-arch=sm_{}", architecture), "--entry=" + kernel, scratch / "kernel.ptx",
                    "-o", scratch / "kernel.cubin"}});
   const std::string said = finished.out + finished.err;
+  constexpr std::string_view error = "ptxas error   : ";
+  if (const size_t at = said.find(error); at != std::string::npos && complaint != nullptr) {
+    *complaint = said.substr(at + error.size(), said.find('\n', at) - at - error.size());
+  }
   const size_t start = said.find(fmt::format("Compiling entry function '{}'", kernel));
   if (finished.status != 0 || start == std::string::npos) return std::nullopt;
   const size_t used = said.find("Used ", start);

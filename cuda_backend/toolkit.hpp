@@ -57,8 +57,10 @@ struct KernelResources {
 };
 
 /// What `ptxas -v` says of a kernel (by its PTX name) on an architecture such as 90. Empty if there is no ptxas, or
-/// if it cannot build this PTX for that architecture.
-std::optional<KernelResources> kernelResources(const Ptx& ptx, const std::string& kernel, uint32_t architecture);
+/// if it cannot build this PTX for that architecture. If the kernel itself is the reason, `complaint` gets ptxas's
+/// words.
+std::optional<KernelResources> kernelResources(const Ptx& ptx, const std::string& kernel, uint32_t architecture,
+                                               std::string* complaint = nullptr);
 
 /// WARPCOUNT_CUDA_HOME: the only toolkit to use, if the user named one.
 std::optional<std::string> chosenToolkit();

@@ -55,8 +55,13 @@ LaunchResult runLaunch(exec::Device& device, exec::LoadedModule& module, AnyLaun
                       .findings = std::move(emulation.findings),
                       .printed = std::move(emulation.printed)};
   if (!checks.sawEverything()) {
-    result.warnings.emplace_back("the race checks ran out of room and forgot some accesses; try a smaller launch");
+    result.findings.push_back(
+        {.kind = FindingKind::incomplete, .severity = Severity::warning, .cause = cause::OutOfRoom{}});
   }
+  const bool ranWhole = !wasStopped(result.findings) && emulation.workgroups == launch.geometry.grid.volume();
+  result.checks = !options.checks                      ? Coverage::off
+                  : ranWhole && checks.sawEverything() ? Coverage::complete
+                                                       : Coverage::incomplete;
   return result;
 }
 
@@ -65,7 +70,21 @@ template LaunchResult runLaunch(exec::Device&, exec::LoadedModule&, const exec::
 
 LaunchResult runLaunch(std::shared_ptr<const ptx::Module> module, Launch& launch, const RunOptions& options) {
   exec::Device device;
-  return runLaunch(device, device.load(std::move(module)), launch, options);
+  LaunchResult result = runLaunch(device, device.load(std::move(module)), launch, options);
+  if (options.leaks && !wasStopped(result.findings)) {
+    if (auto leak = leakOfHeap(device)) result.findings.insert(result.findings.begin(), std::move(*leak));
+  }
+  return result;
+}
+
+std::optional<Finding> leakOfHeap(exec::Device& device) {
+  cause::Leak leak;
+  for (const uint64_t address : device.heap().addresses) {
+    const exec::Region& block = *device.memory().find(address);
+    leak = {block.name, leak.allocations + 1, leak.bytes + block.bytes};
+  }
+  if (leak.allocations == 0) return std::nullopt;
+  return Finding{.kind = FindingKind::leak, .cause = leak};
 }
 
 }  // namespace wc::engine

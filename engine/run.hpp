@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,7 @@ struct RunOptions {
   exec::EmulationOptions emulation;
   bool counts = true;
   bool checks = true;                     ///< For races and unwritten reads. Bounds are always checked.
+  bool leaks = false;                     ///< Memory that is never freed is a finding.
   std::vector<exec::Analysis*> analyses;  ///< The caller's own, which watch beside those.
 };
 
@@ -36,5 +38,8 @@ LaunchResult runLaunch(std::shared_ptr<const ptx::Module> module, Launch& launch
 template <class AnyLaunch>
 LaunchResult runLaunch(exec::Device& device, exec::LoadedModule& module, AnyLaunch& launch,
                        const RunOptions& options = {});
+
+/// What kernels have taken with malloc and not given back, if anything.
+std::optional<Finding> leakOfHeap(exec::Device& device);
 
 }  // namespace wc::engine

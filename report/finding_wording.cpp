@@ -166,6 +166,11 @@ std::string wordingOf(cause::ShuffleFromExitedLane fault) {
       fault.lane);
 }
 
+std::string wordingOf(cause::OutOfRoom /*limit*/) {
+  return "the checks ran out of room and forgot some accesses, so there may be races that they missed; try a smaller "
+         "launch";
+}
+
 std::string waitText(const cause::Stall::Waiters& waiters) {
   using For = cause::Stall::Waiters::For;
   if (waiters.what == For::memory) return "for a value in memory that nobody will change";
@@ -196,7 +201,9 @@ std::string messageOf(const Finding& finding) {
       return wordingOf(cause);
     }
   };
-  const std::string message = std::visit(word, finding.cause);
+  std::string message = std::visit(word, finding.cause);
+  if (finding.callNumber != 0 && finding.sites.empty())
+    message += fmt::format(" (in call {} of that function)", grouped(finding.callNumber));
   return finding.kernel.empty() ? message : fmt::format("in {}: {}", finding.kernel, message);
 }
 

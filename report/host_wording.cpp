@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "report/race_wording.hpp"
 
 namespace wc::report {
 namespace {
@@ -78,6 +79,19 @@ std::string wordingOf(const cause::InvalidTransfer& mistake) { return mistake.ca
 std::string wordingOf(const cause::HostDereference& mistake) {
   return fmt::format("host code touches '{}', which {}", mistake.allocation.name,
                      mistake.freed ? "was freed" : "only the device can reach; use cudaMemcpy");
+}
+
+std::string wordingOf(const cause::UndefinedCopy& mistake) {
+  const std::string more = mistake.origin ? "; " + originText(*mistake.origin) : mistake.looksLikePadding ? "; they may be the padding of structures" : "";
+ return fmt::format("{} brings the host bytes of '{}' that {} ({} of {} copied, the first at offset {}){}", mistake.call, mistake.allocation.name,
+ mistake.origin ? "hold an undefined value" : "were never written", counted(mistake.undefined, "byte"), grouped(mistake.copied), mistake.firstOffset, more);
+}
+
+std::string wordingOf(const cause::Leak& leak) {
+  const std::string bytes = counted(leak.bytes, "byte");
+  if (leak.allocations == 1) return fmt::format("1 allocation of {} is never freed: '{}'", bytes, leak.first);
+  return fmt::format("{} of {} in all are never freed, such as '{}'", counted(leak.allocations, "allocation"), bytes,
+                     leak.first);
 }
 
 std::string wordingOf(const cause::RefusedLaunch& refusal) {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "emulator/launch/host_causes.hpp"
+#include "emulator/launch/finding.hpp"
 
 namespace wc::report {
 
@@ -11,5 +11,7 @@ std::string wordingOf(const cause::InvalidFree& mistake);
 std::string wordingOf(const cause::InvalidTransfer& mistake);
 std::string wordingOf(const cause::HostDereference& mistake);
 std::string wordingOf(const cause::RefusedLaunch& refusal);
+std::string wordingOf(const cause::UndefinedCopy& mistake);
+std::string wordingOf(const cause::Leak& leak);
 
 }  // namespace wc::report

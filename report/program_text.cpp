@@ -48,15 +48,18 @@ std::string closingText(const engine::ProgramResult& result) {
 
 std::string programText(const engine::ProgramResult& result, SourceText& sources) {
   std::string text = launchesText(result), verdicts;
+  std::vector<Finding> allowed = result.allowed;
   for (const engine::LaunchResult& kernel : result.kernels) {
     const std::string heading = headingText(kernel).replace(0, kernel.kernel.size(), briefNameOf(kernel));
     text = joinSections({text, heading, explanationText(kernel, sources)});
+    allowed.insert(allowed.end(), kernel.allowed.begin(), kernel.allowed.end());
     // Findings come last, where a long report leaves them in view.
     if (kernel.findings.empty()) continue;
     verdicts = joinSections(
         {verdicts, fmt::format("In {}:\n{}", briefNameOf(kernel), findingsText(kernel.findings, sources))});
   }
-  return joinSections({text, verdicts, findingsText(result.findings, sources), closingText(result)});
+  return joinSections(
+      {text, verdicts, findingsText(result.findings, sources), allowedText(allowed), closingText(result)});
 }
 
 }  // namespace wc::report

@@ -3,6 +3,7 @@
 #include <array>
 
 #include <fmt/format.h>
+#include "report/source_text.hpp"
 
 namespace wc::report {
 namespace {
@@ -127,7 +128,7 @@ std::string wordingOf(const cause::UndefinedValue& value, std::span<const Findin
 std::string originText(const UndefinedOrigin& origin, const SourceLine* from) {
   const auto& [what, site] = origin;
   const std::string where = from == nullptr || from->file != site.source.file
-                                ? fmt::format("at {}:{} ", site.source.file, site.source.line)
+                                ? fmt::format("at {} ", placeText(site.source))
                             : *from != site.source ? fmt::format("on line {} ", site.source.line)
                                                    : "";
   const std::string thread = where + threadText(what.geometry, site);

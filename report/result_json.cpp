@@ -12,10 +12,12 @@ namespace {
 Json triple(const Dim3& point) { return {point.x, point.y, point.z}; }
 
 Json siteJson(const FindingSite& site) {
-  return {{"file", site.source.file},
-          {"line", site.source.line},
-          {"block", triple(site.block)},
-          {"thread", triple(site.thread)}};
+  Json json = {{"file", site.source.file},
+               {"line", site.source.line},
+               {"block", triple(site.block)},
+               {"thread", triple(site.thread)}};
+  if (site.onHost) json["host"] = true;
+  return json;
 }
 
 Json findingsJson(const std::vector<Finding>& findings) {
@@ -109,6 +111,7 @@ void addFit(const engine::GpuFit& fit, const counts::Counts& counts, Json& json)
 
 /// Keys that stand only where the user's kernel or options gave cause.
 void addOptionalKeys(const engine::LaunchResult& result, Json& json) {
+  if (!result.allowed.empty()) json["allowed"] = findingsJson(result.allowed);
   if (!result.printed.empty()) json["printed"] = result.printed;
   if (!result.warnings.empty()) json["warnings"] = result.warnings;
   if (!result.expectations.empty()) json["expectations"] = listOf(result.expectations, comparisonJson);
@@ -178,6 +181,7 @@ Json toJson(const engine::LaunchResult& result) {
                {"emulationSeconds", result.emulationSeconds},
                {"counts", toJson(result.counts)},
                {"lines", listOf(explainLines(result), lineJson)},
+               {"checks", nameOf(result.checks)},
                {"findings", findingsJson(result.findings)}};
   if (result.fit) addFit(*result.fit, result.counts, json);
   addOptionalKeys(result, json);
@@ -201,10 +205,12 @@ std::string jsonTextOf(const engine::ProgramResult& result) {
                   {"launches", result.launches},
                   {"missingCalls", result.missingCalls}};
   if (!result.cannotRun.empty()) program["cannotRun"] = result.cannotRun;
-  return textOf({{"schema", resultSchema},
-                 {"kernels", listOf(result.kernels, [](const engine::LaunchResult& each) { return toJson(each); })},
-                 {"findings", findingsJson(result.findings)},
-                 {"program", std::move(program)}});
+  Json json = {{"schema", resultSchema},
+               {"kernels", listOf(result.kernels, [](const engine::LaunchResult& each) { return toJson(each); })},
+               {"findings", findingsJson(result.findings)},
+               {"program", std::move(program)}};
+  if (!result.allowed.empty()) json["allowed"] = findingsJson(result.allowed);
+  return textOf(json);
 }
 
 std::string jsonTextOf(const counts::Occupancy& occupancy, const counts::GpuModel& gpu) {

@@ -1,5 +1,6 @@
 // What a report says of a launch before and after its counts.
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -84,6 +85,7 @@ std::string findingText(const Finding& finding, SourceText& sources) {
   for (const FindingSite& site : finding.sites) {
     rows.push_back({placeText(site.source), "block " + pointText(site.block), "thread " + pointText(site.thread),
                     sources.lineAt(site.source)});
+    if (site.onHost) rows.back() = {placeText(site.source), sources.lineAt(site.source)};
   }
   return fmt::format("{}{}: {}: {}{}\n{}", place, nameOf(finding.severity), nameOf(finding.kind), messageOf(finding),
                      repeats, tableText(rows, "llll"));
@@ -108,6 +110,10 @@ std::string headingText(const engine::LaunchResult& result) {
     text += fmt::format("The result is partial: {} of {} workgroups ran.\n", grouped(result.counts.workgroups),
                         grouped(geometry.grid.volume()));
   }
+  if (result.checks == engine::Coverage::off)
+    text += "The checks were off, so races and undefined values went unseen.\n";
+  if (result.checks == engine::Coverage::incomplete)
+    text += "The checks are incomplete, so there may be more to find.\n";
   return result.device ? text + deviceHeading(result.device->measurement) : text;
 }
 
@@ -127,7 +133,8 @@ std::string buffersText(const Launch& launch) {
 }
 
 std::string verdictsText(const engine::LaunchResult& result, SourceText& sources) {
-  return joinSections({findingsText(result.findings, sources), outputsText(result), demandsText(result)});
+  return joinSections(
+      {findingsText(result.findings, sources) + allowedText(result.allowed), outputsText(result), demandsText(result)});
 }
 
 std::string joinSections(std::initializer_list<std::string> sections) {
@@ -137,6 +144,15 @@ std::string joinSections(std::initializer_list<std::string> sections) {
     text += section;
   }
   return text;
+}
+
+std::string allowedText(std::span<const Finding> allowed) {
+  if (allowed.empty()) return {};
+  std::map<std::string_view, uint64_t> byKind;
+  for (const Finding& finding : allowed) ++byKind[nameOf(finding.kind)];
+  std::string kinds;
+  for (const auto& [kind, count] : byKind) kinds += fmt::format("{}{} {}", kinds.empty() ? "" : ", ", count, kind);
+  return fmt::format("{} allowed: {}.\n", counted(allowed.size(), "finding"), kinds);
 }
 
 std::string findingsText(std::span<const Finding> findings, SourceText& sources) {

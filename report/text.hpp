@@ -23,6 +23,9 @@ std::string verdictsText(const engine::LaunchResult& result, SourceText& sources
 /// The one formatter of findings. It writes them as compilers write errors, so that editors can jump to the lines.
 std::string findingsText(std::span<const Finding> findings, SourceText& sources);
 
+/// The one line that counts waived findings.
+std::string allowedText(std::span<const Finding> allowed);
+
 /// A whole program: each kernel, then what concerns the host.
 std::string programText(const engine::ProgramResult& result, SourceText& sources);
 /// Its last sentences: what the program lacked, and how it ended if not well.

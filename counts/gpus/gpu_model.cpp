@@ -94,8 +94,9 @@ void checkSchema(const nlohmann::json& schema) {
 void checkKnown(std::string_view key) {
   std::vector<std::string_view> keys = {"schema", "name", "source"};
   std::ranges::transform(modelFigures, std::back_inserter(keys), &ModelFigure::key);
+  if (std::ranges::find(keys, key) != keys.end()) return;
   const std::string_view nearest = std::ranges::min(keys, {}, [&](auto known) { return editDistance(key, known); });
-  if (nearest == key) return;
+
   if (editDistance(key, nearest) <= nearest.size() / 3) {
     throw InputError(fmt::format(R"(unknown key "{}"; did you mean "{}"?)", key, nearest));
   }

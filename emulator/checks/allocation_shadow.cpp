@@ -169,7 +169,7 @@ void AllocationShadow::commit(const std::function<bool(HistoryId)>& defines) con
     if (!holdsUndefined()) return;
     forEachRun(
         extentOf(first / pageBytes).second, [&](uint64_t byte) { return undefinedAt(first + byte, 1) != 0; },
-        [&](uint64_t from, uint64_t to) { region.writtenSince->remove(first + from, to - from, origin_); });
+        [&](uint64_t from, uint64_t to) { region.writtenSince->remove(first + from, to - from, &origin_); });
   });
 }
 

@@ -1,6 +1,7 @@
 #include "emulator/exec/written_bytes.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <new>
 
 #include "emulator/exec/bit_ranges.hpp"
@@ -16,11 +17,12 @@ void WrittenBytes::makeBits() {
   if (isComplete()) setBits(bits_.get(), 0, bytes_);
 }
 
-void WrittenBytes::remove(uint64_t first, uint64_t count, const UndefinedOrigin& origin) {
+void WrittenBytes::remove(uint64_t first, uint64_t count, const UndefinedOrigin* origin) {
   if (count == 0) return;
   makeBits();
   missing_ += clearBits(bits_.get(), first, count);
-  origin_ = origin;
+  if (origin == nullptr) return;
+  origin_ = *origin;
   storedFrom_ = std::min(storedFrom_, first);
   storedTo_ = std::max(storedTo_, first + count);
 }
@@ -31,6 +33,24 @@ uint32_t WrittenBytes::missingAt(uint64_t first, uint32_t count) const {
   if (!bits_) return all;
   const uint64_t* words = bits_.get() + first / 64;
   return all & ~(words[0] >> first % 64 | words[1] << 1 << (63 - first % 64));
+}
+
+std::vector<WrittenBytes::Gap> WrittenBytes::gapsIn(uint64_t first, uint64_t count) const {
+  if (has(first, count)) return {};
+  if (!bits_) return {{first, count}};
+  const uint64_t end = first + count;
+  const auto next = [&](uint64_t at, bool written) {
+    for (; at < end; at = (at | 63) + 1) {
+      const uint64_t word = bits_.get()[at / 64], ahead = (written ? word : ~word) >> at % 64;
+      if (ahead != 0) return std::min(end, at + std::countr_zero(ahead));
+    }
+    return end;
+  };
+  std::vector<Gap> gaps;
+  for (uint64_t at = next(first, false); at < end; at = next(at + gaps.back().count, false)) {
+    gaps.push_back({at, next(at, true) - at});
+  }
+  return gaps;
 }
 
 void WrittenBytes::add(uint64_t first, uint64_t count) {

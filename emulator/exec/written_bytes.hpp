@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "emulator/launch/finding.hpp"
 
@@ -13,6 +14,10 @@ namespace wc::exec {
 
 class WrittenBytes {
  public:
+  struct Gap {
+    uint64_t first = 0, count = 0;
+  };
+
   explicit WrittenBytes(uint64_t bytes) : bytes_(bytes), missing_(bytes) {}
 
   /// The range must lie inside the allocation. Throws std::bad_alloc.
@@ -20,8 +25,10 @@ class WrittenBytes {
   bool has(uint64_t first, uint64_t count) const;
   /// A bit for each of up to 16 bytes that is not written. Bytes past the end count as written.
   uint32_t missingAt(uint64_t first, uint32_t count) const;
-  /// A kernel has stored an undefined value to the range.
-  void remove(uint64_t first, uint64_t count, const UndefinedOrigin& origin);
+  /// An undefined value was stored to the range. A copy of unwritten bytes has no origin.
+  void remove(uint64_t first, uint64_t count, const UndefinedOrigin* origin);
+  /// The stretches of a range that are not written, in order.
+  std::vector<Gap> gapsIn(uint64_t first, uint64_t count) const;
   /// Where the value of a missing byte came from, if it seems that one was stored there. Only the latest origin is
   /// kept.
   const UndefinedOrigin* originAt(uint64_t offset) const {

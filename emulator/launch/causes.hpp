@@ -174,6 +174,9 @@ struct UndefinedValue {
   std::string output;
 };
 
+/// The checks met one of their limits, and forgot accesses.
+struct OutOfRoom {};
+
 struct AliasedArrays {
   std::string read, overwrittenThrough;
 };

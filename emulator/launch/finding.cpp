@@ -22,7 +22,7 @@ auto foldingKey(const Finding& finding) {
 auto seniority(const Finding& finding) {
   std::vector<std::array<uint32_t, 6>> places;
   places.reserve(finding.sites.size());
-  for (const auto& [source, block, thread] : finding.sites) {
+  for (const auto& [source, block, thread, onHost] : finding.sites) {
     places.push_back({block.z, block.y, block.x, thread.z, thread.y, thread.x});
   }
   return places;
@@ -30,13 +30,15 @@ auto seniority(const Finding& finding) {
 
 }  // namespace
 
-std::string_view nameOf(FindingKind kind) {
-  constexpr std::array<std::string_view, 14> names = {
-      "out-of-bounds",    "misaligned",     "shared-race",    "global-race",  "barrier-divergence",
-      "deadlock",         "timeout",        "assertion",      "invalid-free", "uninitialized",
-      "division-by-zero", "launch-failure", "readonly-write", "shared-alias"};
-  return names.at(static_cast<size_t>(kind));
+std::span<const std::string_view> findingKindNames() {
+  static constexpr std::array<std::string_view, 16> names = {
+      "out-of-bounds",  "misaligned",   "shared-race",  "global-race",   "barrier-divergence", "deadlock",
+      "timeout",        "assertion",    "invalid-free", "uninitialized", "division-by-zero",   "launch-failure",
+      "readonly-write", "shared-alias", "leak",         "incomplete"};
+  return names;
 }
+
+std::string_view nameOf(FindingKind kind) { return findingKindNames()[static_cast<size_t>(kind)]; }
 
 std::string_view nameOf(Severity severity) { return severity == Severity::error ? "error" : "warning"; }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -38,17 +39,23 @@ enum class FindingKind : uint8_t {
   launchFailure,
   readOnlyWrite,
   sharedAlias,
+  leak,
+  incomplete,
 };
+
+/// The names that JSON and reports use, in the order of the kinds.
+std::span<const std::string_view> findingKindNames();
 
 enum class Severity : uint8_t { warning, error };
 
-/// The names that JSON and reports use: "out-of-bounds", "error".
+/// "out-of-bounds", "error".
 std::string_view nameOf(FindingKind kind);
 std::string_view nameOf(Severity severity);
 
 struct FindingSite {
   SourceLine source;
   Dim3 block{0, 0, 0}, thread{0, 0, 0};
+  bool onHost = false;  ///< A line of host code, which has no block and no thread.
 };
 
 /// Where an undefined value came from.
@@ -56,6 +63,21 @@ struct UndefinedOrigin {
   cause::Undefined what;
   FindingSite site;
 };
+
+namespace cause {
+
+/// A copy brings the host bytes that nothing has written, or that hold an undefined value.
+struct UndefinedCopy {
+  std::string call;
+  Allocation allocation;
+  uint64_t copied = 0, undefined = 0, firstOffset = 0;
+  bool looksLikePadding = false;
+  std::optional<UndefinedOrigin> origin;
+
+  auto identity() const { return std::tie(call, allocation.origin); }
+};
+
+}  // namespace cause
 
 using Cause =
     std::variant<cause::OutOfBounds, cause::OutsideStack, cause::StoreToConstant, cause::WildAddress, cause::Misaligned,
@@ -65,7 +87,7 @@ using Cause =
                  cause::SkippedCollective, cause::LaneOutsideMask, cause::ShuffleFromExitedLane, cause::Stall,
                  cause::Race, cause::UndefinedValue, cause::AliasedArrays, cause::OutsideLocalArray,
                  cause::BarrierBeyondBlock, cause::DifferentBarrierCounts, cause::InvalidFree, cause::InvalidTransfer,
-                 cause::HostDereference, cause::RefusedLaunch>;
+                 cause::HostDereference, cause::RefusedLaunch, cause::UndefinedCopy, cause::Leak, cause::OutOfRoom>;
 
 struct Finding {
   FindingKind kind{};
@@ -75,6 +97,7 @@ struct Finding {
   uint64_t count = 1;              ///< How many repeats were folded into this one.
   std::string kernel;              ///< Set where the finding stands apart from its launch.
   bool stopsThreads = false;       ///< The launch did not run to its end.
+  uint64_t callNumber = 0;         ///< Of a mistaken call, among the calls of that function. The first is 1.
 };
 
 /// Folds findings of one kind and severity at the same lines. The one from the earliest block and thread speaks for

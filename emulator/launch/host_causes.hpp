@@ -52,6 +52,14 @@ struct HostDereference {
   auto identity() const { return std::tie(allocation.origin, freed); }
 };
 
+/// Allocations from one place that were never freed.
+struct Leak {
+  std::string first;  ///< Its name.
+  uint64_t allocations = 0, bytes = 0;
+
+  auto identity() const { return std::tie(first, allocations, bytes); }
+};
+
 struct RefusedLaunch {
   enum class Reason : uint8_t { notAKernel, noSuchStream, geometry, dynamicShared, registers, notResident };
 

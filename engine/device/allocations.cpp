@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 namespace wc::engine {
@@ -72,13 +73,15 @@ uint64_t Allocations::add(std::string_view call, MemoryKind kind, uint64_t addre
     address = region.address;
     usedBytes_ += bytes;
   } else {
-    memory_.share(name, {reinterpret_cast<std::byte*>(address), bytes});
+    memory_.share(name, {reinterpret_cast<std::byte*>(address), bytes}).written = kind != MemoryKind::managed;
   }
   live_[address] = {kind, address, bytes, name, std::string(call)};
   return address;
 }
 
 void Allocations::release(std::string_view call, MemoryKind kind, uint64_t address) {
+  countCall(call);
+  if (address == 0 && kind != MemoryKind::registered) return;
   const auto found = live_.find(address);
   const auto suitsCall = [&](MemoryKind held) {
     return kind == (held == MemoryKind::managed ? MemoryKind::device : held);
@@ -136,6 +139,7 @@ std::byte* Allocations::reach(std::string_view call, const Extent& extent) {
 
 uint64_t Allocations::addressIn(std::string_view call, const exec::Region& variable, uint64_t offset) {
   if (offset <= variable.bytes) return variable.address + offset;
+  countCall(call);
   refuse(FindingKind::outOfBounds,
          cause::InvalidTransfer{std::string(call), cause::InvalidTransfer::Reason::startsOutside, describe(variable),
                                 offset});
@@ -143,6 +147,27 @@ uint64_t Allocations::addressIn(std::string_view call, const exec::Region& varia
 
 void Allocations::markWritten(uint64_t address, uint64_t bytes) {
   if (const exec::Region* region = memory_.find(address)) region->markWritten(address - region->address, bytes);
+}
+
+void Allocations::noteHostWrites() {
+  const auto pageBytes = static_cast<uint64_t>(getpagesize());
+  for (const auto& [address, allocation] : live_) {
+    if (allocation.kind != MemoryKind::managed) continue;
+    const exec::Region& region = *memory_.find(address);
+    if (region.isWritten(0, region.bytes)) continue;
+    std::vector<unsigned char> resident((region.bytes + pageBytes - 1) / pageBytes);
+    // A page that went to swap is not resident either, so with swap in use nothing can be said.
+    struct sysinfo system {};
+    const bool isKnown = sysinfo(&system) == 0 && system.freeswap == system.totalswap &&
+                         mincore(reinterpret_cast<void*>(address), region.bytes, resident.data()) == 0;
+    for (uint64_t page = 0, at = 0; page < resident.size(); ++page, at += pageBytes) {
+      if (!isKnown || (resident[page] & 1) != 0) region.markWritten(at, std::min(pageBytes, region.bytes - at));
+    }
+  }
+}
+
+void Allocations::report(FindingKind kind, Cause cause, Severity severity) const {
+  sink_(Finding{.kind = kind, .severity = severity, .cause = std::move(cause), .callNumber = callNumber_});
 }
 
 std::optional<MemoryKind> Allocations::kindAt(uint64_t address) const {
@@ -186,7 +211,7 @@ const cause::Allocation* Allocations::findFreed(uint64_t address) const {
 }
 
 void Allocations::refuse(FindingKind kind, Cause cause, Status status) const {
-  sink_(Finding{.kind = kind, .cause = std::move(cause)});
+  report(kind, std::move(cause));
   throw Failure{status};
 }
 

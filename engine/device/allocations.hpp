@@ -42,6 +42,17 @@ class Allocations {
   uint64_t addressIn(std::string_view call, const exec::Region& variable, uint64_t offset);
   /// For the check of unwritten reads, once the host has filled a part of an extent that it reached.
   void markWritten(uint64_t address, uint64_t bytes);
+  /// The host writes managed memory unseen. A page that it has touched counts as written.
+  void noteHostWrites();
+  /// Numbers the calls of each function, so that a finding can say which one was wrong.
+  void countCall(std::string_view call) { callNumber_ = ++calls_[std::string(call)]; }
+  /// Sends a finding about the call that was counted last.
+  void report(FindingKind kind, Cause cause, Severity severity = Severity::error) const;
+
+  const exec::Region* regionAt(uint64_t address) const { return memory_.find(address); }
+  cause::Allocation describe(const exec::Region& region) const;
+  /// What has not been freed, by address.
+  const std::map<uint64_t, cause::Allocation>& live() const { return live_; }
 
   /// Empty for plain host memory.
   std::optional<MemoryKind> kindAt(uint64_t address) const;
@@ -56,14 +67,14 @@ class Allocations {
  private:
   uint64_t add(std::string_view call, MemoryKind kind, uint64_t address, uint64_t bytes);
   void retire(cause::Allocation allocation);
-  cause::Allocation describe(const exec::Region& region) const;
   const cause::Allocation* findFreed(uint64_t address) const;
   cause::InvalidFree whyNotReleasable(std::string call, MemoryKind kind, uint64_t address) const;
   [[noreturn]] void refuse(FindingKind kind, Cause cause, Status status = Status::invalidValue) const;
 
   exec::GlobalMemory& memory_;
   const Sink& sink_;
-  uint64_t capacity_, usedBytes_ = 0, made_ = 0;
+  uint64_t capacity_, usedBytes_ = 0, made_ = 0, callNumber_ = 0;
+  std::map<std::string, uint64_t> calls_;
   std::map<uint64_t, cause::Allocation> live_;
   std::deque<cause::Allocation> freed_;  ///< The latest ones. Nothing else gets their addresses meanwhile.
 };

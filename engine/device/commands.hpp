@@ -68,8 +68,9 @@ struct Callback {
 using Command =
     std::variant<command::Launch, command::Copy, command::Fill, command::Record, command::Wait, command::Callback>;
 
-/// Row by row. Each end is held to its allocation first, so one that fails changes nothing.
-void transfer(Allocations& allocations, const command::Copy& copy);
+/// Row by row. Each end is held to its allocation first, so one that fails changes nothing. With `checks`, bytes
+/// that are undefined stay so on the device, and are a finding where they reach the host.
+void transfer(Allocations& allocations, const command::Copy& copy, bool checks);
 void transfer(Allocations& allocations, const command::Fill& fill);
 
 }  // namespace wc::engine

@@ -75,7 +75,9 @@ VectorClock Device::submit(StreamHandle stream, const Command& command) {
   const auto* wait = std::get_if<command::Wait>(&command);
   VectorClock clock = streams().append(stream, wait != nullptr ? streams()[wait->event].clock : VectorClock());
   std::visit(Overloaded{[&](const command::Launch& launch) { run(launch); },
-                        [&](const command::Copy& copy) { transfer(allocations(), copy); },
+                        [&](const command::Copy& copy) {
+                          transfer(allocations(), copy, options_.run.checks && context_->fault == Status::ok);
+                        },
                         [&](const command::Fill& fill) { transfer(allocations(), fill); },
                         [&](const command::Record& record) { streams()[record.event].record(clock); },
                         [](const command::Wait& /*alreadyInOrder*/) {},
@@ -119,6 +121,7 @@ void Device::run(const command::Launch& launch) {
 LaunchResult Device::emulate(const command::Launch& launch, bool counted) {
   RunOptions options = options_.run;
   if (!counted) options.counts = options.checks = false;
+  if (options.checks) allocations().noteHostWrites();
   exec::GlobalMemory& memory = context_->emulator.memory();
   exec::DeviceLaunch onDevice{launch.kernel->entry(), launch.geometry, launch.arguments};
   if (launch.cooperative) {

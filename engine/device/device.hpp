@@ -25,6 +25,8 @@ class Device {
   Device& operator=(const Device&) = delete;
 
   const counts::GpuModel& gpu() const { return options_.gpu; }
+  const DeviceOptions& options() const { return options_; }
+  exec::Device& emulator() { return context_->emulator; }
   Allocations& allocations() { return context_->allocations; }
   Streams& streams() { return context_->streams; }
   exec::DeviceHeap& heap() { return context_->emulator.heap(); }

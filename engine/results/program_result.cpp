@@ -13,7 +13,7 @@ bool isSameKernel(const LaunchResult& a, const LaunchResult& b) {
   return a.entry == b.entry && (a.sites.empty() || b.sites.empty() || a.sites[0].source == b.sites[0].source);
 }
 
-/// A mistake of the host is known by its cause, and a kernel's fault by its line.
+/// A finding is known by its line, and a mistake of the host by its cause too.
 bool isRepeatOf(const Finding& a, const Finding& b) {
   if (a.kind != b.kind || a.severity != b.severity || a.kernel != b.kernel || a.cause.index() != b.cause.index())
     return false;
@@ -21,10 +21,10 @@ bool isRepeatOf(const Finding& a, const Finding& b) {
     if constexpr (requires { known.identity(); }) {
       return known.identity() == std::get<Known>(b.cause).identity();
     } else {
-      return a.sites.empty() || b.sites.empty() || a.sites[0].source == b.sites[0].source;
+      return true;
     }
   };
-  return std::visit(isAlike, a.cause);
+  return (a.sites.empty() || b.sites.empty() || a.sites[0].source == b.sites[0].source) && std::visit(isAlike, a.cause);
 }
 
 void foldInto(std::vector<Finding>& findings, Finding finding) {
@@ -74,9 +74,11 @@ void ProgramResult::add(Notice notice) {
       notice);
 }
 
-void ProgramResult::finish(Exit programExit) {
+void ProgramResult::finish(Exit programExit, std::span<const Waiver> waivers) {
   settleRefusals(*this, false);
   exit = programExit;
+  waive(waivers, findings, allowed);
+  for (LaunchResult& kernel : kernels) waive(waivers, kernel.findings, kernel.allowed);
 }
 
 uint64_t ProgramResult::countedLaunches() const {

@@ -10,6 +10,7 @@
 
 #include "base/process.hpp"
 #include "engine/results/result.hpp"
+#include "engine/results/waiver.hpp"
 
 namespace wc::engine {
 namespace notice {
@@ -50,6 +51,7 @@ using Sink = std::function<void(Notice)>;
 struct ProgramResult {
   std::vector<LaunchResult> kernels;  ///< Each summed over its counted launches, in the order of their first.
   std::vector<Finding> findings;      ///< Of host code, and faults in launches that were not counted.
+  std::vector<Finding> allowed;       ///< Those of them that the user has waived.
   uint64_t launches = 0;              ///< Counted or not.
   Exit exit;
   std::string interruptedKernel;          ///< The one that was running when the program ended, if any.
@@ -60,7 +62,7 @@ struct ProgramResult {
   std::vector<Finding> uncheckedRefusals;  ///< They join `findings` once it is known whether the program noticed.
 
   void add(Notice notice);
-  void finish(Exit programExit);
+  void finish(Exit programExit, std::span<const Waiver> waivers = {});
 
   uint64_t countedLaunches() const;
   bool hasFinding(Severity severity) const;

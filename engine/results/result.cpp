@@ -20,6 +20,10 @@ void addToSite(std::vector<counts::SiteCounts>& sites, const counts::SiteCounts&
 
 }  // namespace
 
+std::string_view nameOf(Coverage coverage) {
+  return coverage == Coverage::complete ? "complete" : coverage == Coverage::off ? "off" : "incomplete";
+}
+
 void LaunchResult::add(const LaunchResult& other) {
   launches += other.launches;
   emulationSeconds += other.emulationSeconds;
@@ -27,6 +31,7 @@ void LaunchResult::add(const LaunchResult& other) {
   for (const counts::LineCounts& line : other.lines) counts::addToLine(lines, line.source, line.counts);
   for (const counts::SiteCounts& site : other.sites) addToSite(sites, site);
   inexact = inexact || other.inexact;
+  checks = std::max(checks, other.checks);
   for (const std::string& warning : other.warnings) {
     if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
   }
@@ -48,11 +53,7 @@ bool LaunchResult::hasWarning() const {
   return !warnings.empty() || std::ranges::count(findings, Severity::warning, &Finding::severity) != 0;
 }
 
-bool wasStopped(std::span<const Finding> findings) {
-  return std::ranges::any_of(findings, [](const Finding& finding) {
-    return finding.stopsThreads;
-  });
-}
+bool wasStopped(std::span<const Finding> findings) { return std::ranges::any_of(findings, &Finding::stopsThreads); }
 
 std::optional<counts::Roofline> GpuFit::cached(const counts::Counts& counts) const {
   if (!bufferBytes || *bufferBytes == 0 || *bufferBytes >= counts::sectorTraffic(counts).bytes) return std::nullopt;

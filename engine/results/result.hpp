@@ -40,6 +40,11 @@ struct DeviceResult {
   std::vector<Comparison> outputs;  ///< Each emulated buffer against the GPU's, if they were compared.
 };
 
+/// How much of a launch the checks saw. Of several launches, the later value stands.
+enum class Coverage : uint8_t { complete, incomplete, off };
+
+std::string_view nameOf(Coverage coverage);
+
 struct LaunchResult {
   std::string kernel;  ///< As the source names it: "ns::tiled<16>".
   std::string entry;   ///< As the PTX names it.
@@ -55,8 +60,10 @@ struct LaunchResult {
       lines;  ///< In order of file and line. Their counts sum to the total, `workgroups` aside.
   std::vector<counts::SiteCounts> sites;  ///< Likewise, for each instruction.
   bool inexact = false;                   ///< An instruction ran whose bits a GPU is free to choose.
+  Coverage checks = Coverage::complete;
   std::vector<Finding> findings;
-  std::string printed;  ///< By the kernel's printf.
+  std::vector<Finding> allowed;  ///< Findings that the user has waived.
+  std::string printed;           ///< By the kernel's printf.
 
   std::optional<GpuFit> fit;
   std::optional<DeviceResult> device;

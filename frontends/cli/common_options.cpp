@@ -60,6 +60,14 @@ void addCommonOptions(std::vector<Option>& options, CommonRequest& request) {
        into(emulation.timeoutSeconds, parseTimeout)},
       {"--no-checks", "", "Do not look for races and unwritten reads; bounds are always checked",
        sets(request.run.checks, false)},
+      {"--allow", "KIND[@FILE[:LINE]]", "Count such findings in one line, and do not fail on them",
+       onto(request.waivers, engine::Waiver::parse), Option::anyNumber},
+      {"--allow-file", "FILE", "The same for each line of a file",
+       [&](const std::string& path) {
+         std::ranges::move(engine::readWaivers(path), std::back_inserter(request.waivers));
+       },
+       Option::anyNumber},
+      {"--leaks", "", "Report memory that is never freed", sets(request.run.leaks)},
       {"--reference-path", "", "Use the interpreter's plain, slow path", sets(emulation.referencePath)},
       {"-I", "DIR", "Where nvcc looks for headers", onto(request.compile.includeDirectories), Option::anyNumber},
       {"-D", "NAME[=VALUE]", "A macro for nvcc", onto(request.compile.definitions), Option::anyNumber},

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cuda_backend/toolkit.hpp"
+#include "engine/results/waiver.hpp"
 #include "engine/run.hpp"
 #include "frontends/cli/command.hpp"
 
@@ -22,6 +23,7 @@ struct CommonRequest {
   counts::GpuModel gpu = counts::loadGpuModel();
   cuda::CompileOptions compile;
   engine::RunOptions run;
+  std::vector<engine::Waiver> waivers;
 
   /// The reports that go to files.
   std::vector<std::string> reportFiles() const;

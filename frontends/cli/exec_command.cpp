@@ -40,10 +40,7 @@ void writeProgramReports(const ExecRequest& request, const engine::ProgramResult
   if (result.cannotRun.empty() || result.launches > 0 || !result.findings.empty()) {
     std::fputs(report::programText(result, sources).c_str(), stderr);
   }
-  for (const engine::LaunchResult& kernel : result.kernels) {
-    for (const std::string& warning : kernel.warnings)
-      fmt::print(stderr, "warpcount: warning: in {}: {}\n", kernel.kernel, warning);
-  }
+
   if (request.json)
     writeFile(isStandardOutput(request.json) ? "/dev/stdout" : *request.json, report::jsonTextOf(result));
   if (request.html) writeFile(*request.html, report::programPage(result, sources));

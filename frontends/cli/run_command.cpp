@@ -87,14 +87,19 @@ class KernelRun {
       progress.show("emulating", static_cast<double>(done) / static_cast<double>(count));
     };
     result_ = engine::runLaunch(module_, launch_, options);
-    for (const std::string& warning : result_.warnings) fmt::print(stderr, "warpcount: warning: {}\n", warning);
-    result_.warnings.insert(result_.warnings.begin(), warnings_.begin(), warnings_.end());
+    engine::waive(request_.waivers, result_.findings, result_.allowed);
+    result_.warnings = warnings_;
   }
 
   void fitToModel() {
     const counts::GpuModel& gpu = request_.gpu;
-    result_.fit =
-        engine::fitOf(result_, gpu, cuda::kernelResources(module_->source, result_.entry, gpu.computeCapability));
+    std::string complaint;
+    result_.fit = engine::fitOf(
+        result_, gpu, cuda::kernelResources(module_->source, result_.entry, gpu.computeCapability, &complaint));
+    if (!complaint.empty()) {
+      result_.warnings.push_back(fmt::format("ptxas cannot build this kernel for {}: {}", gpu.name, complaint));
+      fmt::print(stderr, "warpcount: warning: {}\n", result_.warnings.back());
+    }
     if (result_.counts.workgroups < result_.geometry.grid.volume() || !ranToItsEnd()) return;
     uint64_t bytes = 0;
     for (const Buffer* buffer : buffersOf(launch_)) bytes += buffer->bytes.size();

@@ -59,7 +59,9 @@ __attribute__((destructor)) void flushAtExit() {
   Runtime* runtime = startedRuntime;
   if (runtime == nullptr) return;
   const std::unique_lock lock(runtime->mutex, std::try_to_lock);
-  if (lock) runtime->flushPrinted();
+  if (!lock) return;
+  runtime->flushPrinted();
+  runtime->reportLeaks();
 }
 
 }  // namespace
@@ -81,6 +83,7 @@ engine::DeviceOptions Runtime::deviceOptions() {
 
 void Runtime::reset() {
   flushPrinted();
+  reportLeaks();
   device.reset();
   preferences = {};
   // The host asks only once for the addresses of managed variables, so they must be good at all times.
@@ -99,10 +102,41 @@ void Runtime::notify(engine::Notice notice) {
     ++launches_;
     printed_ += std::exchange(ended->result.printed, {});
     if (printed_.size() > mostHeldBack) flushPrinted();
-  } else if (const auto* mistake = std::get_if<Finding>(&notice)) {
+  } else if (auto* mistake = std::get_if<Finding>(&notice)) {
+    if (mistake->kind != FindingKind::leak) mistake->sites = sitesOf(CallStack::here());
     if (mistake->kind == FindingKind::launchFailure) threadErrors().hasRefusedLaunch = true;
   }
   if (!engine::sendNotice(channel, notice)) endProgram("warpcount: `warpcount exec` has ended\n");
+}
+
+std::vector<FindingSite> Runtime::sitesOf(const CallStack& stack) {
+  if (!lines_.contains(stack)) lines_[stack] = stack.line();
+  const std::optional<SourceLine>& line = lines_[stack];
+  if (!line) return {};
+  return {{.source = *line, .onHost = true}};
+}
+
+uint64_t Runtime::allocate(std::string_view call, MemoryKind kind, uint64_t bytes) {
+  const uint64_t address = device.allocations().allocate(call, kind, bytes);
+  if (device.options().run.leaks) allocatedBy_[address] = CallStack::here();
+  return address;
+}
+
+void Runtime::reportLeaks() {
+  if (!device.options().run.leaks) return;
+  std::map<SourceLine, Finding> leaks;
+  for (const auto& [address, stack] : std::exchange(allocatedBy_, {})) {
+    const auto held = device.allocations().live().find(address);
+    if (held == device.allocations().live().end()) continue;
+    const std::vector<FindingSite> sites = sitesOf(stack);
+    const Finding first{.kind = FindingKind::leak, .cause = cause::Leak{held->second.name}, .sites = sites};
+    Finding& finding = leaks.try_emplace(sites.empty() ? SourceLine() : sites[0].source, first).first->second;
+    auto& leak = std::get<cause::Leak>(finding.cause);
+    ++leak.allocations;
+    leak.bytes += held->second.bytes;
+  }
+  for (auto& [line, finding] : leaks) notify(std::move(finding));
+  if (auto finding = engine::leakOfHeap(device.emulator())) notify(std::move(*finding));
 }
 
 /// The line is drawn only while a kernel runs, and so never mixes with what the program prints.

@@ -14,6 +14,7 @@
 #include "emulator/launch/launch.hpp"
 #include "engine/device/device.hpp"
 #include "engine/device/kernel.hpp"
+#include "frontends/cudart/call_stack.hpp"
 #include "frontends/cudart/cuda_api.hpp"
 
 namespace wc::cudart {
@@ -67,6 +68,10 @@ class Runtime {
   void reset();
   /// The device's sink, which passes all on to `warpcount exec`.
   void notify(engine::Notice notice);
+  /// Allocates, and remembers for which line if leaks are wanted.
+  uint64_t allocate(std::string_view call, MemoryKind kind, uint64_t bytes);
+  /// If they are wanted: one finding for each line whose memory is still held.
+  void reportLeaks();
   /// As with a GPU, what kernels print comes out at the next synchronization.
   void flushPrinted();
   /// For what we cannot run. The program ends, since all that it went on to print would be wrong.
@@ -81,8 +86,11 @@ class Runtime {
  private:
   engine::DeviceOptions deviceOptions();
   void showProgress(double fraction);
+  std::vector<FindingSite> sitesOf(const CallStack& stack);
 
   std::string printed_, runningKernel_;
+  std::map<uint64_t, CallStack> allocatedBy_;
+  std::map<CallStack, std::optional<SourceLine>> lines_;
   uint64_t launches_ = 0;
   ProgressLine progress_;
   const std::chrono::steady_clock::time_point startedAt_ = std::chrono::steady_clock::now();

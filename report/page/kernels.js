@@ -18,6 +18,10 @@ function launchHeading(result) {
   const warnings = [
     launch.partial &&
       `The result is partial: ${grouped(result.counts.workgroups)} of ${grouped(workgroups)} workgroups ran.`,
+    result.checks === 'off' && 'The checks were off, so races and undefined values went unseen.',
+    result.checks === 'incomplete' && 'The checks are incomplete, so there may be more to find.',
+    result.allowed && `${counted(result.allowed.length, 'finding')} allowed: ` +
+      `${distinct(result.allowed.map((finding) => finding.kind)).join(', ')}.`,
     ...(result.warnings ?? []),
   ];
   return [

@@ -17,12 +17,14 @@ function worstAccess(line, space, unit) {
   return counted(access.transfers / access.requests, unit);
 }
 
-function findingsAnswer({findings}) {
+function findingsAnswer({findings, checks, allowed = []}) {
   const errors = findings.filter((finding) => finding.severity === 'error');
   const kinds = distinct(findings.map((finding) => finding.kind)).join(', ');
   if (errors.length > 0) return answer('Findings', 'bad', counted(errors.length, 'error'), kinds);
   if (findings.length > 0) return answer('Findings', 'warn', counted(findings.length, 'warning'), kinds);
-  return answer('Findings', 'good', 'None', 'in this run');
+  if (checks === 'off') return answer('Findings', 'warn', 'Unknown', 'the checks were off');
+  if (checks === 'incomplete') return answer('Findings', 'warn', 'Unknown', 'the checks are incomplete');
+  return answer('Findings', 'good', 'None', allowed.length > 0 ? `but ${allowed.length} allowed` : 'in this run');
 }
 
 function rooflineAnswer(roofline) {

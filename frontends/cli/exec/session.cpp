@@ -89,7 +89,7 @@ engine::ProgramResult watchProgram(const ExecRequest& request) {
     if (const int signal = signalForProgram.exchange(0)) kill(program.id(), signal);
   }
   while (channel.receive(0, sink)) continue;
-  result.finish(program.wait());
+  result.finish(program.wait(), request.waivers);
   return result;
 }
 

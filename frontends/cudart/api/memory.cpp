@@ -10,15 +10,14 @@ cudaError_t serveAllocation(const char* call, MemoryKind kind, void** pointer, s
   return serve(Needs::device, stream, [&](Runtime& runtime) {
     require(validFlags);
     output(pointer) = nullptr;
-    *pointer = reinterpret_cast<void*>(runtime.device.allocations().allocate(call, kind, bytes));
+    *pointer = reinterpret_cast<void*>(runtime.allocate(call, kind, bytes));
   });
 }
 
 cudaError_t serveRelease(const char* call, MemoryKind kind, void* pointer, Needs needs = Needs::results,
                          cudaStream_t stream = nullptr) {
-  return serve(pointer != nullptr ? needs : Needs::device, stream, [&](Runtime& runtime) {
-    if (pointer != nullptr) runtime.device.allocations().release(call, kind, addressOf(pointer));
-  });
+  return serve(pointer != nullptr ? needs : Needs::device, stream,
+               [&](Runtime& runtime) { runtime.device.allocations().release(call, kind, addressOf(pointer)); });
 }
 
 cudaMemoryType memoryTypeOf(Runtime& runtime, const void* pointer) {

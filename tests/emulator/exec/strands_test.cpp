@@ -124,13 +124,13 @@ TEST_CASE("workgroups wait for each other if they are all resident, and deadlock
         FindingKind::deadlock);
 }
 
-TEST_CASE("a loop that polls a few thousand times and gives up is no deadlock") {
+TEST_CASE("a loop that polls a million times and gives up is no deadlock") {
   const Ran ran = runPtx(kernelWith(R"(
     TRY:
-      ld.volatile.global.u32 %r0, [%in]; add.u32 %r1, %r1, 1; setp.lt.u32 %p0, %r1, 5000; @%p0 bra TRY;
+      ld.volatile.global.u32 %r0, [%in]; add.u32 %r1, %r1, 1; setp.lt.u32 %p0, %r1, 1100000; @%p0 bra TRY;
       st.global.u32 [%own], %r1;)"));
   CHECK(ran.result.findings.empty());
-  CHECK(ran.out[0] == 5000);
+  CHECK(ran.out[0] == 1100000);
 }
 
 TEST_CASE("many workgroups that each look at a flag while they work are no deadlock") {

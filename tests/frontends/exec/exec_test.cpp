@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
+#include <sys/sysinfo.h>
 
 namespace wc::test {
 namespace {
@@ -117,6 +118,39 @@ TEST_CASE("the host's mistakes are findings") {
       {"mistakes device-pointer", {}, 139, {"host code touches 'cudaMalloc #1'", "fill: grid 1", "signal 11"}},
       {"error_codes 2", {}, 1, {"in host memory, where it was told to expect device memory"}},
   });
+}
+
+TEST_CASE("a mistaken call is named by its line, or else by its number") {
+  if (!canExec()) return;
+  checkExecCases({{"mistakes double-free", {}, 1, {"was freed already (in call 2 of that function)"}},
+                  {"with_lines double-free", {}, 1, {"mistakes.cu:", R"("double-free") cudaFree(data))"}},
+                  {"with_lines unchecked-launch", {}, 1, {R"("unchecked-launch") fillAgain<<<1, 2048>>>)"}},
+                  {"with_lines double-free", {"--allow", "invalid-free@mistakes.cu"}, 0, {"1 finding allowed"}}});
+}
+
+TEST_CASE("bytes that nothing wrote are reported where they reach the host") {
+  if (!canExec()) return;
+  const std::string tail = "never written (8 bytes of 128 copied, the first at offset 120)";
+  checkExecCases({{"mistakes copy-back 30", {"--strict"}, 1, {"uninitialized: cudaMemcpy", "cudaMalloc #2", tail}},
+                  {"mistakes copy-back 32", {"--strict"}, 0, {}},
+                  {"mistakes copy-back 30", {"--strict", "--no-checks"}, 0, {"The checks were off"}},
+                  {"mistakes copy-on 30", {"--strict"}, 1, {"cudaMalloc #1", tail}},
+                  {"mistakes copy-on 32", {"--strict"}, 0, {}},
+                  {"mistakes managed filled", {"--strict"}, 0, {}},
+                  {"mistakes bytes", {"--strict"}, 0, {}}});
+  struct sysinfo system {};
+  REQUIRE(sysinfo(&system) == 0);
+  const bool isSwapping = system.freeswap != system.totalswap;
+  CHECK(execJson("mistakes managed")["kernels"][1]["findings"].size() == (isSwapping ? 0 : 1));
+}
+
+TEST_CASE("--leaks reports what is held at the end, or at a reset") {
+  if (!canExec()) return;
+  const std::string leak = "error: leak: 4 allocations of 512 bytes in all";
+  checkExecCases({{"mistakes leak", {}, 0, {}},
+                  {"mistakes leak", {"--leaks"}, 1, {leak}},
+                  {"with_lines leak reset", {"--leaks"}, 1, {leak, "CHECK(cudaMalloc(&data, 32 * sizeof(int)));"}},
+                  {"mistakes destructor", {"--leaks"}, 0, {}}});
 }
 
 TEST_CASE("a kernel's faults are found whether or not it is counted") {

@@ -20,6 +20,7 @@ foreach(name convolution cub_scan device_query error_codes faults grid_sync laye
              thrust_sort vector_add)
   exec_test_program(${name})
 endforeach()
+exec_test_program(with_lines SOURCES mistakes FLAGS -g)
 exec_test_program(host_threads FLAGS --default-stream per-thread)
 exec_test_program(launches FLAGS --extended-lambda -no-compress)
 exec_test_program(two_files SOURCES two_files two_files_library FLAGS -rdc=true)

@@ -19,6 +19,12 @@ __global__ void spin(int* data) {
 }
 __global__ void sample(float* out, cudaTextureObject_t texture) { *out = tex1Dfetch<float>(texture, 0); }
 
+__global__ void countInByte(int* word) {
+  int seen = *const_cast<volatile int*>(word), expected;
+  do expected = seen;
+  while ((seen = atomicCAS(word, expected, (expected & ~255) | ((expected + 1) & 255))) != expected);
+}
+
 int echo(int count, char** words) {
   for (int i = 0; i < count; ++i) std::printf("[%s]", words[i]);
   for (int letter; (letter = std::getchar()) != EOF;) std::putchar(letter);
@@ -85,6 +91,28 @@ int main(int argc, char** argv) {
   if (what == "device-pointer") std::printf("%d\n", data[3]);
   if (what == "race") race<<<1, 32>>>(data);
   if (what == "filled") fillAgain<<<1, 32>>>(partlyFilled(std::atoi(argv[2])));
+  if (what == "copy-back") cudaMemcpy(host, partlyFilled(std::atoi(argv[2])), 128, cudaMemcpyDeviceToHost);
+  if (what == "copy-on") {
+    cudaMemcpy(data, partlyFilled(std::atoi(argv[2])), 128, cudaMemcpyDeviceToDevice);
+    cudaMemcpy(host, data, 128, cudaMemcpyDeviceToHost);
+  }
+  if (what == "managed") {
+    int* managed;
+    CHECK(cudaMallocManaged(&managed, 128));
+    if (argc > 2) managed[0] = 1;
+    fillAgain<<<1, 1>>>(managed);
+  }
+  if (what == "bytes") {
+    int* bins;
+    CHECK(cudaMalloc(&bins, 4));
+    CHECK(cudaMemset(bins, 0, 1));
+    countInByte<<<1, 32>>>(bins);
+  }
+  if (what == "leak") {
+    for (int i = 0; i < 4; ++i) partlyFilled(0);
+    cudaFree(data);
+    if (argc > 2) cudaDeviceReset();
+  }
   if (what == "volume") return cornerOfVolume();
   if (what == "destructor") lastWord.data = data;
   if (what == "spin") spin<<<1, 1>>>(data);

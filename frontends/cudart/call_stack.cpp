@@ -1,0 +1,71 @@
+#include "frontends/cudart/call_stack.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <fmt/format.h>
+#include <link.h>
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "base/split.hpp"
+#include "base/text.hpp"
+#include "emulator/exec/program/source_lines.hpp"
+
+namespace wc::cudart {
+namespace {
+
+const link_map* objectAt(const void* address) {
+  Dl_info info{};
+  void* object = nullptr;
+  return dladdr1(address, &info, &object, RTLD_DL_LINKMAP) != 0 ? static_cast<const link_map*>(object) : nullptr;
+}
+
+/// Of the system, of the toolkit, or written by nvcc.
+bool isForeign(std::string_view file) {
+  return exec::isToolkitHeader(file) || file.find("/include/c++/") != std::string_view::npos || file.find("/tmpxft_") != std::string_view::npos;
+}
+
+}  // namespace
+
+CallStack CallStack::here() {
+  static const char ourMark = 0;
+  std::array<void*, 32> all{};
+  const auto end = all.begin() + backtrace(all.data(), all.size());
+  // A sanitizer's wrapper may come before our own frames.
+  const auto isOurs = [ours = objectAt(&ourMark)](void* address) { return objectAt(address) == ours; };
+  const auto first = std::find_if_not(std::find_if(all.begin(), end, isOurs), end, isOurs);
+  CallStack stack;
+  std::copy_n(first, std::min<size_t>(end - first, stack.returns_.size()), stack.returns_.begin());
+  return stack;
+}
+
+std::optional<SourceLine> CallStack::line() const {
+  const std::optional<std::string> tool = findProgram("addr2line");
+  bool calledStub = false;
+  for (void* address : returns_) {
+    const link_map* object = objectAt(address);
+    if (!tool || object == nullptr) break;
+    const std::string path = object->l_name[0] != 0 ? object->l_name : resolvedPath("/proc/self/exe");
+    if (path.find("/libc.so") != std::string::npos) continue;
+    // A return address belongs to the instruction after the call.
+    const std::string offset = fmt::format("{:x}", reinterpret_cast<uint64_t>(address) - object->l_addr - 1);
+    const std::string said = runProgram({{*tool, "--functions", "--inlines", "--exe=" + path, offset}}).out;
+    const std::vector<std::string_view> lines = splitAt(said, '\n');
+    for (size_t index = 0; index + 1 < lines.size(); index += 2) {
+      const std::string_view place = lines[index + 1].substr(0, lines[index + 1].find(" (discriminator"));
+      const std::string_view file = place.substr(0, place.rfind(':'));
+      const uint32_t line = wholeNumber<uint32_t>(place.substr(place.rfind(':') + 1)).value_or(0);
+      // A launch goes through a function that has the kernel's name and line, and then through nvcc's stubs.
+      const bool isStub = lines[index].find("__device_stub") != std::string_view::npos;
+      if (std::exchange(calledStub, isStub) || isStub) continue;
+      if (line == 0) return std::nullopt;
+      if (!isForeign(file)) return SourceLine{std::string(file), line};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace wc::cudart
