@@ -120,7 +120,7 @@ std::string fullTextOf(std::span<const Finding> findings) {
   std::string text;
   for (const Finding& finding : findings) {
     text += fmt::format("{}: {} ({} times)", summaryOf(finding), messageOf(finding), finding.count);
-    for (const auto& [source, block, thread] : finding.sites) {
+    for (const auto& [source, block, thread, onHost] : finding.sites) {
       text += fmt::format(" [{},{} {},{}]", block.x, block.y, thread.x, thread.y);
     }
     text += '\n';
