@@ -122,7 +122,7 @@ TEST_CASE("accesses are counted in their own space, even where -G makes them all
   CHECK(mixed.localLoads >= 64 / 4);  // -G keeps more variables there.
 }
 
-TEST_CASE("-G fuses no multiply-add, and does the same arithmetic") {
+TEST_CASE("a build with -G fuses no multiply-add, and does the same arithmetic") {
   if (!corpusIsCompiled()) return skip(Need::toolkit);
   const Counts plain = corpusCounts("registerTiledProduct", CorpusBuild::plain);
   const Counts debug = corpusCounts("registerTiledProduct", CorpusBuild::debug);

@@ -52,8 +52,9 @@ TEST_CASE_METHOD(DeviceFixture, "a mistake is folded with its repeats, whatever 
     CHECK(statusOf(release) == Status::invalidValue);
   }
   REQUIRE(program.findings.size() == 2);
-  CHECK(messageOf(program.findings[0]) == "fill writes 9 bytes at offset 0 of 'allocate #1', which has 8 bytes");
-  CHECK(messageOf(program.findings[1]) == "free: 'allocate #1' was freed already");
+  CHECK(messageOf(program.findings[0]) ==
+        "fill writes 9 bytes at offset 0 of 'allocate #1', which has 8 bytes (in call 1 of that function)");
+  CHECK(messageOf(program.findings[1]) == "free: 'allocate #1' was freed already (in call 2 of that function)");
   CHECK((program.findings[0].count == 2 && program.findings[1].count == 2));
 }
 

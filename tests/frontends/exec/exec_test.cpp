@@ -4,11 +4,11 @@
 
 #include <nlohmann/json.hpp>
 #include <sys/stat.h>
+#include <sys/sysinfo.h>
 
 #include "base/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/program.hpp"
-#include <sys/sysinfo.h>
 
 namespace wc::test {
 namespace {
@@ -144,7 +144,7 @@ TEST_CASE("bytes that nothing wrote are reported where they reach the host") {
   CHECK(execJson("mistakes managed")["kernels"][1]["findings"].size() == (isSwapping ? 0 : 1));
 }
 
-TEST_CASE("--leaks reports what is held at the end, or at a reset") {
+TEST_CASE("the option --leaks reports what is held at the end, or at a reset") {
   if (!canExec()) return;
   const std::string leak = "error: leak: 4 allocations of 512 bytes in all";
   checkExecCases({{"mistakes leak", {}, 0, {}},
@@ -158,7 +158,10 @@ TEST_CASE("a kernel's faults are found whether or not it is counted") {
   checkExecCases({
       {"mistakes race", {}, 1, {"In race:", "shared-race"}},
       {"mistakes race", {"--no-checks"}, 0, {}},
-      {"mistakes filled 31", {"--strict"}, 1, {"warning: uninitialized", "cudaMalloc #2"}},
+      {"mistakes filled 31",
+       {"--strict"},
+       1,
+       {"warning: uninitialized", "cudaMalloc #2", "mistakes.cu:11 thread 31 reads"}},
       {"mistakes filled 32", {"--strict"}, 0, {}},
       {"mistakes race", {"--kernel", "fill"}, 0, {"2 launches; counted and checked 1 of them"}},
       {"mistakes host-pointer", {"--kernel", "fill"}, 1, {"out-of-bounds: in fillAgain: "}},
@@ -205,7 +208,7 @@ TEST_CASE("each kernel's counts are summed over its launches, and event times ar
   CHECK(ran.err.find("emulation times") == ran.err.rfind("emulation times"));
 }
 
-TEST_CASE("--kernel and --launches choose what is counted, and the rest still runs") {
+TEST_CASE("the options --kernel and --launches choose what is counted, and the rest still runs") {
   if (!canExec()) return;
   const std::vector<std::pair<Words, std::string>> cases = {
       {{}, "fill x1 fillAgain x5"},

@@ -133,7 +133,7 @@ TEST_CASE("a stray access is a finding, and leaves the old file whole") {
   CHECK(readFile(folder / "old.npy") == "old");
 }
 
-TEST_CASE("--dump-ir prints each pass to stderr, and leaves stdout to the result") {
+TEST_CASE("the option --dump-ir prints each pass to stderr, and leaves stdout to the result") {
   const ProgramOutput dumped = RunFolder().run(runOneThread + "poke a=u32:4 0 --dump-ir --json -");
   CHECK(dumped.status == 0);
   CHECK_THAT(dumped.err, mentions("; poke after lowering") && mentions("; poke after assign-slots") &&
@@ -141,7 +141,7 @@ TEST_CASE("--dump-ir prints each pass to stderr, and leaves stdout to the result
   CHECK(dumped.out.starts_with("{"));
 }
 
-TEST_CASE("--timeout stops a runaway kernel and says where it was") {
+TEST_CASE("the option --timeout stops a runaway kernel and says where it was") {
   RunFolder().check(
       {{runOneThread + "spin --timeout 0.05", 1, {"kernels.ptx:52: error: timeout", "was stopped"}},
        {"run kernels.ptx --kernel bounded --grid 2147483647,65535 --block 1 --timeout 0.05", 1, {"timeout"}}});

@@ -90,7 +90,11 @@ int main(int argc, char** argv) {
   if (what == "checked-launch") fillAgain<<<1, 2048>>>(data), cudaGetLastError();
   if (what == "device-pointer") std::printf("%d\n", data[3]);
   if (what == "race") race<<<1, 32>>>(data);
-  if (what == "filled") fillAgain<<<1, 32>>>(partlyFilled(std::atoi(argv[2])));
+  if (what == "filled") {
+    int* partly = partlyFilled(std::atoi(argv[2]));
+    fillAgain<<<1, 32>>>(partly);
+    cudaMemcpy(host, partly, 128, cudaMemcpyDeviceToHost);
+  }
   if (what == "copy-back") cudaMemcpy(host, partlyFilled(std::atoi(argv[2])), 128, cudaMemcpyDeviceToHost);
   if (what == "copy-on") {
     cudaMemcpy(data, partlyFilled(std::atoi(argv[2])), 128, cudaMemcpyDeviceToDevice);
