@@ -82,9 +82,13 @@ std::string wordingOf(const cause::HostDereference& mistake) {
 }
 
 std::string wordingOf(const cause::UndefinedCopy& mistake) {
-  const std::string more = mistake.origin ? "; " + originText(*mistake.origin) : mistake.looksLikePadding ? "; they may be the padding of structures" : "";
- return fmt::format("{} brings the host bytes of '{}' that {} ({} of {} copied, the first at offset {}){}", mistake.call, mistake.allocation.name,
- mistake.origin ? "hold an undefined value" : "were never written", counted(mistake.undefined, "byte"), grouped(mistake.copied), mistake.firstOffset, more);
+  const std::string more = mistake.origin             ? "; " + originText(*mistake.origin)
+                           : mistake.looksLikePadding ? "; they may be the padding of structures"
+                                                      : "";
+  return fmt::format("{} brings the host bytes of '{}' that {} ({} of {} copied, the first at offset {}){}",
+                     mistake.call, mistake.allocation.name,
+                     mistake.origin ? "hold an undefined value" : "were never written",
+                     counted(mistake.undefined, "byte"), grouped(mistake.copied), mistake.firstOffset, more);
 }
 
 std::string wordingOf(const cause::Leak& leak) {

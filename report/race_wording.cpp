@@ -3,6 +3,7 @@
 #include <array>
 
 #include <fmt/format.h>
+
 #include "report/source_text.hpp"
 
 namespace wc::report {

@@ -158,10 +158,11 @@ void Checker::findUndefined(const exec::Access& access, const ShadowAccess& shad
   if (!wasWritten && !allocation.wasWritten) {
     const exec::LaneMask suspects = hasShadow ? std::exchange(read_.lanes, {}) : *access.lanes;
     // The toolkit widens an atomic on a byte to its word, whose other bytes need hold nothing.
- const bool mayBeWidened = access.bytes == 4 && (access.kind == AccessKind::atomic || access.order != isa::Order::weak);
- suspects.forEach([&](uint32_t lane) {
- const uint32_t missing = region.writtenSince->missingAt(shadowed.base + access.offsets[lane], access.bytes);
- if (mayBeWidened && missing != 0xF) return;
+    const bool mayBeWidened =
+        access.bytes == 4 && (access.kind == AccessKind::atomic || access.order != isa::Order::weak);
+    suspects.forEach([&](uint32_t lane) {
+      const uint32_t missing = region.writtenSince->missingAt(shadowed.base + access.offsets[lane], access.bytes);
+      if (mayBeWidened && missing != 0xF) return;
       read_.add(lane, hasShadow ? missing & read_.masks[lane] : missing);
     });
   }

@@ -26,15 +26,15 @@ uint64_t bitsOfBytes(uint32_t bytes) {
   return bits;
 }
 
-/// Memory has one bit of shadow for each byte. Setting a bit field of a fresh variable leaves a byte that is partly undefined,
-/// so only an output takes that for undefined.
+/// Memory has one bit of shadow for each byte. Setting a bit field of a fresh variable leaves a byte that is partly
+/// undefined, so only an output takes that for undefined.
 uint32_t bytesOfBits(uint64_t bits, uint32_t count, bool isOutput) {
-uint32_t bytes = 0;
-for (uint32_t byte = 0; byte < count; ++byte) {
-const uint64_t undefined = bits >> 8 * byte & 0xFF;
-bytes |= static_cast<uint32_t>(isOutput ? undefined != 0 : undefined == 0xFF) << byte;
-}
-return bytes;
+  uint32_t bytes = 0;
+  for (uint32_t byte = 0; byte < count; ++byte) {
+    const uint64_t undefined = bits >> 8 * byte & 0xFF;
+    bytes |= static_cast<uint32_t>(isOutput ? undefined != 0 : undefined == 0xFF) << byte;
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -118,7 +118,7 @@ void UndefinedValues::compute(const isa::Compute& compute, bool isArithmetic, ex
     affected |= taints[index]->lanes;
     partial |= taints[index]->partial;
     chooses |= source.width == isa::Width::predicate;
-comparesNumbers |= result.width == isa::Width::predicate && source.width != isa::Width::predicate;
+    comparesNumbers |= result.width == isa::Width::predicate && source.width != isa::Width::predicate;
     for (const uint32_t warp : SetBits(taints[index]->lanes.warps())) {
       if ((taints[index]->lanes.warp(warp) & context.lanes.warp(warp)) != 0)
         scratch_.origins[warp] = taints[index]->origins[warp];
@@ -140,14 +140,15 @@ comparesNumbers |= result.width == isa::Width::predicate && source.width != isa:
     const uint64_t actual = compute.function(bits[0], bits[1], bits[2], bits[3], compute.mode);
     uint64_t differences = comparesNumbers && ((undefined[0] | undefined[1]) & 0xFFFF) != 0 ? 1 : 0;
     std::array<uint64_t, probes.size()> results{};
-for (size_t round = 0; round < probes.size(); ++round) {
-const auto source = [&](size_t index) { return probed(bits[index], undefined[index], round, index); };
-results[round] = compute.function(source(0), source(1), source(2), source(3), compute.mode);
-differences |= actual ^ results[round];
-}
-// Logic and shifts show all their undefined bits between zeros and ones. What shows more is arithmetic.
-const bool spreads = (differences & exec::maskOf(result.width) & ~(results[0] ^ results[1])) != 0 || (chooses && differences != 0);
-scratch_.set(lane, spreads ? ~uint64_t{0} : differences, result.width);
+    for (size_t round = 0; round < probes.size(); ++round) {
+      const auto source = [&](size_t index) { return probed(bits[index], undefined[index], round, index); };
+      results[round] = compute.function(source(0), source(1), source(2), source(3), compute.mode);
+      differences |= actual ^ results[round];
+    }
+    // Logic and shifts show all their undefined bits between zeros and ones. What shows more is arithmetic.
+    const bool spreads =
+        (differences & exec::maskOf(result.width) & ~(results[0] ^ results[1])) != 0 || (chooses && differences != 0);
+    scratch_.set(lane, spreads ? ~uint64_t{0} : differences, result.width);
   });
   assign(result, context.lanes);
 }

@@ -25,7 +25,8 @@ const link_map* objectAt(const void* address) {
 
 /// Of the system, of the toolkit, or written by nvcc.
 bool isForeign(std::string_view file) {
-  return exec::isToolkitHeader(file) || file.find("/include/c++/") != std::string_view::npos || file.find("/tmpxft_") != std::string_view::npos;
+  return exec::isToolkitHeader(file) || file.find("/include/c++/") != std::string_view::npos ||
+         file.find("/tmpxft_") != std::string_view::npos;
 }
 
 }  // namespace

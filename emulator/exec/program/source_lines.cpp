@@ -32,7 +32,8 @@ bool isToolkitFolder(const std::string& folder) {
            isFile(folder + "nv/target");
   const auto has = [&](std::string_view part) { return folder.find(part) != std::string::npos; };
   return folder.starts_with("/usr/local/cuda") || folder.ends_with("/bin/../include/") ||
-         (has("/targets/") && folder.ends_with("-linux/include/")) || has("/site-packages/nvidia/");
+         has("/targets/x86_64-linux/") || has("/targets/sbsa-linux/") || has("/targets/aarch64-linux/") ||
+         has("/site-packages/nvidia/");
 }
 
 }  // namespace
