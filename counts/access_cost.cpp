@@ -5,15 +5,15 @@
 namespace wc::counts {
 namespace {
 
-AccessCost sumOverWarps(const exec::Access& access) {
+AccessCost sumOverWarps(const CostRules& rules, const exec::Access& access) {
   AccessCost cost;
   for (const uint32_t warp : exec::SetBits(access.lanes->warps())) {
     const WarpAccess part = warpOf(access, warp);
     uint32_t transfers = 0;
     if (access.space == isa::Space::global) {
-      transfers = sectorsOf(part);
+      transfers = rules.sectorsOf(part);
     } else {
-      const BankCost banks = bankCostOf(part);
+      const BankCost banks = rules.bankCostOf(part);
       transfers = banks.wavefronts;
       cost.conflicts += banks.conflicts;
       cost.sharedAddressBits |= (part.base + part.offsets[*exec::SetBits(part.lanes)]) % sectorBytes;
@@ -34,12 +34,12 @@ uint32_t variantOf(const exec::Access& access) {
 }  // namespace
 
 AccessCost AccessCosts::of(const exec::Access& access) {
-  if (access.footprint == 0) return sumOverWarps(access);
+  if (access.footprint == 0) return sumOverWarps(rules_, access);
   constexpr uint64_t goldenRatio = 0x9e3779b97f4a7c15;
   const uint32_t variant = variantOf(access);
   Entry& entry = entries_[(access.footprint << 32 | variant) * goldenRatio >> (64 - slotBits)];
   if (entry.footprint != access.footprint || entry.variant != variant) {
-    entry = {access.footprint, variant, sumOverWarps(access)};
+    entry = {access.footprint, variant, sumOverWarps(rules_, access)};
   }
   return entry.cost;
 }

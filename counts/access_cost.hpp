@@ -25,6 +25,8 @@ struct AccessCost {
 /// Footprints mean something to one observer only, so each has its own cache.
 class AccessCosts {
  public:
+  explicit AccessCosts(exec::SimdLevel level) : rules_(costRulesFor(level)) {}
+
   /// Of a global or shared access.
   AccessCost of(const exec::Access& access);
 
@@ -36,6 +38,7 @@ class AccessCosts {
   };
   static constexpr uint32_t slotBits = 9;
 
+  CostRules rules_;
   std::array<Entry, size_t{1} << slotBits> entries_;
 };
 

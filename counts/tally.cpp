@@ -68,8 +68,8 @@ class Tally::Worker final : public exec::Observer {
     SiteCounts tally;           ///< Without its source and opcode.
   };
 
-  explicit Worker(std::span<const exec::InstructionInfo> instructions)
-      : instructions_(instructions), firstEntry_(instructions.size(), ptx::none) {}
+  Worker(std::span<const exec::InstructionInfo> instructions, exec::SimdLevel simd)
+      : instructions_(instructions), firstEntry_(instructions.size(), ptx::none), costs_(simd) {}
 
   void enterWorkgroup(uint64_t /*workgroup*/, bool resumed) override { workgroups_ += resumed ? 0 : 1; }
 
@@ -126,11 +126,12 @@ Tally::~Tally() = default;
 
 void Tally::beginLaunch(const exec::LaunchView& launch) {
   instructions_ = launch.instructions;
+  simd_ = launch.simd;
   workers_.clear();
   profile_ = {};
 }
 
-exec::Observer& Tally::addObserver() { return *workers_.emplace_back(std::make_unique<Worker>(instructions_)); }
+exec::Observer& Tally::addObserver() { return *workers_.emplace_back(std::make_unique<Worker>(instructions_, simd_)); }
 
 void Tally::endLaunch(FindingSet& /*findings*/) {
   std::map<std::pair<uint32_t, uint32_t>, SiteCounts> merged;

@@ -65,6 +65,7 @@ class Tally final : public exec::Analysis {
   class Worker;
 
   std::span<const exec::InstructionInfo> instructions_;
+  exec::SimdLevel simd_ = exec::SimdLevel::portable;
   std::vector<std::unique_ptr<Worker>> workers_;
   Profile profile_;
 };

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "emulator/exec/lane_mask.hpp"
 #include "emulator/exec/simd/vectorize.hpp"
@@ -13,14 +14,19 @@
 namespace wc::counts {
 namespace {
 
-using Lanes4 = uint32_t __attribute__((vector_size(16)));
-using Lanes8 = uint32_t __attribute__((vector_size(32)));
-
-template <class Vector>
-class CostRules {
+template <size_t vectorBytes>
+class VectorRules {
  public:
   [[gnu::always_inline]] static uint32_t sectors(const WarpAccess& access) {
-    return std::popcount(firstOfEach(unitsOf(access, std::countr_zero(sectorBytes), access.lanes)));
+    if (std::has_single_bit(access.lanes)) return 1;
+    const Row<uint32_t> units = unitsOf(access, std::countr_zero(sectorBytes), access.lanes);
+    if (vectorBytes == 32 && seemsCompact(access)) {
+      const int marked = std::popcount(marksOf(units));
+      if (marked == std::popcount(access.lanes) || differingBits(units) < 64) return marked;
+    }
+    // Half-width keys take half the time. If even they all differ, it does not matter what was cut off.
+    const uint32_t distinct = countDistinct(narrowed(units));
+    return int(distinct) == std::popcount(access.lanes) || narrowsExactly(units) ? distinct : countDistinct(units);
   }
 
   [[gnu::always_inline]] static BankCost banks(const WarpAccess& access) {
@@ -34,8 +40,11 @@ class CostRules {
     for (uint32_t first = 0; first < lanesPerWarp; first += groupLanes) {
       const uint32_t group = access.lanes & exec::wholeWarp >> (lanesPerWarp - groupLanes) << first;
       if (group == 0) continue;
-      const Keys units = unitsOf(access, shift, group);
-      const uint32_t wavefronts = longestQueue(units, firstOfEach(units), wideBanks);
+      const Row<uint32_t> units = unitsOf(access, shift, group);
+      const uint32_t wavefronts = vectorBytes == 32 && std::popcount(banksOf(units, wideBanks)) == std::popcount(group)
+                                      ? 1
+                                  : narrowsExactly(units) ? longestQueue(narrowed(units), wideBanks)
+                                                          : longestQueue(units, wideBanks);
       cost.wavefronts += wavefronts;
       cost.conflicts += wavefronts - 1;
     }
@@ -43,75 +52,146 @@ class CostRules {
   }
 
  private:
-  static constexpr uint32_t width = sizeof(Vector) / sizeof(uint32_t), vectors = lanesPerWarp / width;
+  template <class T>
+  using Row = std::array<T, lanesPerWarp>;
 
-  /// A value for each lane.
-  struct Keys {
-    Vector parts[vectors];
+  template <class T>
+  struct VectorOf {
+    // NOLINTNEXTLINE(modernize-use-using): g++ drops the attribute from an alias that depends on a parameter.
+    typedef T Type __attribute__((vector_size(vectorBytes)));
   };
-
-  [[gnu::always_inline]] static Keys keysFrom(const uint32_t* values) {
-    Keys keys;
-#pragma GCC unroll 8
-    for (uint32_t part = 0; part < vectors; ++part)
-      std::memcpy(&keys.parts[part], values + part * width, sizeof(Vector));
-    return keys;
-  }
 
   /// Which aligned unit of 2^shift bytes each lane touches, counted from the sector of the base. Lanes outside `lanes`
   /// take the unit of one inside, and so add none of their own.
-  [[gnu::always_inline]] static Keys unitsOf(const WarpAccess& access, uint32_t shift, uint32_t lanes) {
+  [[gnu::always_inline]] static Row<uint32_t> unitsOf(const WarpAccess& access, uint32_t shift, uint32_t lanes) {
     const uint32_t skew = access.base % sectorBytes, remainder = (1U << shift) - 1;
     const uint32_t filler = access.offsets[std::countr_zero(lanes)];
-    const Keys bits = keysFrom(exec::bitOfLane.data());
-    Keys units = keysFrom(access.offsets);
-#pragma GCC unroll 8
-    for (uint32_t part = 0; part < vectors; ++part) {
-      const Vector offsets = (bits.parts[part] & lanes) != 0 ? units.parts[part] : Vector{} + filler;
+    Row<uint32_t> units;
+    WARPCOUNT_EACH_LANE(lane) {
+      const uint32_t own = access.offsets[lane], offset = (lanes & exec::bitOfLane[lane]) == 0 ? filler : own;
       // Whole units and remainders are added apart, since base plus offset may not fit 32 bits.
-      units.parts[part] = (offsets >> shift) + (((offsets & remainder) + skew) >> shift);
+      units[lane] = (offset >> shift) + (((offset & remainder) + skew) >> shift);
     }
     return units;
   }
 
-  /// The lanes whose key no lower lane has.
-  [[gnu::always_inline]] static uint32_t firstOfEach(const Keys& keys) {
-    const Keys bits = keysFrom(exec::bitOfLane.data());
-    // Each vector meets the row at every shift to its left. Zeros pad the row, so keys, all below 2^31, are made odd.
-    std::array<uint32_t, width + lanesPerWarp> row{};
-#pragma GCC unroll 8
-    for (uint32_t part = 0; part < vectors; ++part) {
-      const Vector odd = keys.parts[part] * 2 + 1;
-      std::memcpy(&row[width + part * width], &odd, sizeof odd);
-    }
-    asm("" : "+m"(row));  // Or clang turns the loads below into shuffles, which take half as long again.
-    Keys own = keysFrom(&row[width]), repeats{};
-#pragma GCC unroll 32
-    for (uint32_t start = 1; start < lanesPerWarp; ++start) {
-      Vector earlier;
-      std::memcpy(&earlier, &row[start], sizeof earlier);
-#pragma GCC unroll 8
-      for (uint32_t part = start / width; part < vectors; ++part) repeats.parts[part] |= own.parts[part] == earlier;
-    }
-    Vector firsts{};
-#pragma GCC unroll 8
-    for (uint32_t part = 0; part < vectors; ++part) firsts |= ~repeats.parts[part] & bits.parts[part];
-    uint32_t lanes = 0;
-#pragma GCC unroll 8
-    for (uint32_t lane = 0; lane < width; ++lane) lanes |= firsts[lane];
-    return lanes;
+  [[gnu::always_inline]] static Row<uint16_t> narrowed(const Row<uint32_t>& units) {
+    Row<uint16_t> keys;
+    WARPCOUNT_EACH_LANE(lane) keys[lane] = static_cast<uint16_t>(units[lane]);
+    return keys;
   }
 
-  /// The most of these lanes that meet in one of so many banks.
-  [[gnu::always_inline]] static uint32_t longestQueue(const Keys& units, uint32_t lanes, uint32_t wideBanks) {
-    std::array<uint32_t, lanesPerWarp> row;
-    std::memcpy(row.data(), &units, sizeof row);
-    std::array<uint32_t, bankCount> queues{};
-    uint32_t longest = 0;
-#pragma GCC unroll 32
-    for (uint32_t lane = 0; lane < lanesPerWarp; ++lane) {
-      longest = std::max(longest, queues[row[lane] & (wideBanks - 1)] += lanes >> lane & 1);
+  [[gnu::always_inline]] static uint32_t differingBits(const Row<uint32_t>& units) {
+    uint32_t differences = 0;
+    WARPCOUNT_EACH_LANE(lane) differences |= units[lane] ^ units[0];
+    return differences;
+  }
+
+  [[gnu::always_inline]] static bool narrowsExactly(const Row<uint32_t>& units) {
+    return differingBits(units) >> 16 == 0;
+  }
+
+  /// Whether the lanes at the two ends are within 64 sectors.
+  [[gnu::always_inline]] static bool seemsCompact(const WarpAccess& access) {
+    const uint32_t distance =
+        access.offsets[std::bit_width(access.lanes) - 1] - access.offsets[std::countr_zero(access.lanes)];
+    return distance + 64 * sectorBytes < 128 * sectorBytes;
+  }
+
+  /// A bit for each unit, modulo 64.
+  [[gnu::always_inline]] static uint64_t marksOf(const Row<uint32_t>& units) {
+    uint32_t even = 0, odd = 0;
+    WARPCOUNT_EACH_LANE(lane) {
+      const uint32_t place = units[lane] >> 1 & 31;
+      even |= (~units[lane] & 1) << place;
+      odd |= (units[lane] & 1) << place;
     }
+    return uint64_t{odd} << 32 | even;
+  }
+
+  [[gnu::always_inline]] static uint32_t banksOf(const Row<uint32_t>& units, uint32_t wideBanks) {
+    uint32_t banks = 0;
+    WARPCOUNT_EACH_LANE(lane) banks |= 1U << (units[lane] & (wideBanks - 1));
+    return banks;
+  }
+
+  /// The comparisons of `findRepeats` for a row of two vectors, shifted in registers.
+  template <class Vector, size_t... shift>
+  [[gnu::always_inline]] static void meetShifts(const Vector (&row)[3], Vector (&repeats)[2],
+                                                std::index_sequence<shift...> lanes) {
+    (meetShift<shift>(row, repeats, lanes), ...);
+  }
+
+  template <size_t shift, class Vector, size_t... lane>
+  [[gnu::always_inline]] static void meetShift(const Vector (&row)[3], Vector (&repeats)[2],
+                                               std::index_sequence<lane...> /*lanes*/) {
+    const Vector low = __builtin_shufflevector(row[0], row[1], (shift + lane)...);
+    const Vector high = __builtin_shufflevector(row[1], row[2], (shift + lane)...);
+    repeats[0] |= Vector(row[1] == low);
+    repeats[1] |= Vector(row[2] == low) | Vector(row[2] == high);
+  }
+
+  /// All ones for each lane whose key a lower lane has, and for lane 0.
+  template <class Key>
+  [[gnu::always_inline]] static Row<Key> findRepeats(const Row<Key>& keys) {
+    using Vector = typename VectorOf<Key>::Type;
+    constexpr uint32_t width = vectorBytes / sizeof(Key), parts = lanesPerWarp / width;
+    // Each vector meets the row at every shift to its left, where lane 0's key pads it.
+    Vector row[1 + parts], own[parts], repeats[parts] = {};
+    row[0] = Vector{} + keys[0];
+#pragma GCC unroll 8
+    for (uint32_t part = 0; part < parts; ++part) {
+      std::memcpy(&own[part], &keys[part * width], vectorBytes);
+      row[1 + part] = own[part];
+    }
+    if constexpr (width == 16) {
+      meetShifts(row, repeats, std::make_index_sequence<width>());
+    } else {
+      asm("" : "+m"(row));  // Or clang turns the loads below into shuffles, which at this width take longer.
+#pragma GCC unroll 32
+      for (uint32_t start = 1; start < lanesPerWarp; ++start) {
+        Vector earlier;
+        std::memcpy(&earlier, reinterpret_cast<const Key*>(row) + start, vectorBytes);
+#pragma GCC unroll 8
+        for (uint32_t part = start / width; part < parts; ++part) repeats[part] |= Vector(own[part] == earlier);
+      }
+    }
+    Row<Key> found;
+#pragma GCC unroll 8
+    for (uint32_t part = 0; part < parts; ++part) std::memcpy(&found[part * width], &repeats[part], vectorBytes);
+    return found;
+  }
+
+  template <class Key>
+  [[gnu::always_inline]] static uint32_t countDistinct(const Row<Key>& keys) {
+    const Row<Key> repeats = findRepeats(keys);
+    Key distinct = lanesPerWarp + 1;
+    WARPCOUNT_EACH_LANE(lane) distinct += repeats[lane];
+    return distinct;
+  }
+
+  /// The most distinct units that meet in one of so many banks.
+  template <class Key>
+  [[gnu::always_inline]] static uint32_t longestQueue(const Row<Key>& units, uint32_t wideBanks) {
+    using Vector = typename VectorOf<uint8_t>::Type;
+    const Row<Key> repeats = findRepeats(units);
+    const auto bankBits = static_cast<Key>(wideBanks - 1);
+    Row<uint8_t> banks, queues;
+    WARPCOUNT_EACH_LANE(lane) {
+      banks[lane] = static_cast<uint8_t>((units[lane] & bankBits) | repeats[lane]);
+      queues[lane] = static_cast<uint8_t>(lane);
+    }
+    asm("" : "+m"(banks));  // Broadcasts are cheapest from memory.
+    for (uint32_t first = 0; first < bankCount; first += vectorBytes) {
+      Vector numbers;
+      std::memcpy(&numbers, &queues[first], vectorBytes);
+      Vector lengths = -Vector(numbers == static_cast<uint8_t>(units[0] & bankBits));
+#pragma GCC unroll 32
+      for (uint32_t lane = 1; lane < lanesPerWarp; ++lane) lengths -= Vector(numbers == banks[lane]);
+      std::memcpy(&queues[first], &lengths, vectorBytes);
+    }
+    uint8_t longest = 0;
+    WARPCOUNT_EACH_LANE(bank) longest = queues[bank] > longest ? queues[bank] : longest;
     return longest;
   }
 
@@ -125,31 +205,26 @@ class CostRules {
   }
 };
 
-}  // namespace
-
-uint32_t portableSectorsOf(const WarpAccess& access) { return CostRules<Lanes4>::sectors(access); }
-BankCost portableBankCostOf(const WarpAccess& access) { return CostRules<Lanes4>::banks(access); }
+uint32_t portableSectorsOf(const WarpAccess& access) { return VectorRules<16>::sectors(access); }
+BankCost portableBankCostOf(const WarpAccess& access) { return VectorRules<16>::banks(access); }
 
 #ifdef __x86_64__
-namespace {
-
 [[gnu::target("avx2,bmi,bmi2,popcnt")]] uint32_t avx2SectorsOf(const WarpAccess& access) {
-  return CostRules<Lanes8>::sectors(access);
+  return VectorRules<32>::sectors(access);
 }
 [[gnu::target("avx2,bmi,bmi2,popcnt")]] BankCost avx2BankCostOf(const WarpAccess& access) {
-  return CostRules<Lanes8>::banks(access);
+  return VectorRules<32>::banks(access);
 }
-bool runsAvx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"); }
+#endif
 
 }  // namespace
 
-uint32_t sectorsOf(const WarpAccess& access) { return runsAvx2() ? avx2SectorsOf(access) : portableSectorsOf(access); }
-BankCost bankCostOf(const WarpAccess& access) {
-  return runsAvx2() ? avx2BankCostOf(access) : portableBankCostOf(access);
-}
-#else
-uint32_t sectorsOf(const WarpAccess& access) { return portableSectorsOf(access); }
-BankCost bankCostOf(const WarpAccess& access) { return portableBankCostOf(access); }
+CostRules costRulesFor([[maybe_unused]] exec::SimdLevel level) {
+#ifdef __x86_64__
+  // A warp's half-width keys fill only two vectors of AVX2, so AVX-512 has nothing to add.
+  if (level != exec::SimdLevel::portable) return {avx2SectorsOf, avx2BankCostOf};
 #endif
+  return {portableSectorsOf, portableBankCostOf};
+}
 
 }  // namespace wc::counts

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "emulator/exec/options.hpp"
+
 namespace wc::counts {
 
 inline constexpr uint32_t sectorBytes = 32;
@@ -24,11 +26,12 @@ struct BankCost {
   uint32_t conflicts = 0;  ///< The wavefronts beyond one for each group of lanes that is served together.
 };
 
-uint32_t sectorsOf(const WarpAccess& access);
-BankCost bankCostOf(const WarpAccess& access);
+struct CostRules {
+  uint32_t (*sectorsOf)(const WarpAccess& access);
+  BankCost (*bankCostOf)(const WarpAccess& access);
+};
 
-/// What those two come to on a CPU without AVX2, declared so that tests reach it on any CPU.
-uint32_t portableSectorsOf(const WarpAccess& access);
-BankCost portableBankCostOf(const WarpAccess& access);
+/// The same answers at any level that the CPU runs.
+CostRules costRulesFor(exec::SimdLevel level);
 
 }  // namespace wc::counts

@@ -11,13 +11,20 @@ warpcount_add_library(emulator FOLDERS exec exec/program exec/registers exec/sim
                       USES warpcount_passes Threads::Threads)
 warpcount_add_library(checks FOLDERS checks USES warpcount_emulator)
 
-# Highway's headers alone: see lane_loops.cpp, which includes itself and so cannot share a unit.
+# Many CPUs guess a switch's jump far worse than its branches: see call_sites.hpp. And g++ would read two members that
+# were just written one by one as a vector, which has to wait for both.
+target_compile_options(warpcount_emulator PRIVATE -fno-jump-tables $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+
+# Highway's headers alone: see levels.hpp. A file of loops includes itself for each level, and so cannot share a unit.
 target_include_directories(warpcount_emulator SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
-set(lane_loop_level -O3)
+set(lane_loop_level -O3 $<$<CXX_COMPILER_ID:GNU>:-ftree-slp-vectorize>)
 if(WARPCOUNT_SANITIZE)
-  # The sanitizers' checks keep every loop from being vectorized, of which clang would warn.
-  set(lane_loop_level -O1 $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+  set(lane_loop_level -O1)
 endif()
-set_source_files_properties(exec/simd/lane_loops.cpp PROPERTIES
+# Not every level has vectors for every meaning, and a sanitized build has them for none. clang would warn of each.
+list(APPEND lane_loop_level $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+set(level_files integer float move product warp)
+list(TRANSFORM level_files REPLACE ".+" "exec/simd/\\0_loops.cpp")
+set_source_files_properties(${level_files} PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_OPTIONS "${lane_loop_level};-fno-math-errno;-fno-trapping-math")

@@ -46,16 +46,25 @@ void Context::merge(Value& value, const void* from, const LaneMask& only) const 
 
 [[gnu::noinline]] void Context::merge(Value& value, Regular regular) {
   if (value.regular == regular) return;
+  if (threadCount == 1) {
+    makeDense(value);
+    const uint32_t lane = lanes.first();
+    return Value::writeRow(value.row, value.width, lane, regular.base + regular.pattern->offsets[lane]);
+  }
   Value incoming{.regular = regular, .row = scratchRow.data(), .width = value.width};
   expand(incoming, lanes.warps());
   merge(value, incoming.row, lanes);
 }
 
-void Context::setLanes(const LaneMask& mask) {
+void Context::setLanes(const LaneMask& mask, uint64_t serial) {
   lanes = mask;
-  threadCount = mask.count();
-  warpCount = std::popcount(mask.warps());
-  lanesSerial = threadCount == plan.laneCount ? 1 : ++lastSerial;
+  noteLanes(serial);
+}
+
+void Context::noteLanes(uint64_t serial) {
+  threadCount = lanes.count();
+  warpCount = std::popcount(lanes.warps());
+  lanesSerial = threadCount == plan.laneCount ? allLanesSerial : serial != 0 ? serial : ++lastSerial;
 }
 
 LaneMask Context::lanesLikeFirst(passes::Slot slot, const LaneMask& among) const {

@@ -35,7 +35,8 @@ struct AccessPart {
   const uint32_t* offsets = nullptr;
   const LaneMask* lanes = nullptr;
   const Footprint* footprint = nullptr;
-  bool isWhole = true;  ///< It has all the active lanes, and every offset of an active warp is safe to load from.
+  bool isWhole = true;      ///< It has all the active lanes, and every offset of an active warp is safe to load from.
+  bool oneAddress = false;  ///< All its lanes touch `memory` itself.
 };
 
 struct Context {
@@ -49,18 +50,29 @@ struct Context {
   }
   const uint32_t* words(passes::Slot slot) { return static_cast<const uint32_t*>(row(slot)); }
 
-  /// Calls `fill(row)` for a row in which to put the active lanes' results. It may spoil the other lanes.
+  /// Calls `fill(row)` for a row in which to put the active lanes' results. It may spoil the other lanes of
+  /// their warps.
   template <class Fill>
   void write(passes::Slot slot, Fill&& fill) {
     Value& value = registers[slot];
-    if (value.held) [[unlikely]] {
+    if (spares(value)) [[unlikely]] {
       fill(scratchRow.data());
       merge(value, scratchRow.data(), lanes);
     } else {
-      fill(value.row);
-      value.setDense();
+      fill(rowToFill(value));
     }
   }
+
+  /// Whether the value has lanes in the active warps that a write must leave alone.
+  bool spares(const Value& value) const { return value.held && !hasWholeWarps(); }
+  /// For a caller who overwrites the active warps, and has fetched all its sources.
+  void* rowToFill(Value& value) const {
+    if (value.held) [[unlikely]]
+      makeDense(value);
+    value.setDense();
+    return value.row;
+  }
+  bool hasWholeWarps() const { return threadCount == warpCount * lanesPerWarp; }
 
   void assign(passes::Slot slot, Regular regular) {
     Value& value = registers[slot];
@@ -78,7 +90,10 @@ struct Context {
   void merge(Value& value, const void* from, const LaneMask& only) const;
   void merge(Value& value, Regular regular);
 
-  void setLanes(const LaneMask& mask);
+  /// `serial` is that of an earlier time when these lanes ran, or 0.
+  void setLanes(const LaneMask& mask, uint64_t serial = 0);
+  /// After a change to `lanes` itself.
+  void noteLanes(uint64_t serial = 0);
   /// The lanes of `among` in which the slot has the same value as in the first of them.
   LaneMask lanesLikeFirst(passes::Slot slot, const LaneMask& among) const;
 
@@ -98,8 +113,8 @@ struct Context {
 
   // The running strand.
   Value* registers = nullptr;
-  /// Changes whenever `lanes` may have, except that a whole workgroup's is always the same.
-  uint64_t lanesSerial = 0;
+  static constexpr uint64_t allLanesSerial = 1;
+  uint64_t lanesSerial = 0;  ///< Equal serials mean equal lanes.
   uint32_t threadCount = 0, warpCount = 0;
   LaneMask lanes;
   uint32_t stackBegin = 0, stackEnd = 0;
@@ -121,14 +136,16 @@ struct Context {
   Polling polling;
   PatternStore patterns;
   FindingSet findings;
-  uint64_t lastSerial = 1;
+  uint64_t lastSerial = allLanesSerial;
   /// Called now and then, with the place that a thread has reached. It throws to stop the run.
   std::function<void(Site site, uint32_t lane)> checkpoint;
   uint32_t observedThreads = 0;
+  uint32_t nextBank = 0;  ///< Of call sites.
 
   // Scratch space, good for one operation.
   AlignedVector<uint64_t> scratchRow;
   AlignedVector<uint32_t> scratchOffsets, scratchLocalOffsets;
+  AccessPart wholePart;
   std::vector<AccessPart> scratchParts;
   std::vector<LaneMask> scratchMasks;
   const std::byte* stagedCopy = nullptr;  ///< What a cp.async is about to store, 16 bytes for each lane.

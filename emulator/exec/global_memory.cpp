@@ -7,6 +7,7 @@
 
 #include <sys/mman.h>
 
+#include "base/huge_pages.hpp"
 #include "emulator/exec/program/layout.hpp"
 #include "emulator/exec/written_bytes.hpp"
 
@@ -57,6 +58,7 @@ Region& GlobalMemory::allocate(std::string name, uint64_t bytes) {
   // calloc leaves large blocks to the kernel's zero pages, so memory that is never touched costs nothing.
   std::unique_ptr<void, Free> owned(bytes < beyondAnyHost ? std::calloc(bytes + cacheLine, 1) : nullptr);
   if (!owned) throw std::bad_alloc();
+  preferHugePages(owned.get(), bytes);
   auto* storage = reinterpret_cast<std::byte*>(alignUp(reinterpret_cast<uint64_t>(owned.get()), cacheLine));
   Entry& entry = insert(std::move(name), reserveAddresses(bytes), {storage, bytes});
   entry.owned = std::move(owned);

@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <cstring>
+#include <initializer_list>
 
 #include "base/hash.hpp"
 #include "emulator/exec/simd/vectorize.hpp"
@@ -50,7 +52,11 @@ class LaneMask {
 
   uint32_t count() const {
     uint32_t lanes = 0;
-    for (const uint32_t index : SetBits(warps_)) lanes += std::popcount(words_[index]);
+    forEachRun(warps_, [&](uint32_t first) {
+      std::array<uint64_t, run / 2> pairs;
+      std::memcpy(pairs.data(), &words_[first], sizeof pairs);
+      lanes += std::popcount(pairs[0]) + std::popcount(pairs[1]) + std::popcount(pairs[2]) + std::popcount(pairs[3]);
+    });
     return lanes;
   }
 
@@ -58,6 +64,12 @@ class LaneMask {
   uint32_t first() const {
     const uint32_t index = *SetBits(warps_);
     return index * lanesPerWarp + *SetBits(words_[index]);
+  }
+
+  /// The highest, likewise.
+  uint32_t last() const {
+    const uint32_t index = std::bit_width(warps_) - 1;
+    return index * lanesPerWarp + std::bit_width(words_[index]) - 1;
   }
 
   template <class Visit>
@@ -93,25 +105,78 @@ class LaneMask {
     return kept;
   }
 
+  /// The lanes for which a predicate's row, which is padded to whole runs, has a bit.
+  LaneMask where(const uint32_t* row) const {
+    LaneMask kept;
+    kept.combine(*this, row, [](Words own, Words theirs) { return own & theirs; });
+    return kept;
+  }
+
   void operator|=(const LaneMask& other) {
-    for (const uint32_t index : SetBits(other.warps_)) words_[index] |= other.words_[index];
+    forEachRun(other.warps_, [&](uint32_t first) {
+      for (const uint32_t at : {first, first + 4}) store(at, load(&words_[at]) | load(&other.words_[at]));
+    });
     warps_ |= other.warps_;
   }
   void operator&=(const LaneMask& other) {
-    for (const uint32_t index : SetBits(warps_)) setWarp(index, words_[index] & other.words_[index]);
+    combine(*this, other.words(), [](Words own, Words theirs) { return own & theirs; });
   }
   void operator-=(const LaneMask& other) {
-    for (const uint32_t index : SetBits(warps_ & other.warps_)) setWarp(index, words_[index] & ~other.words_[index]);
+    combine(*this, other.words(), [](Words own, Words theirs) { return own & ~theirs; });
   }
 
   bool operator==(const LaneMask& other) const {
     if (warps_ != other.warps_) return false;
-    uint32_t difference = 0;
-    for (const uint32_t index : SetBits(warps_)) difference |= words_[index] ^ other.words_[index];
-    return difference == 0;
+    Words difference{};
+    forEachRun(warps_, [&](uint32_t first) {
+      for (const uint32_t at : {first, first + 4}) difference |= load(&words_[at]) ^ load(&other.words_[at]);
+    });
+    return nonZero(difference) == 0;
   }
 
  private:
+  // Whole sets are handled a run of eight warps at a time, which for most workgroups leaves nothing to branch on.
+  static constexpr uint32_t run = 8;
+  using Words = uint32_t __attribute__((vector_size(16)));
+
+  template <class Visit>
+  [[gnu::always_inline]] static void forEachRun(uint32_t warps, Visit&& visit) {
+    visit(0);
+    for (uint32_t first = run; (warps >>= run) != 0; first += run) visit(first);
+  }
+
+  static Words load(const uint32_t* from) {
+    Words words;
+    std::memcpy(&words, from, sizeof words);
+    return words;
+  }
+  void store(uint32_t first, Words words) { std::memcpy(&words_[first], &words, sizeof words); }
+
+  /// A bit for each word that is not zero.
+  static uint32_t nonZero(Words words) {
+#ifdef __SSE__
+    using Signs = float __attribute__((vector_size(16)));
+    return __builtin_ia32_movmskps(Signs(words == 0)) ^ 0xF;
+#else
+    const Words bits = Words(words != 0) & Words{1, 2, 4, 8};
+    return bits[0] | bits[1] | bits[2] | bits[3];
+#endif
+  }
+
+  /// Becomes a part of `whole`. It must be that set or empty to begin with.
+  template <class Keep>
+  void combine(const LaneMask& whole, const uint32_t* others, Keep keep) {
+    uint32_t warps = 0;
+    forEachRun(whole.warps_, [&](uint32_t first) {
+      for (const uint32_t at : {first, first + 4}) {
+        const Words kept = keep(load(&whole.words_[at]), load(others + at));
+        store(at, kept);
+        warps |= nonZero(kept) << at;
+      }
+    });
+    warps_ = warps;
+  }
+
   std::array<uint32_t, maxWarps> words_{};
   uint32_t warps_ = 0;
 };

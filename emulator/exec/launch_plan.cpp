@@ -76,7 +76,8 @@ LaunchPlan::LaunchPlan(Device& host, LoadedModule& loaded, const DeviceLaunch& l
   laneCount = static_cast<uint32_t>(geometry.block.volume());
   rowLanes = static_cast<uint32_t>(alignUp(laneCount, lanesPerWarp));
   workgroups = rangeToRun(options.workgroups, geometry.grid.volume());
-  if (!program.signals) {
+  signals = program.signals && !(options.anyOrder && program.onlyTakesTickets && !program.releases);
+  if (!signals && workgroups.count > 1) {
     workers = static_cast<uint32_t>(
         std::min<uint64_t>(options.threads != 0 ? options.threads : availableCores(), workgroups.count));
   }

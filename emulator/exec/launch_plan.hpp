@@ -42,6 +42,7 @@ struct LaunchPlan {
   Geometry geometry;
   uint64_t environment;
   WorkgroupRange workgroups;
+  bool signals = false;  ///< Workgroups take turns on one worker.
   uint32_t workers = 1;
   uint32_t laneCount = 0;
   uint32_t rowLanes = 0;  ///< laneCount in whole warps.

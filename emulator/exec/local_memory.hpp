@@ -29,28 +29,30 @@ class LocalMemory {
   }
 
   std::byte* data() { return bytes_.data(); }
-  uint32_t offsetOf(uint32_t lane, uint32_t address) const {
-    return (address / unitBytes * lanes_ + lane) * unitBytes + address % unitBytes;
+  static uint32_t offsetOf(uint32_t lane, uint32_t address, uint32_t lanes) {
+    return (address / unitBytes * lanes + lane) * unitBytes + address % unitBytes;
   }
+  uint32_t offsetOf(uint32_t lane, uint32_t address) const { return offsetOf(lane, address, lanes_); }
   std::byte& at(uint32_t lane, uint32_t address) { return bytes_[offsetOf(lane, address)]; }
 
   /// Within each lane's own stack.
   void copy(const LaneMask& lanes, uint32_t from, uint32_t to, uint32_t bytes) {
-    const bool byWords = (from | to | bytes) % 4 == 0;
-    for (uint32_t done = 0; done < bytes; done += byWords ? 4 : 1) {
-      const std::byte* source = &at(0, from + done);
-      std::byte* target = &at(0, to + done);
-      lanes.forEach([&](uint32_t lane) {
-        if (byWords) {
-          std::memcpy(target + lane * unitBytes, source + lane * unitBytes, 4);
-        } else {
-          target[lane * unitBytes] = source[lane * unitBytes];
-        }
-      });
-    }
+    const uint32_t alignment = from | to | bytes;
+    if (alignment % 8 == 0) return copyBy<8>(lanes, from, to, bytes);
+    if (alignment % 4 == 0) return copyBy<4>(lanes, from, to, bytes);
+    copyBy<1>(lanes, from, to, bytes);
   }
 
  private:
+  template <uint32_t step>
+  void copyBy(const LaneMask& lanes, uint32_t from, uint32_t to, uint32_t bytes) {
+    for (uint32_t done = 0; done < bytes; done += step) {
+      const std::byte* source = &at(0, from + done);
+      std::byte* target = &at(0, to + done);
+      lanes.forEach([=](size_t lane) { std::memcpy(target + lane * unitBytes, source + lane * unitBytes, step); });
+    }
+  }
+
   uint32_t lanes_;
   Bytes bytes_;
 };

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "emulator/exec/lane_mask.hpp"
+#include "emulator/exec/options.hpp"
 #include "emulator/exec/region.hpp"
 #include "emulator/isa/operation.hpp"
 #include "emulator/launch/finding.hpp"
@@ -196,6 +197,7 @@ struct LaunchView {
   Geometry geometry;
   uint64_t firstWorkgroup = 0, workgroupCount = 0;  ///< The part of the grid that runs.
   uint32_t workers = 1;
+  SimdLevel simd = SimdLevel::portable;
   const ptx::Module* module = nullptr;
   std::span<const InstructionInfo> instructions;
   std::span<const LineInfo> lines;

@@ -47,6 +47,8 @@ struct EmulationOptions {
   bool referencePath = false;     ///< Keep every register dense and use no vector loop.
   std::optional<SimdLevel> simd;  ///< The best that the CPU has, if not given.
   bool roundFmaTwice = false;     ///< Run fma.rn.f32 as a rounded product and a rounded sum.
+  bool anyOrder =
+      false;  ///< Workgroups that only take tickets may run on all cores, and so get other tickets each time.
   std::optional<WorkgroupRange> workgroups;
   std::optional<double> timeoutSeconds;
   const std::atomic<bool>* interrupt = nullptr;  ///< Once true, the launch stops as if its time were up.

@@ -27,14 +27,14 @@ Worker::Worker(const LaunchPlan& plan, WorkgroupQueue& queue, ObserverLists obse
 }
 
 WorkerOutcome Worker::run() {
-  const size_t capacity = plan_.program.signals ? residentWorkgroups(plan_.geometry, plan_.options.limits) : 1;
+  const size_t capacity = plan_.signals ? residentWorkgroups(plan_.geometry, plan_.options.limits) : 1;
   while (!plan_.stopping.load(std::memory_order_relaxed)) {
     if (alive_.size() < capacity && startNext()) continue;
     if (alive_.empty()) break;
     if (giveTurns() || endsItsWaitAlone(0) || endsItsWaitAlone(alive_.size() - 1)) continue;
     for (const std::unique_ptr<Workgroup>& workgroup : alive_) stopWith(workgroup->describeStall());
     while (!alive_.empty()) retire(0);
-    if (plan_.program.signals) break;
+    if (plan_.signals) break;
     pollsBeforeDeadlock_ = 1 << 10;  // The rest of the grid most likely has the same fault.
   }
   while (!alive_.empty()) retire(0);
@@ -92,7 +92,7 @@ bool Worker::giveTurn(Workgroup& workgroup) {
   } catch (Fault& fault) {
     stopWith(std::move(fault.finding));
     // Independent workgroups go on, so that the findings do not depend on which was first. These might wait for it.
-    if (plan_.program.signals) plan_.stopping = true;
+    if (plan_.signals) plan_.stopping = true;
   } catch (const Stopped&) {
   }
   return false;

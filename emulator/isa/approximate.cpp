@@ -6,19 +6,6 @@
 namespace wc::isa {
 namespace {
 
-float sine(float a) { return canonical(float(std::sin(double{a}))); }
-float cosine(float a) { return canonical(float(std::cos(double{a}))); }
-float binaryLogarithm(float a) { return canonical(float(std::log2(double{a}))); }
-float hyperbolicTangent(float a) { return canonical(float(std::tanh(double{a}))); }
-
-/// The coarse f64 forms read and write only the upper 32 bits.
-template <auto function>
-double onUpperWord(double a) {
-  constexpr uint64_t upper = ~uint64_t{0} << 32;
-  const double result = flush(function(flush(fromBits<double>(toBits(a) & upper))));
-  return fromBits<double>((std::isnan(result) ? ~uint64_t{0} >> 1 : toBits(result)) & upper);
-}
-
 template <auto function>
 void approximately(Decoder& d) {
   d.applyFloat(meaning<function>, d.has("ftz"));

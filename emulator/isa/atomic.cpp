@@ -1,4 +1,6 @@
-// Atomics and fences. An update takes the value in memory first.
+// Atomics and fences.
+#include "emulator/isa/atomic.hpp"
+
 #include "emulator/isa/decoder.hpp"
 #include "emulator/isa/floating.hpp"
 #include "emulator/isa/integer.hpp"
@@ -7,16 +9,6 @@
 
 namespace wc::isa {
 namespace {
-
-template <class T>
-T exchange(T /*old*/, T value) {
-  return value;
-}
-
-template <class T>
-T compareAndSwap(T old, T expected, T value) {
-  return old == expected ? value : old;
-}
 
 uint32_t incrementUpTo(uint32_t old, uint32_t limit) { return old >= limit ? 0 : old + 1; }
 

@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 
-#include "emulator/isa/convert.hpp"
 #include "emulator/isa/decoder.hpp"
 #include "emulator/isa/table.hpp"
 
@@ -61,16 +60,6 @@ uint32_t funnelRightClamped(uint32_t lower, uint32_t upper, uint32_t count) {
   return count >= 32 ? upper : funnelRight(lower, upper, count);
 }
 
-/// Each of four nibbles picks a byte of `upper:lower`; its top bit asks for that byte's sign instead.
-uint32_t permuteBytes(uint32_t lower, uint32_t upper, uint32_t selectors) {
-  uint32_t permuted = 0;
-  for (uint32_t i = 0; i < 4; ++i, selectors >>= 4) {
-    const auto byte = uint8_t(join(lower, upper) >> 8 * (selectors & 7));
-    permuted |= ((selectors & 8) == 0 ? uint32_t{byte} : byte >= 0x80 ? 0xffU : 0U) << 8 * i;
-  }
-  return permuted;
-}
-
 uint32_t permuteByPattern(uint32_t lower, uint32_t upper, uint32_t choice, Mode pattern) {
   constexpr uint16_t selectors[][4] = {
       {0x3210, 0x4321, 0x5432, 0x6543},  // f4e
@@ -81,6 +70,19 @@ uint32_t permuteByPattern(uint32_t lower, uint32_t upper, uint32_t choice, Mode 
       {0x1010, 0x3232, 0x1010, 0x3232},  // rc16
   };
   return permuteBytes(lower, upper, selectors[size_t(pattern)][choice % 4]);
+}
+
+/// With a fixed field this is a shift and a choice of bits, which unlike a meaning of four sources have vector loops.
+void lowerInsertField(Decoder& d) {
+  if (d.type() != Type::b32 || d[3].kind != Operand::Kind::integer || d[4].kind != Operand::Kind::integer) {
+    return byType<insertField<uint32_t>, insertField<uint64_t>>(d);
+  }
+  constexpr Mode firstWhereThird{0xE4};
+  const uint32_t start = fieldOperand<uint32_t>(d[3].bits), mask = insertField(~0U, 0U, start, d[4].bits);
+  const Register field = d.source(d[1], Type::b32), into = d.source(d[2], Type::b32);
+  const Register shifted = d.evaluate(meaning<shiftLeft<uint32_t>>, {field, d.constant(Type::u32, start)});
+  d.compute(meaning<lookUpBits>, d.result(d[0], Type::b32), {shifted, into, d.constant(Type::b32, mask)},
+            firstWhereThird);
 }
 
 void lowerPermute(Decoder& d) {
@@ -100,7 +102,7 @@ constexpr Row bitFieldRows[] = {
     {"fns.b32 d, mask, base, offset", byType<findNthSetBit>},
     {"bfe.word d, a, b, c",         byType<extractField<uint32_t>, extractField<uint64_t>,
                                            extractField<int32_t>, extractField<int64_t>>},
-    {"bfi.b32|b64 f, a, b, c, d",   byType<insertField<uint32_t>, insertField<uint64_t>>},
+    {"bfi.b32|b64 f, a, b, c, d",   lowerInsertField},
     {"szext.clamp.u32|s32 d, a, b", byType<extendLowBits<uint32_t, clampCount>, extendLowBits<int32_t, clampCount>>},
     {"szext.wrap.u32|s32 d, a, b",  byType<extendLowBits<uint32_t, wrapCount>, extendLowBits<int32_t, wrapCount>>},
     {"bmsk.clamp.b32 d, a, b",      byType<fieldMask<clampCount>>},

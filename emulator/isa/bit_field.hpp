@@ -56,4 +56,14 @@ inline uint32_t funnelRight(uint32_t lower, uint32_t upper, uint32_t count) {
   return lower >> count % 32 | shiftLeft(upper, 32 - count % 32);
 }
 
+/// Each of four nibbles picks a byte of `upper:lower`; its top bit asks for that byte's sign instead.
+inline uint32_t permuteBytes(uint32_t lower, uint32_t upper, uint32_t selectors) {
+  const auto pick = [&](uint32_t place) {
+    const uint32_t selector = selectors >> 4 * place;
+    const uint32_t atTop = ((selector & 4) != 0 ? upper : lower) << 8 * (~selector & 3);
+    return ((selector & 8) != 0 ? uint32_t(int32_t(atTop) >> 31) : atTop) >> 24 << 8 * place;
+  };
+  return pick(0) | pick(1) | pick(2) | pick(3);
+}
+
 }  // namespace wc::isa

@@ -22,10 +22,10 @@ To convert(From a) {
 template <class To, class From>
 To truncate(From a) {
   using Limits = std::numeric_limits<To>;
-  if (std::isnan(a)) return sizeof(To) == 8 || sizeof(From) == 8 ? To(uint64_t{1} << (8 * sizeof(To) - 1)) : To{0};
-  if (a <= From(Limits::min())) return Limits::min();
-  if (a >= From(Limits::max())) return Limits::max();
-  return To(a);
+  constexpr To forNan = sizeof(To) == 8 || sizeof(From) == 8 ? To(uint64_t{1} << (8 * sizeof(To) - 1)) : To{0};
+  const bool tooLow = a <= From(Limits::min()), tooHigh = a >= From(Limits::max());
+  const auto whole = To(a > From(Limits::min()) && a < From(Limits::max()) ? a : From{0});
+  return std::isnan(a) ? forNan : tooLow ? Limits::min() : tooHigh ? Limits::max() : whole;
 }
 
 template <class T>
@@ -47,9 +47,6 @@ template <class T>
 T roundUp(T a) {
   return canonical(std::ceil(a));
 }
-
-inline uint16_t singleToHalf(float a) { return toHalf(a); }
-inline uint16_t singleToBfloat(float a) { return toBfloat(a); }
 
 /// Two values of type Half side by side, and the inverse.
 template <class Half>

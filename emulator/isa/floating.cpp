@@ -103,11 +103,6 @@ void lowerSignChange(Decoder& d) {
       d.result(d[0], type), {a, d.constant(type, negates ? sign : ~sign)});
 }
 
-template <class T>
-T copySign(T sign, T magnitude) {
-  return std::copysign(magnitude, sign);
-}
-
 /// The Mode is the property's place in testp's row. PTX counts zero as normal.
 template <class T>
 bool hasProperty(T a, Mode property) {

@@ -70,6 +70,11 @@ T floatMaximum(T a, T b) {
   return canonical(std::isnan(a) || b > a || (b == a && std::signbit(a)) ? b : a);
 }
 
+template <class T>
+T copySign(T sign, T magnitude) {
+  return std::copysign(magnitude, sign);
+}
+
 /// .sat: into [+0, 1], with NaN going to +0.
 template <class T>
 T saturate(T a) {
@@ -79,7 +84,10 @@ T saturate(T a) {
 /// .ftz: a subnormal becomes a zero of its sign.
 template <class T>
 T flush(T a) {
-  return std::fabs(a) < std::numeric_limits<T>::min() ? std::copysign(T{0}, a) : a;
+  using Bits = UnsignedOfSize<sizeof(T)>;
+  constexpr auto exponent = std::bit_cast<Bits>(std::numeric_limits<T>::infinity()), sign = std::bit_cast<Bits>(-T{0});
+  const auto bits = std::bit_cast<Bits>(a);
+  return std::bit_cast<T>(bits & (sign | (0 - Bits{(bits & exponent) != 0})));
 }
 
 inline float addFlushing(float a, float b) { return flush(floatAdd(flush(a), flush(b))); }

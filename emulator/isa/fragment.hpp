@@ -3,14 +3,18 @@
 // The manual gives mma's layouts (9.7.14.5). It leaves wmma's open; ours are those measured on compute capability 9.0.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
-#include "emulator/isa/decoder.hpp"
+#include "emulator/isa/meaning.hpp"
+#include "emulator/launch/launch.hpp"
 
 namespace wc::isa {
+
+class Decoder;
 
 /// The types of matrix elements. ptx::Type has no names for those below a byte.
 enum class Element : uint8_t { b1, u4, s4, u8, s8, s32, f16, bf16, tf32, f32, f64 };

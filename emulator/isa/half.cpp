@@ -1,6 +1,6 @@
-// Arithmetic on f16 and bf16, singly and in pairs. Each meaning works on doubles, and its result is rounded once.
+#include "emulator/isa/half.hpp"
+
 #include "emulator/isa/decoder.hpp"
-#include "emulator/isa/floating.hpp"
 #include "emulator/isa/table.hpp"
 
 namespace wc::isa {
@@ -12,23 +12,12 @@ struct HalfModifiers {
   Clamp clamp;
 };
 
-double halfAdd(double a, double b, double /*c*/) { return a + b; }
-double halfSubtract(double a, double b, double /*c*/) { return a - b; }
-double halfMultiply(double a, double b, double /*c*/) { return a * b; }
-double halfMultiplyAdd(double a, double b, double c) { return sumRoundedToOdd(a * b, c); }
-double halfNegate(double a, double /*b*/, double /*c*/) { return -a; }
-double halfAbsolute(double a, double /*b*/, double /*c*/) { return std::fabs(a); }
-double halfMinimum(double a, double b, double /*c*/) { return floatMinimum(a, b); }
-double halfMaximum(double a, double b, double /*c*/) { return floatMaximum(a, b); }
-double halfPowerOfTwo(double a, double /*b*/, double /*c*/) { return std::exp2(a); }
-double halfTangent(double a, double /*b*/, double /*c*/) { return std::tanh(a); }
-
 template <auto ignoringNan>
-double halfKeepingNan(double a, double b, double c) {
+float halfKeepingNan(float a, float b, float c) {
   return std::isunordered(a, b) ? a + b : ignoringNan(a, b, c);
 }
 
-double unpackHalf(uint32_t bits, HalfModifiers modifiers) {
+float unpackHalf(uint32_t bits, HalfModifiers modifiers) {
   if (modifiers.isBfloat) return fromBfloat(uint16_t(bits));
   return modifiers.flushes ? fromHalfFlushing(uint16_t(bits)) : fromHalf(uint16_t(bits));
 }
@@ -51,13 +40,18 @@ uint32_t onHalves(uint32_t a, uint32_t b, uint32_t c, Mode mode) {
   return modifiers.isPair ? at(0) | at(16) : at(0);
 }
 
-void emitHalves(Decoder& d, const Meaning& what, Work each) {
+/// For f16, a pair of them, bf16, a pair of those, and any of the four with modifiers.
+using HalfForms = std::array<Meaning, 5>;
+
+void emitHalves(Decoder& d, const HalfForms& forms, Work each) {
   const Type type = d.type();
   const HalfModifiers modifiers = {type == Type::bf16 || type == Type::bf16x2, isPacked(type), d.has("ftz"),
                                    d.has("sat")    ? HalfModifiers::Clamp::saturate
                                    : d.has("relu") ? HalfModifiers::Clamp::relu
                                                    : HalfModifiers::Clamp::off};
   const auto operand = [&](size_t i) { return i < d.operandCount() ? d.source(d[i], type) : d.constant(type, 0); };
+  const bool isPlain = !modifiers.flushes && modifiers.clamp == HalfModifiers::Clamp::off;
+  const Meaning& what = isPlain ? forms[(modifiers.isBfloat ? 2 : 0) + (modifiers.isPair ? 1 : 0)] : forms.back();
   d.compute(what, d.result(d[0], type), {operand(1), operand(2), operand(3)}, packMode(modifiers));
   const int count = modifiers.isPair ? 2 : 1;
   d.work() = {.fma = uint8_t(count * each.fma), .flops = uint8_t(count * each.flops), .inexact = d.has("approx")};
@@ -65,7 +59,10 @@ void emitHalves(Decoder& d, const Meaning& what, Work each) {
 
 template <auto function, uint8_t flops = 0, uint8_t fma = 0>
 void lowerHalves(Decoder& d) {
-  emitHalves(d, meaning<onHalves<function>>, {fma, flops});
+  emitHalves(d,
+             {meaning<onHalf<function>>, meaning<onPair<onHalf<function>>>, meaning<onBfloat<function>>,
+              meaning<onPair<onBfloat<function>>>, meaning<onHalves<function>>},
+             {fma, flops});
 }
 
 constexpr ModifierSet halfSets[] = {{"half", "f16|f16x2"}, {"bfloat", "bf16|bf16x2"}};

@@ -21,27 +21,15 @@ T addDistance(T a, T b, T c) {
   return T(uint64_t(c) + uint64_t(maximum(a, b)) - uint64_t(minimum(a, b)));
 }
 
-/// The `index`th field of `bits` bits, extended with its sign if T is signed.
-template <class T>
-int64_t fieldOf(T word, int index, int bits) {
-  return T(uint32_t(word) << (32 - bits * (index + 1))) >> (32 - bits);
-}
-
 template <class T, int shift>
 T multiply24(T a, T b) {
-  return T(fieldOf(a, 0, 24) * fieldOf(b, 0, 24) >> shift);
-}
-
-template <class A, class B>
-uint32_t dotProduct4(A a, B b, uint32_t sum) {
-  for (int i = 0; i < 4; ++i) sum += uint32_t(fieldOf(a, i, 8) * fieldOf(b, i, 8));
-  return sum;
+  return T(int64_t{fieldOf(a, 0, 24)} * fieldOf(b, 0, 24) >> shift);
 }
 
 /// The Mode is the first byte of `b` to use.
 template <class A, class B>
 uint32_t dotProduct2(A a, B b, uint32_t sum, Mode firstByte) {
-  for (int i = 0; i < 2; ++i) sum += uint32_t(fieldOf(a, i, 16) * fieldOf(b, int(firstByte) + i, 8));
+  for (int i = 0; i < 2; ++i) sum += uint32_t(fieldOf(a, i, 16)) * uint32_t(fieldOf(b, int(firstByte) + i, 8));
   return sum;
 }
 

@@ -54,17 +54,23 @@ T maximum(T a, T b) {
 }
 
 template <class T>
+Wide<T> multiplyAddWide(T a, T b, Wide<T> c) {
+  return Wide<T>(toBits(multiplyWide(a, b)) + toBits(c));
+}
+
+template <class T>
 T divide(T a, T b) {
-  if (b == 0) return T(-1);
-  if (std::is_signed_v<T> && b == T(-1)) return T(0 - std::make_unsigned_t<T>(a));
-  return a / b;
+  const bool negates = std::is_signed_v<T> && b == T(-1);
+  const T divisor = b == 0 || negates ? T{1} : b;
+  // A CPU divides vectors of doubles but not of integers, and a double's quotient has the right whole part.
+  const T quotient = sizeof(T) == 8 ? T(a / divisor) : T(double(a) / double(divisor));
+  return b == 0 ? T(-1) : negates ? T(0 - std::make_unsigned_t<T>(a)) : quotient;
 }
 
 template <class T>
 T remainder(T a, T b) {
-  if (b == 0) return T(-1);
-  if (std::is_signed_v<T> && b == T(-1)) return 0;
-  return a % b;
+  using U = std::make_unsigned_t<T>;
+  return b == 0 ? T(-1) : T(U(a) - multiplyLow(U(divide(a, b)), U(b)));
 }
 
 template <class T>
@@ -80,6 +86,18 @@ T multiplyHigh(T a, T b) {
 template <class T>
 T absolute(T a) {
   return a < 0 ? T(0 - std::make_unsigned_t<T>(a)) : a;
+}
+
+/// The `index`th field of `bits` bits, extended with its sign if T is signed.
+template <class T>
+T fieldOf(T word, int index, int bits) {
+  return T(uint32_t(word) << (32 - bits * (index + 1))) >> (32 - bits);
+}
+
+template <class A, class B>
+uint32_t dotProduct4(A a, B b, uint32_t sum) {
+  const auto term = [&](int i) { return uint32_t(fieldOf(a, i, 8)) * uint32_t(fieldOf(b, i, 8)); };
+  return sum + term(0) + term(1) + term(2) + term(3);
 }
 
 }  // namespace wc::isa

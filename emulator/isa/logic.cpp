@@ -12,16 +12,6 @@ T isZeroAsNumber(T a) {
   return a == 0 ? 1 : 0;
 }
 
-/// Bit `4a + 2b + c` of the table is the answer for those three input bits.
-uint32_t lookUpBits(uint32_t a, uint32_t b, uint32_t c, Mode table) {
-  uint32_t bits = 0;
-  for (uint32_t entry = 0; entry < 8; ++entry) {
-    if ((uint32_t(table) >> entry & 1) == 0) continue;
-    bits |= ((entry & 4) != 0 ? a : ~a) & ((entry & 2) != 0 ? b : ~b) & ((entry & 1) != 0 ? c : ~c);
-  }
-  return bits;
-}
-
 void lowerLookUp(Decoder& d) { d.apply(meaning<lookUpBits>, Mode(d.literal(d[4], 255))); }
 
 void lowerLookUpAndTest(Decoder& d) {

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "emulator/isa/scalar.hpp"
+
 namespace wc::isa {
 
 template <class T>
@@ -36,9 +38,14 @@ T bitNot(T a) {
   }
 }
 
+/// As wide as what it shifts, which suits vectors.
+template <class T>
+using ShiftCount = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+
 template <class T>
 T shiftLeft(T a, uint32_t count) {
-  return count < 8 * sizeof(T) ? T(a << count) : T{0};
+  const ShiftCount<T> places = count;
+  return places < 8 * sizeof(T) ? T(a << places) : T{0};
 }
 
 template <class T>
@@ -47,8 +54,19 @@ T shiftRight(T a, uint32_t count) {
   if constexpr (std::is_signed_v<T>) {
     return a >> std::min(count, bits - 1);
   } else {
-    return count < bits ? T(a >> count) : T{0};
+    const ShiftCount<T> places = count;
+    return places < bits ? T(a >> places) : T{0};
   }
+}
+
+inline uint32_t xorShiftedRight(uint32_t a, uint32_t count, uint32_t b) { return shiftRight(a, count) ^ b; }
+
+/// lop3. Bit `4a + 2b + c` of the table is the answer for those three input bits.
+inline uint32_t lookUpBits(uint32_t a, uint32_t b, uint32_t c, Mode table) {
+  const auto entry = [&](uint32_t index) { return 0 - (uint32_t(table) >> index & 1); };
+  const auto choose = [](uint32_t by, uint32_t ifSet, uint32_t ifClear) { return (by & ifSet) | (~by & ifClear); };
+  const auto byC = [&](uint32_t first) { return choose(c, entry(first + 1), entry(first)); };
+  return choose(a, choose(b, byC(6), byC(4)), choose(b, byC(2), byC(0)));
 }
 
 }  // namespace wc::isa

@@ -8,35 +8,51 @@
 #include "emulator/isa/integer.hpp"
 #include "emulator/isa/logic.hpp"
 #include "emulator/isa/table.hpp"
+#include "emulator/isa/transpose.hpp"
 #include "emulator/isa/warp.hpp"
+#include "emulator/isa/decoder.hpp"
 
 namespace wc::isa {
 namespace {
 
 // A tile is 8 x 8 elements of 16 bits in one register: lane 4 r + w holds word w of row r.
 
-/// A lane's word of the transposed tile. `wordAt(r, w)` reads the original.
-template <class WordAt>
-uint32_t transposedWord(uint32_t lane, WordAt wordAt) {
-  const uint32_t column = lane / 4, row = lane % 4 * 2, shift = column % 2 * 16;
-  return (wordAt(row, column / 2) >> shift & 0xffff) | wordAt(row + 1, column / 2) >> shift << 16;
+/// Row w of the two squares holds word w of the tile's even rows, and of its odd rows.
+void storeTransposedTile(uint32_t* tile, const Square& evenRows, const Square& oddRows) {
+  for (uint32_t word = 0; word < 4; ++word) {
+    const Quad even = evenRows.rows[word], odd = oddRows.rows[word];
+    storeQuad(tile + 8 * word, (even & 0xffff) | odd << 16);
+    storeQuad(tile + 8 * word + 4, even >> 16 | (odd & 0xffff0000));
+  }
 }
 
 void transposeTiles(const WarpOperands& warp) {
   for (size_t tile = 0; tile < warp.results.size(); ++tile) {
-    const auto wordAt = [&](uint32_t row, uint32_t word) { return warp.sources[tile][4 * row + word]; };
-    for (uint32_t lane = 0; lane < lanesPerWarp; ++lane) warp.results[tile][lane] = transposedWord(lane, wordAt);
+    const auto row = [from = warp.sources[tile]](uint32_t index) { return loadQuad(from + 4 * index); };
+    storeTransposedTile(warp.results[tile], transposed(row(0), row(2), row(4), row(6)),
+                        transposed(row(1), row(3), row(5), row(7)));
   }
 }
 
 /// Lane 8 t + r brings the four words of row r of tile t.
-template <bool transposed>
 void tilesFromRows(const WarpOperands& warp) {
+  for (uint32_t lane = 0; lane < 8 * warp.results.size(); lane += 4) {
+    const auto word = [&](size_t index) { return loadQuad(warp.sources[index] + lane); };
+    const Square rows = transposed(word(0), word(1), word(2), word(3));
+    uint32_t* to = warp.results[lane / 8] + lane % 8 * 4;
+    for (uint32_t row = 0; row < 4; ++row) storeQuad(to + 4 * row, rows.rows[row]);
+  }
+}
+
+void transposedTilesFromRows(const WarpOperands& warp) {
   for (size_t tile = 0; tile < warp.results.size(); ++tile) {
-    const auto wordAt = [&](uint32_t row, uint32_t word) { return warp.sources[word][8 * tile + row]; };
-    for (uint32_t lane = 0; lane < lanesPerWarp; ++lane) {
-      warp.results[tile][lane] = transposed ? transposedWord(lane, wordAt) : wordAt(lane / 4, lane % 4);
+    Square evenRows, oddRows;
+    for (uint32_t word = 0; word < 4; ++word) {
+      const Quad low = loadQuad(warp.sources[word] + 8 * tile), high = loadQuad(warp.sources[word] + 8 * tile + 4);
+      evenRows.rows[word] = __builtin_shufflevector(low, high, 0, 2, 4, 6);
+      oddRows.rows[word] = __builtin_shufflevector(low, high, 1, 3, 5, 7);
     }
+    storeTransposedTile(warp.results[tile], evenRows, oddRows);
   }
 }
 
@@ -69,7 +85,7 @@ void lowerLoadMatrix(Decoder& d) {
     d.emit(load);
     d.emit(Label{loaded});
   }
-  d.emit(Collective{d.has("trans") ? tilesFromRows<true> : tilesFromRows<false>, d.constant(Type::b32, allLanes), row,
+  d.emit(Collective{d.has("trans") ? transposedTilesFromRows : tilesFromRows, d.constant(Type::b32, allLanes), row,
                     d.results(d[0], tiles, Type::b32)});
 }
 

@@ -1,5 +1,8 @@
 // mma and wmma.mma: gather the fragments into plain matrices, multiply, and deal the result out again.
-// Products of narrow floats are summed in double and rounded once, where a tensor core keeps fewer bits and truncates.
+// Products of narrow floats are summed in f32 in the order of k, and C is added last. A tensor core adds them all at
+// once, and truncates.
+#include "emulator/isa/matrix_product.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -8,6 +11,7 @@
 #include "emulator/isa/fragment.hpp"
 #include "emulator/isa/table.hpp"
 #include "emulator/isa/warp.hpp"
+#include "emulator/isa/decoder.hpp"
 
 namespace wc::isa {
 namespace {
@@ -59,9 +63,13 @@ FragmentRows gatherAmong(Element type, const Fragment& fragment, FragmentRows ro
   return rows.subspan(fragment.elementsPerLane() * bitsOf(type) / 32);
 }
 
-FragmentRows gatherMatrix(Element type, const Fragment& fragment, FragmentRows rows, PlainMatrix<double>& matrix) {
+FragmentRows gatherMatrix(Element type, const Fragment& fragment, FragmentRows rows, PlainMatrix<float>& matrix) {
   using enum Element;
-  return gatherAmong<double, f16, bf16, tf32, f32, f64>(type, fragment, rows, matrix);
+  return gatherAmong<float, f16, bf16, tf32, f32>(type, fragment, rows, matrix);
+}
+
+FragmentRows gatherMatrix(Element type, const Fragment& fragment, FragmentRows rows, PlainMatrix<double>& matrix) {
+  return gatherAmong<double, Element::f64>(type, fragment, rows, matrix);
 }
 
 FragmentRows gatherMatrix(Element type, const Fragment& fragment, FragmentRows rows, PlainMatrix<int64_t>& matrix) {
@@ -73,10 +81,11 @@ uint64_t bitsOfSum(int64_t sum, ProductForm form) {
   return uint32_t(form.saturates ? std::clamp<int64_t>(sum, INT32_MIN, INT32_MAX) : sum);
 }
 
-uint64_t bitsOfSum(double sum, ProductForm form) {
-  if (Element(form.d) == Element::f16) return toHalf(sum);
-  return Element(form.d) == Element::f32 ? toBits(float(sum)) : toBits(sum);
+uint64_t bitsOfSum(float sum, ProductForm form) {
+  return Element(form.d) == Element::f16 ? singleToHalf(sum) : toBits(canonical(sum));
 }
+
+uint64_t bitsOfSum(double sum, ProductForm /*form*/) { return toBits(sum); }
 
 template <class Number>
 void dealMatrix(const PlainMatrix<Number>& sums, const Fragment& fragment, const WarpOperands& warp, ProductForm form) {
@@ -104,26 +113,27 @@ void multiplyMatrices(const WarpOperands& warp) {
   rows = gatherMatrix(Element(form.b), bFragment, rows, b);
   gatherMatrix(Element(form.c), fragments.accumulator(Element(form.c)), rows, sums);
 
+  constexpr bool addsLast = std::is_same_v<Number, float>;
   constexpr size_t width = 8;  // It divides every n, and a fixed count vectorizes.
   const size_t m = aFragment.rows(), n = bFragment.columns(), depth = aFragment.columns();
   for (size_t row = 0; row < fragments.products * m; ++row) {
     for (size_t column = 0; column < n; column += width) {
       const Number* factors = &b[row / m * depth * n + column];
-      std::array<Number, width> running;
-      std::copy_n(&sums[row * n + column], width, running.begin());
+      Number* total = &sums[row * n + column];
+      std::array<Number, width> running{};
+      if (!addsLast) std::copy_n(total, width, running.begin());
       for (size_t k = 0; k < depth; ++k) {
         for (size_t i = 0; i < width; ++i) running[i] = step(a[row * depth + k], factors[k * n + i], running[i], form);
       }
-      std::copy_n(running.begin(), width, &sums[row * n + column]);
+      for (size_t i = 0; i < width; ++i) total[i] = addsLast ? total[i] + running[i] : running[i];
     }
   }
   dealMatrix(sums, fragments.accumulator(Element(form.d)), warp, form);
 }
 
-template <class Number>
-Number addProduct(Number a, Number b, Number sum, ProductForm /*form*/) {
-  return sum + a * b;
-}
+int64_t addProduct(int64_t a, int64_t b, int64_t sum, ProductForm /*form*/) { return sum + a * b; }
+
+float addNarrowProduct(float a, float b, float sum, ProductForm /*form*/) { return std::fma(a, b, sum); }
 
 int64_t addDifference(int64_t a, int64_t b, int64_t sum, ProductForm /*form*/) { return sum + (a ^ b); }
 
@@ -157,9 +167,9 @@ void lowerMatrixProduct(Decoder& d) {
   const Fragment &a = fragments.a[0], &b = fragments.b[0];
 
   Collective product{.function = dType == Element::f64 ? multiplyMatrices<double, addFusedProduct>
-                                 : !isInteger(dType)   ? multiplyMatrices<double, addProduct<double>>
+                                 : !isInteger(dType)   ? multiplyMatrices<float, addNarrowProduct>
                                  : d.has("xor")        ? multiplyMatrices<int64_t, addDifference>
-                                                       : multiplyMatrices<int64_t, addProduct<int64_t>>,
+                                                       : multiplyMatrices<int64_t, addProduct>,
                      .memberMask = d.constant(Type::b32, allLanes),
                      .mode = packMode(form)};
   const auto take = [&](const Operand& operand, uint32_t named, const Fragment& fragment, Element type) {
@@ -214,6 +224,31 @@ constexpr Row matrixProductRows[] = {
 };
 
 }  // namespace
+
+std::optional<TiledProduct> asTiledProduct(const Collective& collective) {
+  if (collective.function != multiplyMatrices<float, addNarrowProduct> &&
+      collective.function != multiplyMatrices<int64_t, addProduct>) {
+    return std::nullopt;
+  }
+  const auto form = unpackMode<ProductForm>(collective.mode);
+  const Arrangement& fragments = arrangement(form.arrangement);
+  const Fragment &a = fragments.a[0], &b = fragments.b[0], &c = fragments.c[0];
+  const uint32_t factorBits = bitsOf(Element(form.a));
+  const bool sumsLieInRows = fragments.products == 1 && c.place(0, 1).column == 1;
+  if (!sumsLieInRows || factorBits < 8 || form.c != form.d || form.saturates) return std::nullopt;
+
+  TiledProduct tiled{Element(form.a), Element(form.b), Element(form.d), a.columns()};
+  for (uint32_t element = 0; element < a.elementsPerLane(); element += 32 / factorBits) {
+    tiled.a.push_back({a.place(0, element).row, a.place(0, element).column});
+  }
+  for (uint32_t element = 0; element < b.elementsPerLane(); element += 32 / factorBits) {
+    tiled.b.push_back({b.place(0, element).column, b.place(0, element).row});
+  }
+  for (uint32_t element = 0; element < c.elementsPerLane(); element += 2) {
+    tiled.sums.push_back({c.place(0, element).row, c.place(0, element).column});
+  }
+  return tiled;
+}
 
 const Family matrixProductFamily = {"Matrix products", matrixProductRows, matrixProductSets};
 

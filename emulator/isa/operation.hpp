@@ -35,8 +35,12 @@ enum class Special : uint8_t {
   // clang-format on
 };
 
+constexpr bool differsByWorkgroup(Special special) {
+  return (special >= Special::ctaidX && special <= Special::ctaidZ) || special == Special::smId;
+}
+
 struct RegisterInfo {
-  /// Only a `variable` is ever written. Addresses are within the variable's own space.
+  /// Only a `variable` is written as threads run. Addresses are within the variable's own space.
   enum class Origin : uint8_t {
     variable,
     constant,         ///< `value` is its bits.
@@ -45,6 +49,7 @@ struct RegisterInfo {
     localAddress,     ///< Of LoweredFunction::locals[value].
     kernelParameter,  ///< The address, in Space::param, of the kernel's parameter number `value`.
     functionAddress,  ///< Of Module::functions[value].
+    invariant,        ///< Computed before the threads run. See passes/redundancy.hpp.
   };
 
   Width width = Width::bits32;

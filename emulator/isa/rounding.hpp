@@ -75,18 +75,41 @@ inline uint16_t toBfloat(double value, Rounding rounding = Rounding::nearestEven
   return uint16_t(encodeFloat(value, bfloatFormat, rounding));
 }
 
-inline float fromHalf(uint16_t bits) {
-  const uint32_t magnitude = bits & 0x7fffU, sign = (bits & 0x8000U) << 16;
-  if (magnitude >= halfFormat.infinity()) return std::bit_cast<float>(sign | 0x7f800000U | magnitude << 13);
-  if (magnitude >= 0x400) return std::bit_cast<float>(sign | ((magnitude << 13) + ((127U - 15U) << 23)));
-  return std::bit_cast<float>(sign | std::bit_cast<uint32_t>(float(magnitude) * 0x1p-24F));
+// The next five are what kernels use all day, so they choose between results instead of branching, and keep to 32
+// bits, which lets a loop of them become vector code. Those that widen ignore the upper 16 bits.
+
+inline float fromHalf(uint32_t bits) {
+  constexpr uint32_t rebias = (127U - 15U) << 23;
+  const auto magnitude = int32_t(bits << 13 & 0x0fffe000U);
+  const uint32_t normal = magnitude + (magnitude >= 0x0f800000 ? 2 * rebias : rebias);
+  const float subnormal = float(magnitude) * 0x1p-37F;
+  return std::bit_cast<float>((magnitude < 0x00800000 ? std::bit_cast<uint32_t>(subnormal) : normal) |
+                              (bits << 16 & 0x80000000U));
 }
 
-inline float fromHalfFlushing(uint16_t bits) {
+inline float fromBfloat(uint32_t bits) { return std::bit_cast<float>(bits << 16); }
+
+/// `bits / 2^shift` to the nearest, ties to even.
+constexpr uint32_t shiftToNearest(uint32_t bits, int shift) {
+  return (bits + (1U << (shift - 1)) - 1 + (bits >> shift & 1)) >> shift;
+}
+
+inline uint32_t singleToHalf(float a) {
+  const float size = std::fabs(a);
+  const uint32_t normal = shiftToNearest(std::bit_cast<uint32_t>(size) - ((127U - 15U) << 23), 13);
+  // The last place of a float from 0.5 up is that of a subnormal half.
+  const uint32_t subnormal = std::bit_cast<uint32_t>(size + 0.5F) - std::bit_cast<uint32_t>(0.5F);
+  const uint32_t magnitude = size < 0x1p-14F ? subnormal : std::min(normal, halfFormat.infinity());
+  return std::isnan(a) ? halfFormat.canonicalNan() : magnitude | std::bit_cast<uint32_t>(a) >> 31 << 15;
+}
+
+inline uint32_t singleToBfloat(float a) {
+  return std::isnan(a) ? bfloatFormat.canonicalNan() : shiftToNearest(std::bit_cast<uint32_t>(a), 16);
+}
+
+inline float fromHalfFlushing(uint32_t bits) {
   return fromHalf((bits & halfFormat.infinity()) == 0 ? bits & halfFormat.signBit() : bits);
 }
-
-inline float fromBfloat(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
 
 /// A tf32 lies in a register as an f32 whose low 13 bits are ignored.
 inline float fromTf32(uint32_t bits) { return std::bit_cast<float>(bits & ~0x1fffU); }
@@ -96,6 +119,18 @@ inline double sumRoundedToOdd(double a, double b) {
   const double error = (a - (sum - shareOfB)) + (b - shareOfB);  // Exact, or NaN beside an infinite sum.
   const bool inexact = std::fabs(error) > 0, overshot = inexact && (error < 0) != (sum < 0);
   return std::bit_cast<double>((std::bit_cast<uint64_t>(sum) - uint64_t{overshot}) | uint64_t{inexact});
+}
+
+/// `a * b + c` for numbers of at most 12 significant bits, ready to be narrowed to such a number.
+inline float fusedMultiplyAddToOdd(float a, float b, float c) {
+  const float sum = std::fma(a, b, c);
+  // Taking the larger term from the sum is exact. So one of these two is the error, and the other is 0 or has its
+  // sign.
+  const float error = std::fma(a, b, c - sum) + (c + std::fma(a, b, -sum));
+  const uint32_t inexact = uint32_t{error != 0} & uint32_t{std::fabs(error) < std::numeric_limits<float>::infinity()};
+  const uint32_t bits = std::bit_cast<uint32_t>(sum),
+                 overshot = (bits ^ std::bit_cast<uint32_t>(error)) >> 31 & inexact;
+  return std::bit_cast<float>((bits - overshot) | inexact);
 }
 
 /// `a + b`, ready to be narrowed with `rounding`. Opposites cancel to -0 when rounding down, and otherwise to +0.

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/huge_pages.hpp"
+
 namespace wc::inline launch {
 
 enum class ElementType : uint8_t { i8, i16, i32, i64, u8, u16, u32, u64, f16, bf16, f32, f64 };
@@ -29,7 +31,11 @@ struct CacheAligned {
   CacheAligned() = default;
   template <class U>
   explicit CacheAligned(const CacheAligned<U>& /*other*/) {}
-  T* allocate(size_t count) { return static_cast<T*>(::operator new((count * sizeof(T) + 3) / 4 * 4, alignment)); }
+  T* allocate(size_t count) {
+    void* storage = ::operator new(count * sizeof(T), alignment);
+    preferHugePages(storage, count * sizeof(T));
+    return static_cast<T*>(storage);
+  }
   void deallocate(T* storage, size_t /*count*/) { ::operator delete(storage, alignment); }
   bool operator==(const CacheAligned&) const = default;
 };

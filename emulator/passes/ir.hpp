@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "emulator/isa/effects.hpp"
+#include "emulator/passes/dot_product.hpp"
 
 namespace wc::passes {
 
@@ -21,9 +22,8 @@ struct BasicBlock {
   std::vector<uint32_t> liveIn;            ///< Slots that a strand parked before this block still needs.
   std::vector<uint32_t> liveAtExit;        ///< Likewise for one that waits in `exit`.
 
-  /// Where `body` loads two words that only the f32 multiply-add after them reads, as its two factors.
-  std::vector<uint32_t> loadedProducts;
-  bool closesCountedLoop = false;  ///< Its backward edge is that of a loop that a counter can end.
+  std::vector<DotProduct> dotProducts;  ///< In the order of `body`.
+  bool closesCountedLoop = false;       ///< Its backward edge is that of a loop that a counter can end.
 
   template <class Action>
   const Action* exitAs() const {
@@ -34,6 +34,8 @@ struct BasicBlock {
 struct Function {
   std::vector<isa::RegisterInfo> registers;  ///< Slots, once those are assigned.
   std::vector<BasicBlock> blocks;            ///< The first is a prologue that nothing branches to.
+  std::vector<isa::Operation> invariants;    ///< They run once for many workgroups, in all lanes, before any block.
+  const ptx::Function* syntax = nullptr;
 };
 
 template <class Block, class Visit>

@@ -1,14 +1,11 @@
-// Passes that look at a few operations at a time, and at how often their results are read.
+// Makes one operation of two neighbours, where the second alone reads the first.
 #pragma once
 
 #include "emulator/passes/ir.hpp"
 
 namespace wc::passes {
 
-/// An atomic whose result nobody reads loses it, and so cannot tell its thread anything.
-void dropUnusedResults(Function& function);
-
-/// Fills in BasicBlock::loadedProducts.
-void fuseLoadedProducts(Function& function);
+/// Nearly every address is a scaled index plus a base, and every hash has `x ^ x >> n`.
+void fusePairs(Function& function);
 
 }  // namespace wc::passes

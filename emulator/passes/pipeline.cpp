@@ -6,6 +6,7 @@
 #include "emulator/passes/counted_loops.hpp"
 #include "emulator/passes/peephole.hpp"
 #include "emulator/passes/print.hpp"
+#include "emulator/passes/redundancy.hpp"
 #include "emulator/passes/slots.hpp"
 
 namespace wc::passes {
@@ -17,11 +18,10 @@ struct Pass {
 };
 
 constexpr Pass pipeline[] = {
-    {"lay-out-blocks", layOutBlocks},
-    {"drop-unused-results", dropUnusedResults},
-    {"find-counted-loops", findCountedLoops},
-    {"fuse-loaded-products", fuseLoadedProducts},
-    {"assign-slots", assignSlots},
+    {"lay-out-blocks", layOutBlocks},           {"propagate-copies", propagateCopies},
+    {"drop-unused-results", dropUnusedResults}, {"find-counted-loops", findCountedLoops},
+    {"hoist-invariants", hoistInvariants},      {"fuse-pairs", fusePairs},
+    {"fuse-dot-products", fuseDotProducts},     {"assign-slots", assignSlots},
 };
 
 }  // namespace
@@ -29,6 +29,7 @@ constexpr Pass pipeline[] = {
 Function runPasses(const ptx::Module& module, const ptx::Function& syntax, const isa::LoweredFunction& lowered,
                    const Dump& dump) {
   Function function = splitIntoBlocks(lowered);
+  function.syntax = &syntax;
   const auto show = [&](std::string_view stage) {
     if (dump) dump(fmt::format("; {} after {}\n{}\n", syntax.name, stage, print(function, module, syntax)));
   };

@@ -67,7 +67,8 @@ struct Printer {
     using Origin = isa::RegisterInfo::Origin;
     const auto& [width, origin, value] = function.registers[index];
     switch (origin) {
-      case Origin::variable: break;
+      case Origin::variable:
+      case Origin::invariant: break;
       case Origin::constant: return value < 0x10000 ? std::to_string(value) : fmt::format("{:#x}", value);
       case Origin::special:
         return fmt::format("%{}", pick(value, {"tid.x",
@@ -124,13 +125,16 @@ struct Printer {
 
 std::string print(const Function& function, const ptx::Module& module, const ptx::Function& syntax) {
   const Printer printer{function, module, syntax};
-  std::string text;
+  std::string text = function.invariants.empty() ? "" : "once:\n";
+  for (const isa::Operation& operation : function.invariants) text += printer.line(operation);
   for (size_t number = 0; number < function.blocks.size(); ++number) {
     const BasicBlock& block = function.blocks[number];
     text += fmt::format("block{}:\n", number);
     for (uint32_t index = 0; index < block.body.size(); ++index) {
-      const bool fused = std::binary_search(block.loadedProducts.begin(), block.loadedProducts.end(), index);
-      text += printer.line(block.body[index], fused ? ", fused with the next two" : "");
+      const bool fused =
+          std::any_of(block.dotProducts.begin(), block.dotProducts.end(),
+                      [&](const DotProduct& product) { return index >= product.begin && index + 1 < product.end; });
+      text += printer.line(block.body[index], fused ? ", fused with the next" : "");
     }
     if (block.exit) text += printer.line(*block.exit);
     if (block.taken != isa::none) text += fmt::format("  taken: block{}\n", block.taken);

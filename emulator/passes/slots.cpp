@@ -30,8 +30,12 @@ struct Lifetime {
 
 class SlotAssigner {
  public:
-  SlotAssigner(std::vector<BasicBlock>& blocks, std::vector<isa::RegisterInfo> registers)
-      : blocks_(blocks), registers_(std::move(registers)), uses_(registers_.size()), liveOut_(blocks.size()) {}
+  explicit SlotAssigner(Function& function)
+      : blocks_(function.blocks),
+        invariants_(function.invariants),
+        registers_(std::move(function.registers)),
+        uses_(registers_.size()),
+        liveOut_(blocks_.size()) {}
 
   std::vector<isa::RegisterInfo> assign() {
     findUses();
@@ -40,6 +44,7 @@ class SlotAssigner {
     zeroUnwritten();
     packVariables(lifetimes());
     for (size_t block = 0; block < blocks_.size(); ++block) rewrite(blocks_[block], liveOut_[block]);
+    for (isa::Operation& operation : invariants_) rewrite(operation);
     return std::move(slots_);
   }
 
@@ -113,10 +118,12 @@ class SlotAssigner {
     for (size_t block = 0; block < blocks_.size(); ++block) {
       for (const Register index : blocks_[block].liveIn) lifetimes[index].cover(moment);
       forEachOperation(blocks_[block], [&](isa::Operation& operation) {
-        // Results come a moment after sources, so a result may take the slot of a source that dies here.
+        // Results come a moment after sources, so a result may take the slot of a source that dies here. That would
+        // cost a collective a copy.
+        const uint32_t written = moment + (std::holds_alternative<isa::Collective>(operation.action) ? 0 : 1);
         forEachOperand(
             operation, [&](Register index) { lifetimes[index].cover(moment); },
-            [&](Register index) { lifetimes[index].cover(moment + 1); });
+            [&](Register index) { lifetimes[index].cover(written); });
         moment += 2;
       });
       for (const Register index : liveOut_[block]) lifetimes[index].cover(moment);
@@ -169,15 +176,19 @@ class SlotAssigner {
     const auto toSlot = [&](Register& index) { index = slotFor(index); };
     std::for_each(block.liveIn.begin(), block.liveIn.end(), toSlot);
     std::for_each(block.liveAtExit.begin(), block.liveAtExit.end(), toSlot);
-    forEachOperation(block, [&](isa::Operation& operation) {
-      forEachOperand(operation, toSlot, toSlot);
-      if (auto* compute = std::get_if<isa::Compute>(&operation.action)) {
-        std::replace(compute->sources.begin(), compute->sources.end(), none, zeroSlot);
-      }
-    });
+    forEachOperation(block, [&](isa::Operation& operation) { rewrite(operation); });
+  }
+
+  void rewrite(isa::Operation& operation) {
+    const auto toSlot = [&](Register& index) { index = slotFor(index); };
+    forEachOperand(operation, toSlot, toSlot);
+    if (auto* compute = std::get_if<isa::Compute>(&operation.action)) {
+      std::replace(compute->sources.begin(), compute->sources.end(), none, zeroSlot);
+    }
   }
 
   std::vector<BasicBlock>& blocks_;
+  std::vector<isa::Operation>& invariants_;
   std::vector<isa::RegisterInfo> registers_;
   std::vector<Uses> uses_;
   std::vector<std::vector<Register>> liveOut_;
@@ -187,8 +198,6 @@ class SlotAssigner {
 
 }  // namespace
 
-void assignSlots(Function& function) {
-  function.registers = SlotAssigner(function.blocks, std::move(function.registers)).assign();
-}
+void assignSlots(Function& function) { function.registers = SlotAssigner(function).assign(); }
 
 }  // namespace wc::passes

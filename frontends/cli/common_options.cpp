@@ -68,6 +68,8 @@ void addCommonOptions(std::vector<Option>& options, CommonRequest& request) {
        },
        Option::anyNumber},
       {"--leaks", "", "Report memory that is never freed", sets(request.run.leaks)},
+      {"--any-order", "", "Run blocks that use the results of atomics on all cores too; their results may then vary",
+       sets(emulation.anyOrder)},
       {"--reference-path", "", "Use the interpreter's plain, slow path", sets(emulation.referencePath)},
       {"-I", "DIR", "Where nvcc looks for headers", onto(request.compile.includeDirectories), Option::anyNumber},
       {"-D", "NAME[=VALUE]", "A macro for nvcc", onto(request.compile.definitions), Option::anyNumber},

@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(warpcount_bench ${sources})
 warpcount_configure(warpcount_bench)
-target_compile_options(warpcount_bench PRIVATE -O0)
+target_compile_options(warpcount_bench PRIVATE -O1)
 # It copies whole buffers before each run.
 set_source_files_properties(workload.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
 target_compile_definitions(warpcount_bench PRIVATE WARPCOUNT_BENCH_DIR="${CMAKE_CURRENT_SOURCE_DIR}"

@@ -97,7 +97,7 @@ Workload Table::workload(const Row& row) const {
   workload.checkOutput = [row](const Launch& launch) {
     const bool ordered = row.output.starts_with("ordered");
     const std::string output = fmt::format("{} {:08x}", ordered ? "ordered" : "unordered", digestOf(launch, ordered));
-    
+
     if (output != row.output)
       throw Error(fmt::format("{}: the output is `{}`, not `{}`", row.name, output, row.output));
   };

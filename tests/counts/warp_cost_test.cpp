@@ -65,11 +65,13 @@ TEST_CASE("sectors and wavefronts follow the rules for any addresses") {
     if (trial % 3 == 0) std::sort(offsets.begin(), offsets.end());
 
     INFO("trial " << trial);
-    const BankCost banks = bankCostOf(access), expected = plainBankCost(access);
-    REQUIRE(std::array{sectorsOf(access), banks.wavefronts, banks.conflicts} ==
-            std::array{plainSectors(access), expected.wavefronts, expected.conflicts});
-    REQUIRE(std::array{portableSectorsOf(access), portableBankCostOf(access).wavefronts} ==
-            std::array{plainSectors(access), expected.wavefronts});
+    const BankCost expected = plainBankCost(access);
+    for (const SimdLevel level : supportedSimdLevels()) {
+      const CostRules rules = costRulesFor(level);
+      const BankCost banks = rules.bankCostOf(access);
+      REQUIRE(std::array{rules.sectorsOf(access), banks.wavefronts, banks.conflicts} ==
+              std::array{plainSectors(access), expected.wavefronts, expected.conflicts});
+    }
   }
 }
 
@@ -77,7 +79,7 @@ TEST_CASE("a remembered cost is never that of another access") {
   std::mt19937 random(2);
   const LaneMask lanes = LaneMask::firstLanes(50);
   std::array<uint32_t, 2 * lanesPerWarp> offsets{};
-  AccessCosts costs;
+  AccessCosts costs(supportedSimdLevels().back());
   for (int trial = 0; trial < 20000; ++trial) {
     // A few footprints that recur often, among more than the cache can hold.
     const uint32_t footprint = 1 + random() % (trial % 4 == 0 ? 2000 : 4);

@@ -28,6 +28,11 @@ bool canSignal(const isa::Operation& operation) {
   return effects.observes && effects.order != isa::Order::weak && effects.mayRead(Space::global);
 }
 
+bool takesTicket(const isa::Operation& operation) {
+  const auto* atomic = std::get_if<isa::Atomic>(&operation.action);
+  return atomic != nullptr && atomic->order == isa::Order::relaxed;
+}
+
 bool releasesBeyondWorkgroup(const isa::Operation& operation) {
   const isa::Effects effects = isa::effectsOf(operation);
   return effects.order >= isa::Order::release && effects.scope != isa::Scope::workgroup;
@@ -87,6 +92,7 @@ class KernelDecoder {
     program_.storeTargets.trace(lowered);
     passes::Function optimized = passes::runPasses(module_, syntax, lowered, dump_);
     function.blocks = std::move(optimized.blocks);
+    function.invariants = std::move(optimized.invariants);
     function.slots = std::move(optimized.registers);
     keepOperations(function, std::move(lowered.operations));
     noteNeeds(function);
@@ -101,7 +107,10 @@ class KernelDecoder {
                               function.syntax->name));
     }
     // The heap's addresses depend on who asks first.
-    program_.signals |= function.systemCall == SystemCall::allocate || function.systemCall == SystemCall::free;
+    if (function.systemCall == SystemCall::allocate || function.systemCall == SystemCall::free) {
+      program_.signals = true;
+      program_.onlyTakesTickets = false;
+    }
   }
 
   void describeInstructions(DecodedFunction& function, const isa::LoweredFunction& lowered) {
@@ -159,7 +168,10 @@ class KernelDecoder {
       }
     }
     for (const passes::BasicBlock& block : function.blocks) {
-      program_.signals |= std::any_of(block.body.begin(), block.body.end(), canSignal);
+      for (const isa::Operation& operation : block.body) {
+        program_.signals |= canSignal(operation);
+        program_.onlyTakesTickets &= !canSignal(operation) || takesTicket(operation);
+      }
       program_.releases |= std::any_of(block.body.begin(), block.body.end(), releasesBeyondWorkgroup);
       if (const auto* call = block.exitAs<isa::Call>()) {
         callsThroughPointer_ |= call->function == isa::none;

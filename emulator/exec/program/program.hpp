@@ -24,6 +24,7 @@ struct DecodedFunction {
 
   std::vector<isa::Operation> lowered;  ///< What InstructionInfo points into.
   std::vector<passes::BasicBlock> blocks;
+  std::vector<isa::Operation> invariants;
   std::vector<isa::RegisterInfo> slots;
   uint32_t firstInstruction = 0;  ///< Into Program::instructions.
   std::vector<bool> inToolkit;    ///< For each instruction: see Attribution.
@@ -53,7 +54,8 @@ struct Program {
 
   /// A workgroup may wait for another, or learn something that depends on their order.
   bool signals = false;
-  bool releases = false;  ///< See LaunchView.
+  bool onlyTakesTickets = true;  ///< It learns that from relaxed atomics alone.
+  bool releases = false;         ///< See LaunchView.
   passes::StoreTargets storeTargets;
 };
 

@@ -7,7 +7,7 @@
 namespace wc::exec {
 namespace {
 
-constexpr uint32_t wordBytes = 4;
+constexpr size_t mostLines = 64;
 
 /// Tries to explain a group's active lanes as `start + stride * i`, all within `span`, and fills in the others so.
 bool fitGroup(std::span<uint32_t> offsets, uint32_t active, uint32_t stride, uint32_t span) {
@@ -23,12 +23,13 @@ bool fitGroup(std::span<uint32_t> offsets, uint32_t active, uint32_t stride, uin
 
 }  // namespace
 
-Footprint::Footprint(uint64_t serial, const Pattern& shape, const LaneMask& mask)
+Footprint::Footprint(uint64_t serial, const Pattern& shape, const LaneMask& mask, uint32_t accessBytes)
     : id(serial),
       pattern(&shape),
       lanes(mask),
       threads(mask.count()),
       warps(std::popcount(mask.warps())),
+      bytes(accessBytes),
       lowest(shape.span),
       offsets(std::bit_width(mask.warps()) * lanesPerWarp),
       groupOffsets(offsets.size() / lanesPerGroup) {
@@ -37,19 +38,24 @@ Footprint::Footprint(uint64_t serial, const Pattern& shape, const LaneMask& mask
     offsets[lane] = shape.offsets[lane] - lowest;
     span = std::max(span, offsets[lane]);
     offsetBits |= offsets[lane];
+    if (lines.empty() || offsets[lane] - lines.back() >= lineBytes) lines.push_back(offsets[lane]);
   });
+  if (lines.size() > mostLines) lines = {};
 
   bool allBroadcast = true, allContiguous = true;
   for (const uint32_t warp : SetBits(mask.warps())) {
     for (uint32_t group = warp * groupsPerWarp; group < (warp + 1) * groupsPerWarp; ++group) {
       const std::span<uint32_t> groupLanes(&offsets[group * lanesPerGroup], lanesPerGroup);
       const uint32_t active = mask.group(group);
-      const bool contiguous = fitGroup(groupLanes, active, wordBytes, span);
+      const bool contiguous = fitGroup(groupLanes, active, bytes, span);
       const bool broadcast = !(contiguous && allContiguous) && fitGroup(groupLanes, active, 0, span);
       groupShapes[group] = broadcast    ? GroupShape::broadcast
                            : contiguous ? GroupShape::contiguous
                                         : GroupShape::scattered;
       groupOffsets[group] = groupLanes.front();
+      allScattered &= groupShapes[group] == GroupShape::scattered;
+      for (uint32_t lane = 0; inRunsOfFour && lane < lanesPerGroup; ++lane)
+        inRunsOfFour = groupLanes[lane] == groupLanes[lane & 4] + lane % 4 * bytes;
       allBroadcast &= groupShapes[group] == GroupShape::broadcast;
       allContiguous &= groupShapes[group] == GroupShape::contiguous;
     }

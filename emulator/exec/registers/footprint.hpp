@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "emulator/exec/registers/value.hpp"
 
@@ -12,16 +13,19 @@ namespace wc::exec {
 inline constexpr uint32_t lanesPerGroup = 8;
 inline constexpr uint32_t groupsPerWarp = lanesPerWarp / lanesPerGroup;
 
-/// How a group's 4-byte words lie in memory.
+/// How the accesses of a group's lanes lie in memory.
 enum class GroupShape : uint8_t { broadcast, contiguous, scattered };
 
 struct Footprint {
-  Footprint(uint64_t serial, const Pattern& shape, const LaneMask& mask);
+  static constexpr uint32_t lineBytes = 64;
+
+  Footprint(uint64_t serial, const Pattern& shape, const LaneMask& mask, uint32_t accessBytes);
 
   uint64_t id;
   const Pattern* pattern;
   LaneMask lanes;
   uint32_t threads, warps;
+  uint32_t bytes;  ///< That each lane touches.
 
   uint32_t lowest = 0;  ///< The least offset that the pattern has in an active lane.
   /// The pattern's offsets less `lowest`. An inactive lane has one that is safe to load from.
@@ -31,6 +35,10 @@ struct Footprint {
   AlignedVector<uint32_t> groupOffsets;  ///< Of each group's first lane, side by side.
   std::array<GroupShape, maxLanes / lanesPerGroup> groupShapes{};
   GroupShape commonShape = GroupShape::scattered;  ///< `scattered` unless all groups of the active warps agree.
+  bool allScattered = true;
+  bool inRunsOfFour = true;  ///< Each four lanes are contiguous, as in the fragments of a matrix.
+
+  std::vector<uint32_t> lines;  ///< An offset in each of its cache lines, or none if they are too many to prefetch.
 };
 
 }  // namespace wc::exec

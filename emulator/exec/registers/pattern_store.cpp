@@ -9,9 +9,9 @@ namespace wc::exec {
 size_t PatternStore::DerivationHash::operator()(const Derivation& derivation) const noexcept {
   auto hash = reinterpret_cast<uint64_t>(derivation.function);
   for (const Regular& source : derivation.sources) {
-    hash = mixHash(hash, source.base + (reinterpret_cast<uint64_t>(source.pattern) << 16));
+    hash = std::rotl(hash, 17) + source.base + reinterpret_cast<uint64_t>(source.pattern) * 0x9E3779B1;
   }
-  return hash;
+  return mixHash(0, hash);
 }
 
 Regular PatternStore::describe(std::span<const uint64_t> values, isa::Width width) {
@@ -49,10 +49,18 @@ const Pattern* PatternStore::intern(Pattern pattern) {
 }
 
 [[gnu::noinline]] Regular PatternStore::derive(const Derivation& derivation, TokenBucket& budget) {
-  if (const auto known = derivations_.find(derivation); known != derivations_.end()) {
-    budget.reward();
-    return known->second;
+  if (!budget.maySearch()) return {};
+  auto& recent = recent_[DerivationHash()(derivation) >> 56];
+  if (recent == nullptr || recent->first != derivation) {
+    const auto known = derivations_.find(derivation);
+    if (known == derivations_.end()) return study(derivation, budget);
+    recent = &*known;
   }
+  budget.reward();
+  return recent->second;
+}
+
+[[gnu::noinline]] Regular PatternStore::study(const Derivation& derivation, TokenBucket& budget) {
   if (isFull() || !budget.spend()) return {};
 
   // A sum may carry past its source's width, which is harmless: a meaning reads only the bits of its type.
@@ -68,21 +76,23 @@ const Pattern* PatternStore::intern(Pattern pattern) {
   return derivations_[derivation] = describe({values.data(), laneCount_}, derivation.resultWidth);
 }
 
-const Footprint* PatternStore::footprint(const Pattern& pattern, const LaneMask& lanes, TokenBucket& budget) {
+const Footprint* PatternStore::footprint(const Pattern& pattern, const LaneMask& lanes, uint32_t bytes,
+                                         TokenBucket& budget) {
   const uint64_t hash = lanes.mixedInto(reinterpret_cast<uint64_t>(&pattern));
   for (auto [known, end] = footprints_.equal_range(hash); known != end; ++known) {
-    if (known->second.pattern != &pattern || !(known->second.lanes == lanes)) continue;
+    if (known->second.pattern != &pattern || known->second.bytes != bytes || !(known->second.lanes == lanes)) continue;
     budget.reward();
     return &known->second;
   }
   if (isFull() || !budget.spend()) return nullptr;
 
-  const Footprint& made = footprints_.emplace(hash, Footprint(nextFootprintId_++, pattern, lanes))->second;
-  bytes_ += sizeof made + (made.offsets.size() + made.groupOffsets.size()) * sizeof(uint32_t);
+  const Footprint& made = footprints_.emplace(hash, Footprint(nextFootprintId_++, pattern, lanes, bytes))->second;
+  bytes_ += sizeof made + (made.offsets.size() + made.groupOffsets.size() + made.lines.capacity()) * sizeof(uint32_t);
   return &made;
 }
 
 void PatternStore::clear() {
+  recent_ = {};
   derivations_.clear();
   footprints_.clear();
   patterns_.clear();

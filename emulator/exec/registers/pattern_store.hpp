@@ -17,16 +17,26 @@ namespace wc::exec {
 /// instruction whose inputs never repeat must soon give up, and only try again once in a long while.
 class TokenBucket {
  public:
-  void reward() { balance_ = std::min(balance_ + price / 16, 256 * price); }
+  explicit TokenBucket(int32_t studies = 32) : balance_(studies * price) {}
+
+  /// Even a search costs as much as a dense run, so after many in vain only a few are made.
+  bool maySearch() { return ++searchesInVain_ < 32 || searchesInVain_ % 16 == 0; }
+  void found() { searchesInVain_ = 0; }
+  void reward() {
+    balance_ = std::min(balance_ + price / 16, 256 * price);
+    found();
+  }
   bool spend() {
     const bool affordable = balance_ >= price;
-    balance_ += affordable ? -price : 1;
+    balance_ += affordable ? -price : 16;
+    if (affordable) found();
     return affordable;
   }
 
  private:
-  static constexpr int32_t price = 1024;
-  int32_t balance_ = 32 * price;
+  static constexpr int32_t price = 4096;
+  int32_t balance_;
+  uint32_t searchesInVain_ = 0;
 };
 
 /// A function of regular values.
@@ -48,7 +58,7 @@ class PatternStore {
 
   /// The regular form of the result, if it has one and it is known already or `budget` pays for finding it.
   Regular derive(const Derivation& derivation, TokenBucket& budget);
-  const Footprint* footprint(const Pattern& pattern, const LaneMask& lanes, TokenBucket& budget);
+  const Footprint* footprint(const Pattern& pattern, const LaneMask& lanes, uint32_t bytes, TokenBucket& budget);
 
   bool isFull() const { return bytes_ > budgetBytes; }
   /// Nothing may point into the store any more.
@@ -61,6 +71,7 @@ class PatternStore {
     size_t operator()(const Derivation& derivation) const noexcept;
   };
 
+  Regular study(const Derivation& derivation, TokenBucket& budget);
   const Pattern* intern(Pattern pattern);
 
   uint32_t laneCount_;
@@ -69,6 +80,8 @@ class PatternStore {
   std::unordered_multimap<uint64_t, Pattern> patterns_;
   std::unordered_multimap<uint64_t, Footprint> footprints_;
   std::unordered_map<Derivation, Regular, DerivationHash> derivations_;
+  /// By hash, in front of `derivations_`, whose search divides and chases pointers.
+  std::array<const std::pair<const Derivation, Regular>*, 256> recent_{};
 };
 
 }  // namespace wc::exec

@@ -2,23 +2,24 @@
 // rubbish to the inactive lanes of an active warp, unless they say otherwise.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <unordered_map>
 
 #include "emulator/exec/options.hpp"
 #include "emulator/exec/registers/footprint.hpp"
+#include "emulator/isa/matrix_product.hpp"
+#include "emulator/passes/dot_product.hpp"
+
+
 
 namespace wc::exec {
 
-/// `result = meaning(a, b, c)` on rows. The result may be one of the sources.
-using ComputeLoop = void (*)(void* result, const void* a, const void* b, const void* c, uint32_t warps);
-
-/// Loads one 4-byte word for each lane.
-using LoadLoop = void (*)(uint32_t* result, const std::byte* memory, const Footprint& footprint);
-
-/// `result = a * b + addend` in f32, with both factors read from memory.
-using ProductLoop = void (*)(uint32_t* result, const uint32_t* addend, const std::byte* memoryA, const Footprint& a,
-                             const std::byte* memoryB, const Footprint& b);
+/// `result = meaning(a, b, c, mode)` on rows. The result may be one of the sources.
+using ComputeLoop = void (*)(void* result, const void* a, const void* b, const void* c, uint32_t warps, isa::Mode mode);
 
 /// Which offsets an access may have: at most `last`, and with none of the `misalignment` bits.
 struct OffsetRule {
@@ -36,20 +37,71 @@ struct RowLoops {
                     const LaneMask& lanes);
 };
 
-struct LaneLoops {
-  /// Null for a meaning that is too rare to have a loop.
-  ComputeLoop (*computeLoopFor)(isa::Scalar meaning);
+using LoadLoop = void (*)(void* row, const std::byte* memory, const Footprint& footprint);
 
+/// The loops that exist for each size of element. To load, every offset of an active warp must be safe. A store takes
+/// the active lanes only, and where they collide the highest wins.
+struct ElementLoops {
+  /// These two are for an access of one element.
+  LoadLoop (*loadLoopFor)(const Footprint& footprint);
+  void (*store)(std::byte* memory, const void* row, const Footprint& footprint);
+
+  void (*gather)(void* row, const std::byte* memory, const uint32_t* offsets, const LaneMask& lanes);
+  void (*scatter)(std::byte* memory, const void* row, const uint32_t* offsets, const LaneMask& lanes);
+};
+
+struct MoveLoops {
   RowLoops<uint32_t> narrow;
   RowLoops<uint64_t> wide;
+  /// From each lane's address in its own stack, `base + addresses[lane]`, to its place in the LocalMemory.
+  void (*toStackOffsets)(uint32_t* offsets, const uint32_t* addresses, uint32_t base, uint32_t rowLanes,
+                         uint32_t warps);
+  std::array<ElementLoops, 4> bySize;
+  /// Four neighbouring words for each lane, such as a float4.
+  void (*gatherQuads)(const std::array<uint32_t*, 4>& rows, const std::byte* memory, const uint32_t* offsets,
+                      const LaneMask& lanes);
+  void (*scatterQuads)(std::byte* memory, const std::array<const uint32_t*, 4>& rows, const uint32_t* offsets,
+                       const LaneMask& lanes);
 
-  LoadLoop (*loadLoopFor)(const Footprint& footprint);
-  /// Null if either footprint is scattered.
-  ProductLoop (*productLoopFor)(isa::Scalar multiplyAdd, const Footprint& a, const Footprint& b);
-  /// Every offset of an active warp must be safe to load from.
-  void (*gather)(uint32_t* result, const std::byte* memory, const uint32_t* offsets, const LaneMask& lanes);
-  /// Stores the active lanes' words only. Where lanes collide, the highest wins.
-  void (*store)(std::byte* memory, const uint32_t* values, const Footprint& footprint);
+  const ElementLoops& ofElement(uint32_t bytes) const { return bySize[std::countr_zero(bytes)]; }
+};
+
+/// Where the two factors of one term lie.
+struct Factors {
+  const std::byte *a, *b;
+};
+
+/// `result = addend + a * b + a * b ...`, rounded after each term. All first factors have one footprint, as have all
+/// second.
+using ProductLoop = void (*)(void* result, const void* addend, std::span<const Factors> terms, const Footprint& a,
+                             const Footprint& b);
+
+struct ProductLoops {
+  /// Null if either footprint is scattered, and always at the portable level.
+  ProductLoop (*productLoopFor)(passes::DotProduct::Kind kind, const Footprint& a, const Footprint& b);
+};
+
+/// For collectives in which all 32 lanes of each warp meet. Rows are the workgroup's, and a result may be a source.
+struct WarpLoops {
+  /// In each warp, lane i takes the value of lane `from[i]`.
+  void (*permute)(uint32_t* result, const uint32_t* source, const uint32_t* from, uint32_t warps);
+  /// Null at the portable level.
+  void (*multiplyTiles)(const isa::TiledProduct& product, const uint32_t* const* sources, uint32_t* const* results,
+                        uint32_t warps);
+};
+
+struct NumberedLoop {
+  ComputeLoop loop = nullptr;
+  isa::Scalar scalar = nullptr;  ///< The meaning itself, perhaps compiled for this level.
+  uint32_t number = 0;
+};
+
+struct LaneLoops : MoveLoops, ProductLoops, WarpLoops {
+  SimdLevel level;
+  std::unordered_map<isa::Scalar, NumberedLoop> computeLoops;
+
+  /// The loop is null for a meaning that is too rare to have one.
+  NumberedLoop computeLoopFor(isa::Scalar meaning) const;
 };
 
 /// Throws InputError for a level that this CPU does not run.

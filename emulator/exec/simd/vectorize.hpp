@@ -22,10 +22,12 @@
 namespace wc::exec {
 
 /// `1 << lane`, as a table because not every level can shift each lane by its own count.
-alignas(64) inline constexpr std::array<uint32_t, lanesPerWarp> bitOfLane = [] {
-  std::array<uint32_t, lanesPerWarp> bits{};
+template <class Lane>
+alignas(64) inline constexpr std::array<Lane, lanesPerWarp> laneBits = [] {
+  std::array<Lane, lanesPerWarp> bits{};
   for (uint32_t lane = 0; lane < lanesPerWarp; ++lane) bits[lane] = 1U << lane;
   return bits;
 }();
+inline constexpr const std::array<uint32_t, lanesPerWarp>& bitOfLane = laneBits<uint32_t>;
 
 }  // namespace wc::exec

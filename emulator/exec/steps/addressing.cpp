@@ -24,6 +24,14 @@ namespace {
 /// Offsets are 31 bits wide, so a larger allocation is handled a slice at a time.
 constexpr uint64_t sliceBytes = uint64_t{1} << 30;
 
+/// About what a core keeps near at hand.
+constexpr uint64_t cacheBytes = uint64_t{1} << 20;
+
+void prefetch(const std::byte* memory) {
+  __builtin_prefetch(memory, 0, 2);
+  asm volatile("");  // Or g++ drops a loop that does nothing else.
+}
+
 void describeFootprint(Access& access, const Footprint& footprint) {
   access.offsets = footprint.offsets.data();
   access.lanes = &footprint.lanes;
@@ -49,15 +57,20 @@ Addressing::Addressing(const isa::Address& address, const Access& kind, uint32_t
 }
 
 std::span<const AccessPart> Addressing::locate(Context& context) {
-  context.scratchParts.clear();
-  const Regular address = context.registers[base_].regular;
+  const Regular& address = context.registers[base_].regular;
   bool located = false;
   if (!context.plan.options.referencePath) {
-    located = chooseRegion(context, addressIn(context, context.lanes.first()))
-                  ? (address.pattern != nullptr && locatePattern(context, address)) || locateDense(context)
-                  : locateLocal(context);
+    const uint64_t first = addressIn(context, context.lanes.first());
+    if (declaredSpace_ == isa::Space::local || !chooseRegion(context, first)) {
+      located = locateLocal(context, first);
+    } else {
+      located =
+          (address.pattern != nullptr && locatePattern(context, address)) ||
+          (address.isUniform() || context.threadCount == 1 ? locateOneAddress(context, first) : locateDense(context));
+    }
   }
-  if (!located) locateLanes(context);
+  if (located) return {&context.wholePart, 1};
+  locateLanes(context);
   return context.scratchParts;
 }
 
@@ -75,6 +88,7 @@ bool Addressing::chooseRegion(Context& context, uint64_t address) {
   eventBase_ = shared ? region->storage : region->address;
   image_ = !shared ? nullptr : event_.kind == Access::Kind::load ? &Context::sharedForLoads : &Context::sharedForStores;
   watchers_ = context.observers.watching(target.space);
+  exceedsCache_ = region->bytes > cacheBytes;
   const auto ignores = [&](Observer* observer) { return observer->ignoresPlainLoads(*region); };
   if (watchers_ != nullptr && target.space == isa::Space::global && event_.kind == AccessKind::load &&
       event_.order == isa::Order::weak && std::all_of(watchers_->begin(), watchers_->end(), ignores)) {
@@ -86,11 +100,14 @@ bool Addressing::chooseRegion(Context& context, uint64_t address) {
   return true;
 }
 
-bool Addressing::locatePattern(Context& context, Regular address) {
-  if (address.pattern != pattern_ || !(footprint_->lanes == context.lanes)) {
+bool Addressing::locatePattern(Context& context, const Regular& address) {
+  if (address.pattern != pattern_ || (context.lanesSerial != lanesSerial_ && !(footprint_->lanes == context.lanes))) {
+    if (!budget_.maySearch()) return false;
     const Footprint* footprint = totals_.resume(*address.pattern, context.lanes);
-    if (footprint == nullptr) {
-      footprint = context.patterns.footprint(*address.pattern, context.lanes, budget_);
+    if (footprint != nullptr) {
+      budget_.found();
+    } else {
+      footprint = context.patterns.footprint(*address.pattern, context.lanes, event_.bytes, budget_);
       if (footprint == nullptr || (footprint->offsetBits & misalignment_) != 0) return false;
       if (totals_.isFull()) reportRepeats(context);
       totals_.begin(*footprint);
@@ -106,54 +123,74 @@ bool Addressing::locatePattern(Context& context, Regular address) {
   uint64_t into = 0;
   if (!repeats(context, into)) return false;
   std::byte* memory = repeat(context, into);
-  context.scratchParts.push_back({event_.space, memory, event_.offsets, event_.lanes, footprint_});
+  context.wholePart = {event_.space, memory, event_.offsets, event_.lanes, footprint_, true, footprint_->span == 0};
   return true;
+}
+
+bool Addressing::locateOneAddress(Context& context, uint64_t address) {
+  const uint64_t into = address - regionStart_;
+  if (into + event_.bytes > region_->bytes || ((into + eventBase_) & misalignment_) != 0) return false;
+  reportWhole(context, event_.space, eventBase_ + into, flatPattern.offsets.data());
+  context.wholePart = {event_.space, hostOf(context) + into, flatPattern.offsets.data(), &context.lanes, nullptr, true,
+                       true};
+  return true;
+}
+
+/// Puts each address plus `displacement` into the scratch offsets. False unless all are aligned and at most `last`.
+bool Addressing::findOffsets(Context& context, uint64_t displacement, uint64_t last) const {
+  const OffsetRule rule = {static_cast<uint32_t>(std::min(last, 2 * sliceBytes - 1)),
+                           static_cast<uint32_t>(misalignment_)};
+  uint32_t* offsets = context.scratchOffsets.data();
+  const void* row = context.row(base_);
+  if (context.registers[base_].width == isa::Width::bits64) {
+    return context.loops.wide.toOffsets(offsets, static_cast<const uint64_t*>(row), displacement, rule, context.lanes);
+  }
+  return context.loops.narrow.toOffsets(offsets, static_cast<const uint32_t*>(row), static_cast<uint32_t>(displacement),
+                                        rule, context.lanes);
 }
 
 bool Addressing::locateDense(Context& context) {
-  const bool wide = context.registers[base_].width == isa::Width::bits64;
   if (region_->bytes < event_.bytes || (eventBase_ & misalignment_) != 0) return false;
-  const uint64_t firstInto = addressIn(context, context.lanes.first()) - regionStart_;
-  const uint64_t slice = std::min(firstInto, region_->bytes - event_.bytes) / sliceBytes * sliceBytes;
-  const OffsetRule rule = {static_cast<uint32_t>(std::min(region_->bytes - event_.bytes - slice, 2 * sliceBytes - 1)),
-                           static_cast<uint32_t>(misalignment_)};
-  const uint64_t displacement = offset_ - regionStart_ - slice;
-  uint32_t* offsets = context.scratchOffsets.data();
-  const void* row = context.row(base_);
-  if (!(wide ? context.loops.wide.toOffsets(offsets, static_cast<const uint64_t*>(row), displacement, rule,
-                                            context.lanes)
-             : context.loops.narrow.toOffsets(offsets, static_cast<const uint32_t*>(row),
-                                              static_cast<uint32_t>(displacement), rule, context.lanes))) {
-    return false;
+  const uint64_t firstInto = addressIn(context, context.lanes.first()) - regionStart_,
+                 last = region_->bytes - event_.bytes;
+  const uint64_t slice = std::min(firstInto, last) / sliceBytes * sliceBytes;
+  if (!findOffsets(context, offset_ - regionStart_ - slice, last - slice)) return false;
+  const uint32_t* offsets = context.scratchOffsets.data();
+  if (exceedsCache_ && event_.kind != Access::Kind::load) {
+    // A CPU overlaps the misses of loads by itself, but writes wait for each other.
+    context.lanes.forEach([offsets, memory = hostOf(context) + slice](uint32_t lane) { prefetch(memory + offsets[lane]); });
   }
-  Access access = event_;
-  access.base = eventBase_ + slice;
-  access.offsets = offsets;
-  access.lanes = &context.lanes;
-  access.threads = context.threadCount;
-  access.requests = context.warpCount;
-  reportOnce(context, access);
-  context.scratchParts.push_back({event_.space, hostOf(context) + slice, offsets, &context.lanes});
+  reportWhole(context, event_.space, eventBase_ + slice, offsets);
+  context.wholePart = {event_.space, hostOf(context) + slice, offsets, &context.lanes};
   return true;
 }
 
-/// Spills, arguments and small arrays with constant indices are at one address in every thread's stack.
-bool Addressing::locateLocal(Context& context) {
-  if (!context.registers[base_].regular.isUniform()) return false;
-  const Target target = LaunchPlan::targetOf(declaredSpace_, addressIn(context, 0));
+bool Addressing::locateLocal(Context& context, uint64_t firstAddress) {
+  const Target target = LaunchPlan::targetOf(declaredSpace_, firstAddress);
   if (target.space != isa::Space::local) return false;
-  checkLane(context, context.lanes.first());
+  const uint64_t begin = localArray_.bytes != 0 ? context.stackBegin + localArray_.offset : 0;
+  const uint64_t end =
+      localArray_.bytes != 0 ? std::min<uint64_t>(begin + localArray_.bytes, context.stackEnd) : context.stackEnd;
 
-  Access access = event_;
-  access.space = isa::Space::local;
-  access.base = target.address;
-  access.offsets = flatPattern.offsets.data();
-  access.lanes = &context.lanes;
-  access.threads = context.threadCount;
-  access.requests = context.warpCount;
-  reportOnce(context, access);
-  std::byte* memory = &context.local->at(0, static_cast<uint32_t>(target.address));
-  context.scratchParts.push_back({isa::Space::local, memory, LocalMemory::laneOffsets.data(), &context.lanes});
+  // Spills, arguments and small arrays with constant indices are at one address in every thread's stack.
+  if (context.registers[base_].regular.isUniform() || context.threadCount == 1) {
+    if (target.address < begin || target.address + event_.bytes > end || (target.address & misalignment_) != 0)
+      return false;
+    reportWhole(context, isa::Space::local, target.address, flatPattern.offsets.data());
+    std::byte* memory = &context.local->at(0, static_cast<uint32_t>(target.address));
+    context.wholePart = {isa::Space::local, memory, LocalMemory::laneOffsets.data(), &context.lanes};
+    return true;
+  }
+
+  const uint64_t window = firstAddress - target.address;
+  if (begin + event_.bytes > end || (begin & misalignment_) != 0 ||
+      !findOffsets(context, offset_ - window - begin, end - begin - event_.bytes))
+    return false;
+  reportWhole(context, isa::Space::local, begin, context.scratchOffsets.data());
+  uint32_t* interleaved = context.scratchLocalOffsets.data();
+  context.loops.toStackOffsets(interleaved, context.scratchOffsets.data(), static_cast<uint32_t>(begin),
+                               context.plan.rowLanes, context.lanes.warps());
+  context.wholePart = {isa::Space::local, context.local->data(), interleaved, &context.lanes};
   return true;
 }
 
@@ -187,6 +224,7 @@ void Addressing::locateLanes(Context& context) {
   std::vector<Part> parts;
   std::vector<LaneMask>& lanesOfPart = context.scratchMasks;
   lanesOfPart.clear();
+  context.scratchParts.clear();
 
   context.lanes.forEach([&](uint32_t lane) {
     checkLane(context, lane);
@@ -234,12 +272,33 @@ void Addressing::locateLanes(Context& context) {
   }
 }
 
+/// The next workgroup, or the next turn of a loop, most likely moves on as far as this one did. A CPU's own prefetcher
+/// loses that stride among all the other steps.
+void Addressing::prefetchNext(uint64_t into) {
+  const uint64_t stride = into - std::exchange(lastInto_, into), next = into + stride;
+  if (stride < Footprint::lineBytes || next >= room_) return;
+  const auto* memory = reinterpret_cast<const std::byte*>(storage_ + next);
+  for (const uint32_t line : footprint_->lines) prefetch(memory + line);
+}
+
 void Addressing::announce(uint64_t into) {
   event_.base = eventBase_ + into;
   for (Observer* observer : *watchers_) observer->accessed(event_);
 }
 
-void Addressing::reportOnce(Context& context, Access access) const {
+void Addressing::reportWhole(Context& context, isa::Space space, uint64_t base, const uint32_t* offsets) const {
+  if (hidden_ && !context.tracing) return;
+  Access access = event_;
+  access.space = space;
+  access.base = base;
+  access.offsets = offsets;
+  access.lanes = &context.lanes;
+  access.threads = context.threadCount;
+  access.requests = context.warpCount;
+  reportOnce(context, access);
+}
+
+void Addressing::reportOnce(Context& context, Access& access) const {
   if ((hidden_ && !context.tracing) || access.space == isa::Space::param) return;
   access.context = &context;
   access.footprint = 0;

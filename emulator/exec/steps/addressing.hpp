@@ -2,7 +2,8 @@
 // No access reaches memory any other way.
 //
 // From fastest to most general: the same footprint in the same region as last time; another pattern in one region;
-// dense addresses in one region; and lane by lane, which alone reports faults and is all that the reference path uses.
+// one address, or dense addresses, in one region or in the stacks; and lane by lane, which alone reports faults and is
+// all that the reference path uses.
 #pragma once
 
 #include <cstdint>
@@ -33,6 +34,7 @@ class Addressing {
   /// Counts an access that `repeats`, and returns the memory that `footprint()` counts from.
   std::byte* repeat(Context& context, uint64_t into) {
     totals_.count(into + eventBase_);
+    if (exceedsCache_) prefetchNext(into);
     if (watchers_ != nullptr) [[unlikely]] {
       announce(into);
     }
@@ -59,17 +61,22 @@ class Addressing {
     return (context.registers[base_].at(lane) + offset_) & addressBits_;
   }
 
-  bool locatePattern(Context& context, Regular address);
+  bool locatePattern(Context& context, const Regular& address);
+  bool locateOneAddress(Context& context, uint64_t address);
   bool locateDense(Context& context);
-  bool locateLocal(Context& context);
+  bool locateLocal(Context& context, uint64_t firstAddress);
   void locateLanes(Context& context);
 
   /// Makes the region around this address the current one. False if there is none that the access may touch.
   bool chooseRegion(Context& context, uint64_t address);
   void checkLane(Context& context, uint32_t lane);
+  bool findOffsets(Context& context, uint64_t displacement, uint64_t last) const;
+  void prefetchNext(uint64_t into);
   void announce(uint64_t into);
   void reportRepeats(const Context& context);
-  void reportOnce(Context& context, Access access) const;
+  void reportOnce(Context& context, Access& access) const;
+  /// For an access by all the active lanes.
+  void reportWhole(Context& context, isa::Space space, uint64_t base, const uint32_t* offsets) const;
 
   // What `repeats` reads comes first.
   passes::Slot base_;
@@ -85,6 +92,8 @@ class Addressing {
   std::byte* Context::*image_ = nullptr;  ///< The shared image that `storage_` counts from, if any.
   const ObserverLists::Observers* watchers_ = nullptr;
   const Footprint* footprint_ = nullptr;
+  bool exceedsCache_ = false;
+  uint64_t lastInto_ = 0;
   FoldedAccesses totals_;
 
   isa::Space declaredSpace_;

@@ -4,8 +4,8 @@
 
 #include "base/errors.hpp"
 #include "emulator/exec/steps/addressing.hpp"
+#include "emulator/exec/steps/atomic_loops.hpp"
 #include "emulator/exec/steps/step.hpp"
-#include "emulator/isa/integer.hpp"
 
 namespace wc::exec {
 namespace {
@@ -30,62 +30,41 @@ class AtomicStep final : public Step {
                      .atomic = atomic.kind,
                      .resultIsUsed = atomic.result != isa::none,
                      .valueSlots = {atomic.result, atomic.b, atomic.c, isa::none}},
-                    atomic.bytes, place.function.slots[atomic.address.base].width, false) {}
+                    atomic.bytes, place.function.slots[atomic.address.base].width, false),
+        inShared_(atomicLoopFor(atomic.update, atomic.bytes, place.plan.options.referencePath)),
+        inGlobal_(atomicLoopFor(globalUpdate(), atomic.bytes, place.plan.options.referencePath)) {}
 
   void run(Context& context) override {
     const std::span<const AccessPart> parts = addressing_.locate(context);
-    for (const AccessPart& part : parts) {
-      if (part.space == isa::Space::shared) refuseIfStale(context, addressing_.site(), "a shared atomic");
-      withElementType(atomic_.bytes, [&](auto element) { apply<decltype(element)>(context, part); });
+    const void* b = context.row(atomic_.b);
+    const void* c = context.row(atomic_.c != isa::none ? atomic_.c : atomic_.b);
+    const auto applyAll = [&](void* olds) {
+      for (const AccessPart& part : parts) {
+        if (part.space == isa::Space::shared) refuseIfStale(context, addressing_.site(), "a shared atomic");
+        const bool global = part.space == isa::Space::global;
+        const AtomicOperands operands{
+            part, olds, b, c, global ? globalUpdate() : atomic_.update, global && context.plan.workers > 1};
+        if ((global ? inGlobal_ : inShared_)(operands)) ++context.polling.changes;
+      }
+    };
+    if (atomic_.result == isa::none) return applyAll(context.scratchRow.data());
+    if (parts.front().isWhole && atomic_.result != atomic_.b && atomic_.result != atomic_.c) {
+      context.write(atomic_.result, applyAll);
+    } else {
+      applyAll(context.scratchRow.data());
+      context.merge(context.registers[atomic_.result], context.scratchRow.data(), context.lanes);
     }
-    if (atomic_.result == isa::none) return;
-    context.merge(context.registers[atomic_.result], context.scratchRow.data(), context.lanes);
     poll_.note(context, addressing_.site(), parts.front());
   }
 
   void flush(Context& context) override { addressing_.flush(context); }
 
  private:
-  template <class T>
-  void apply(Context& context, const AccessPart& part) const {
-    const bool global = part.space == isa::Space::global;
-    const isa::Scalar update = global && atomic_.globalUpdate != nullptr ? atomic_.globalUpdate : atomic_.update;
-    const auto* b = static_cast<const LaneOf<T>*>(context.row(atomic_.b));
-    const auto* c = static_cast<const LaneOf<T>*>(context.row(atomic_.c != isa::none ? atomic_.c : atomic_.b));
-    const bool contended = global && context.plan.workers > 1;
-    if (update == isa::scalar<isa::add<T>>) {
-      updateLanes<T>(context, part, contended, [&](T old, uint32_t lane) { return static_cast<T>(old + b[lane]); });
-    } else {
-      updateLanes<T>(context, part, contended,
-                     [&](T old, uint32_t lane) { return static_cast<T>(update(old, b[lane], c[lane], 0, {})); });
-    }
-  }
-
-  /// Leaves the old values in the scratch row.
-  template <class T, class Update>
-  static void updateLanes(Context& context, const AccessPart& part, bool contended, Update update) {
-    auto* olds = reinterpret_cast<LaneOf<T>*>(context.scratchRow.data());
-    std::byte* const memory = part.memory;
-    const uint32_t* const offsets = part.offsets;
-    T changedBits = 0;
-    part.lanes->forEach([&](uint32_t lane) {
-      auto* cell = reinterpret_cast<T*>(memory + offsets[lane]);
-      T old = __atomic_load_n(cell, __ATOMIC_RELAXED), updated = update(old, lane);
-      if (contended) {
-        while (!__atomic_compare_exchange_n(cell, &old, updated, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-          updated = update(old, lane);
-        }
-      } else {
-        *cell = updated;
-      }
-      changedBits |= old ^ updated;
-      olds[lane] = old;
-    });
-    if (changedBits != 0) ++context.polling.changes;
-  }
+  isa::Scalar globalUpdate() const { return atomic_.globalUpdate != nullptr ? atomic_.globalUpdate : atomic_.update; }
 
   isa::Atomic atomic_;
   Addressing addressing_;
+  AtomicLoop inShared_, inGlobal_;
   Poll poll_;
 };
 

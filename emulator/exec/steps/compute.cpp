@@ -1,8 +1,8 @@
 // The executors of Compute: by a pattern rule if the sources are regular, else by a vector loop, else lane by lane.
 #include <unordered_map>
 
+#include "emulator/exec/steps/call_sites.hpp"
 #include "emulator/exec/steps/pattern_rules.hpp"
-#include "emulator/exec/steps/step.hpp"
 #include "emulator/isa/compare.hpp"
 #include "emulator/isa/convert.hpp"
 #include "emulator/isa/integer.hpp"
@@ -40,71 +40,148 @@ class ReferenceComputeStep final : public Step {
 
 class TunedComputeStep : public Step {
  public:
-  TunedComputeStep(const isa::Compute& compute, const StepPlace& place)
+  [[gnu::noinline]] TunedComputeStep(const isa::Compute& compute, const StepPlace& place,
+                                     TokenBucket budget = TokenBucket())
       : compute_(compute),
-        loop_(place.plan.loops.computeLoopFor(compute.function)),
-        memo_(compute, place.function.slots[compute.result].width) {}
 
- protected:
-  [[gnu::always_inline]] void runDense(Context& context) const {
-    if (loop_ == nullptr) return computeLaneByLane(context, compute_);
-    const void* a = context.row(compute_.sources[0]);
-    const void* b = context.row(compute_.sources[1]);
-    const void* c = context.row(compute_.sources[2]);
-    context.write(compute_.result, [&](void* result) { loop_(result, a, b, c, context.lanes.warps()); });
+        resultBits_(maskOf(place.function.slots[compute.result].width)),
+        memo_(compute, place.function.slots[compute.result].width, budget) {
+    const NumberedLoop found = place.plan.loops.computeLoopFor(compute.function);
+    loop_ = found.loop;
+    scalar_ = found.scalar;
   }
 
-  [[gnu::noinline]] void fallBack(Context& context) const { runDense(context); }
+ protected:
+  /// Each kind of step has its own copy of these two, whose calls then always go the same way: see call_sites.hpp.
+  [[gnu::always_inline]] void runScalar(Context& context, uint64_t a, uint64_t b, uint64_t c, uint64_t d) const {
+    context.assign(compute_.result, uniform(scalar_(a, b, c, d, compute_.mode) & resultBits_));
+  }
+
+  [[gnu::always_inline]] void runDense(Context& context) const {
+    Value& result = context.registers[compute_.result];
+    const Value &a = source(context, 0), &b = source(context, 1), &c = source(context, 2);
+    const uint32_t warps = context.lanes.warps();
+    if (context.threadCount == 1) {
+      // A lone lane's result is uniform, which keeps all that follows from it out of the rows.
+      const std::array<uint64_t, isa::maxSources> bits = readOneLane(context);
+      return runScalar(context, bits[0], bits[1], bits[2], bits[3]);
+    }
+    if (loop_ == nullptr) return computeLaneByLane(context, compute_);
+    if ((warps & ~(a.warpsInRow & b.warpsInRow & c.warpsInRow)) != 0) expandSources(context);
+    const bool spares = context.spares(result);
+    loop_(spares ? context.scratchRow.data() : context.rowToFill(result), a.row, b.row, c.row, warps, compute_.mode);
+    if (spares) [[unlikely]]
+      context.merge(result, context.scratchRow.data(), context.lanes);
+  }
+
+  const Value& source(const Context& context, size_t index) const { return context.registers[compute_.sources[index]]; }
+
+  [[gnu::noinline]] void expandSources(Context& context) const {
+    for (size_t index = 0; index < 3; ++index) context.row(compute_.sources[index]);
+  }
+
+  [[gnu::noinline]] std::array<uint64_t, isa::maxSources> readOneLane(const Context& context) const {
+    const auto read = [&](size_t index) {
+      const Value& value = source(context, index);
+      return value.regular.isUniform() ? value.regular.base : value.at(context.lanes.first());
+    };
+    return {read(0), read(1), read(2), read(3)};
+  }
 
   /// False if a source is dense.
   template <size_t count>
   bool readRegular(const Context& context, Sources<count>& sources) const {
     for (size_t index = 0; index < count; ++index) {
-      const Regular& source = context.registers[compute_.sources[index]].regular;
-      if (source.pattern == nullptr) return false;
-      sources[index] = source;
+      const Regular& regular = source(context, index).regular;
+      if (regular.pattern == nullptr) return false;
+      // Member by member, as they were written: one wider load would have to wait for both stores to finish.
+      sources[index] = {regular.base, regular.pattern};
     }
     return true;
   }
 
   isa::Compute compute_;
   ComputeLoop loop_;
+  isa::Scalar scalar_;
+  uint64_t resultBits_;
   Memo memo_;
 };
 
-/// For a meaning without a rule. It may still depend on thread ids alone, and so be the same in every workgroup.
-class PlainComputeStep final : public TunedComputeStep {
+/// For a meaning without a rule. Its sources may still recur, as a swizzle's do, but that is rare enough to try only
+/// briefly.
+class PlainComputeStep : public TunedComputeStep {
  public:
-  using TunedComputeStep::TunedComputeStep;
+  PlainComputeStep(const isa::Compute& compute, const StepPlace& place)
+      : TunedComputeStep(compute, place, TokenBucket(8)) {}
 
-  void run(Context& context) override {
+ protected:
+  /// False if the sources' patterns do not give the result.
+  [[gnu::noinline]] bool runRegular(Context& context) {
     Sources<isa::maxSources> in;
-    if (!readRegular(context, in) || !runRegular(context, in)) runDense(context);
-  }
-
- private:
-  [[gnu::noinline]] bool runRegular(Context& context, const Sources<isa::maxSources>& in) {
-    const bool allUniform = std::all_of(in.begin(), in.end(), [](Regular source) { return source.isUniform(); });
-    const uint64_t bits = maskOf(context.registers[compute_.result].width);
-    const Regular result =
-        allUniform ? uniform(compute_.function(in[0].base, in[1].base, in[2].base, in[3].base, compute_.mode) & bits)
-                   : memo_.of(context, in);
+    const Regular result = readRegular(context, in) ? memo_.of(context, in) : Regular{};
     if (result.pattern != nullptr) context.assign(compute_.result, result);
     return result.pattern != nullptr;
   }
 };
 
-template <size_t sourceCount, Regular (*rule)(Context&, Memo&, Sources<sourceCount>)>
+template <size_t copy>
+class PlainComputeStepCopy final : public PlainComputeStep {
+ public:
+  using PlainComputeStep::PlainComputeStep;
+
+  void run(Context& context) override {
+    const Regular &a = source(context, 0).regular, &b = source(context, 1).regular, &c = source(context, 2).regular,
+                  &d = source(context, 3).regular;
+    if (!a.isUniform() || !b.isUniform() || !c.isUniform() || !d.isUniform()) return runVarying(context);
+    keepApart<copy>();
+    runScalar(context, a.base, b.base, c.base, d.base);
+  }
+
+ private:
+  [[gnu::noinline]] void runVarying(Context& context) {
+    keepApart<copy>();
+    const bool isDense = source(context, 0).isDense() || source(context, 1).isDense() || source(context, 2).isDense();
+    if (isDense || !runRegular(context)) runDense(context);
+  }
+};
+
+template <auto a, auto b>
+constexpr bool isSameMeaning = false;
+template <auto a>
+constexpr bool isSameMeaning<a, a> = true;
+
+template <auto meaning, auto rule>
 class RuleComputeStep final : public TunedComputeStep {
  public:
   using TunedComputeStep::TunedComputeStep;
 
-  [[gnu::flatten]] void run(Context& context) override {
-    if (Sources<sourceCount> in; readRegular(context, in)) {
-      const Regular result = rule(context, memo_, in);
-      if (result.pattern != nullptr) return context.assign(compute_.result, result);
-    }
-    fallBack(context);
+  /// The commonest cases come first, and need no stack frame.
+  void run(Context& context) override {
+    const Regular &a = source(context, 0).regular, &b = source(context, sourceCount > 1 ? 1 : 0).regular,
+                  &c = source(context, sourceCount - 1).regular;
+    Value& result = context.registers[compute_.result];
+    if (a.pattern == nullptr || b.pattern == nullptr || c.pattern == nullptr) return fallBack(context);
+    if (result.held || !b.isUniform() || !c.isUniform() || (!isSum && !a.isUniform())) return runRule(context);
+    result.set({isa::scalar<meaning>(a.base, b.base, c.base, 0, {}) & resultBits_, a.pattern});
+  }
+
+ private:
+  static constexpr size_t sourceCount = isa::Signature<decltype(meaning)>::sources;
+  /// Adding a uniform value leaves a pattern as it is.
+  static constexpr bool isSum =
+      isSameMeaning<meaning, isa::add<uint32_t>> || isSameMeaning<meaning, isa::add<uint64_t>>;
+
+  [[gnu::flatten, gnu::noinline]] void runRule(Context& context) {
+    Sources<sourceCount> in;
+    readRegular(context, in);
+    const Regular result = rule(context, memo_, in);
+    if (result.pattern == nullptr) return fallBack(context);
+    context.assign(compute_.result, result);
+  }
+
+  [[gnu::noinline]] void fallBack(Context& context) const {
+    asm volatile("" : : "X"(rule));  // As keepApart.
+    runDense(context);
   }
 };
 
@@ -129,11 +206,17 @@ class RuleTable {
     serve<convert<uint64_t, int32_t>, rules::widen<convert<uint64_t, int32_t>>>();
     serve<multiplyWide<uint32_t>, rules::multiplyWide<multiplyWide<uint32_t>>>();
     serve<multiplyWide<int32_t>, rules::multiplyWide<multiplyWide<int32_t>>>();
+    serve<multiplyAddWide<uint32_t>, rules::multiplyAddWide<multiplyAddWide<uint32_t>>>();
+    serve<multiplyAddWide<int32_t>, rules::multiplyAddWide<multiplyAddWide<int32_t>>>();
   }
 
-  Maker find(isa::Scalar meaning) const {
+  Maker find(isa::Scalar meaning, uint32_t loopNumber) const {
+    static constexpr auto plain = []<size_t... copy>(std::index_sequence<copy...>) {
+      return std::array<Maker, sizeof...(copy)>{make<PlainComputeStepCopy<copy>>...};
+    }
+    (std::make_index_sequence<61>());
     const auto found = makers_.find(meaning);
-    return found == makers_.end() ? make<PlainComputeStep> : found->second;
+    return found == makers_.end() ? plain[loopNumber % plain.size()] : found->second;
   }
 
  private:
@@ -144,7 +227,7 @@ class RuleTable {
 
   template <auto meaning, auto rule>
   void serve() {
-    insert(isa::scalar<meaning>, make<RuleComputeStep<isa::Signature<decltype(meaning)>::sources, rule>>);
+    insert(isa::scalar<meaning>, make<RuleComputeStep<meaning, rule>>);
   }
 
   [[gnu::noinline]] void insert(isa::Scalar meaning, Maker maker) { makers_[meaning] = maker; }
@@ -188,7 +271,7 @@ class RuleTable {
 std::unique_ptr<Step> makeComputeStep(const isa::Compute& compute, const StepPlace& place) {
   if (place.plan.options.referencePath) return std::make_unique<ReferenceComputeStep>(compute);
   static const RuleTable table;
-  return table.find(compute.function)(compute, place);
+  return table.find(compute.function, place.plan.loops.computeLoopFor(compute.function).number)(compute, place);
 }
 
 }  // namespace wc::exec

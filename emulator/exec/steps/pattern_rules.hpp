@@ -20,8 +20,9 @@ using Sources = std::array<Regular, count>;
 /// One instruction's memory of the results that it gave.
 class Memo {
  public:
-  Memo(const isa::Compute& compute, isa::Width resultWidth)
-      : last_{compute.function, compute.mode, resultWidth, {Regular{}, uniform(0), uniform(0), uniform(0)}} {}
+  Memo(const isa::Compute& compute, isa::Width resultWidth, TokenBucket budget)
+      : last_{compute.function, compute.mode, resultWidth, {Regular{}, uniform(0), uniform(0), uniform(0)}},
+        budget_(budget) {}
 
   /// The instruction's result for exactly these sources.
   template <size_t count>
@@ -29,7 +30,8 @@ class Memo {
     bool same = true;
     for (size_t index = 0; index < count; ++index) same &= sources[index] == last_.sources[index];
     if (same) return lastResult_;
-    for (size_t index = 0; index < count; ++index) last_.sources[index] = sources[index];
+    if (context.threadCount == 1) return {};  // Computing one lane is quicker than any search.
+    for (size_t index = 0; index < count; ++index) last_.sources[index] = {sources[index].base, sources[index].pattern};
     return lastResult_ = context.patterns.derive(last_, budget_);
   }
 
@@ -158,6 +160,18 @@ Regular multiplyWide(Context& context, Memo& memo, Sources<2> in) {
   const uint64_t base = wide.base * isa::toBits(least<T>(in[1]));
   if (in[0].isUniform()) return uniform(base);
   return plus(memo.of(context, Sources<2>{offsetsOf(in[0]), in[1]}), base);
+}
+
+template <auto meaning>
+Regular multiplyAddWide(Context& context, Memo& memo, Sources<3> in) {
+  using T = FirstSource<meaning>;
+  if (!in[1].isUniform()) std::swap(in[0], in[1]);
+  if (!in[1].isUniform()) return memo.of(context, in);
+  const Regular wide = widen<meaning>(context, memo, {in[0]});
+  if (wide.pattern == nullptr) return {};
+  const uint64_t base = wide.base * isa::toBits(least<T>(in[1])) + in[2].base;
+  if (in[0].isUniform()) return {base, in[2].pattern};
+  return plus(memo.of(context, Sources<3>{offsetsOf(in[0]), in[1], offsetsOf(in[2])}), base);
 }
 
 // With base = whole * d + rest, a quotient is whole + (rest + offset) / d, and `rest` has few values.

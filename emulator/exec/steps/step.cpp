@@ -15,6 +15,7 @@ class WatchDivisorStep final : public Step {
   void run(Context& context) override {
     const Value& divisor = context.registers[divisor_];
     if (divisor.regular.isUniform() && (divisor.regular.base & bits_) != 0) return;
+    if (divisor.width == isa::Width::bits32 && !mayHaveZero(context)) return;
     uint32_t first = maxLanes, zeros = 0;
     context.lanes.forEach([&](uint32_t lane) {
       if ((divisor.at(lane) & bits_) != 0) return;
@@ -26,6 +27,18 @@ class WatchDivisorStep final : public Step {
   }
 
  private:
+  bool mayHaveZero(Context& context) const {
+    const uint32_t* divisors = context.words(divisor_);
+    const auto bits = static_cast<uint32_t>(bits_);
+    uint32_t zeros = 0;
+    for (const size_t warp : SetBits(context.lanes.warps())) {
+      const uint32_t active = context.lanes.warp(warp);
+      for (size_t lane = 0; lane < lanesPerWarp; ++lane)
+        zeros |= active & bitOfLane[lane] & ((divisors[warp * lanesPerWarp + lane] & bits) == 0 ? wholeWarp : 0);
+    }
+    return zeros != 0;
+  }
+
   passes::Slot divisor_;
   uint64_t bits_;
 };
@@ -76,9 +89,13 @@ class FenceStep final : public Step {
 
 }  // namespace
 
+[[gnu::noinline]] void Step::announce(Context& context) const {
+  if (operation != nullptr) context.observers.values->willRun(*operation, site, context);
+}
+
 std::unique_ptr<Step> makeStep(const isa::Operation& operation, const StepPlace& place) {
   using Made = std::unique_ptr<Step>;
-  return std::visit(
+  Made step = std::visit(
       Overloaded{[&](const isa::Compute& compute) { return makeComputeStep(compute, place); },
                  [&](const isa::Transfer& transfer) { return makeTransferStep(transfer, place); },
                  [&](const isa::Atomic& atomic) { return makeAtomicStep(atomic, place); },
@@ -88,6 +105,9 @@ std::unique_ptr<Step> makeStep(const isa::Operation& operation, const StepPlace&
                  [&](const isa::Fence& fence) -> Made { return std::make_unique<FenceStep>(fence); },
                  [](const auto&) -> Made { throw std::logic_error("this operation can only end a block"); }},
       operation.action);
+  step->operation = &operation;
+  step->site = place.site;
+  return step;
 }
 
 }  // namespace wc::exec

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <memory>
-#include <span>
+#include <vector>
 
 #include "emulator/exec/context.hpp"
 
@@ -17,14 +17,12 @@ class Step {
   /// Hands over the totals that were being folded, and forgets where memory was.
   virtual void flush(Context& /*context*/) {}
 
-  void announce(Context& context) const {
-    if (context.tracing && operation != nullptr) [[unlikely]]
-      context.observers.values->willRun(*operation, site, context);
-  }
-  void announceAndRun(Context& context) {
-    announce(context);
+  [[gnu::always_inline]] void announceAndRun(Context& context) {
+    if (context.tracing) [[unlikely]]
+      announce(context);
     run(context);
   }
+  void announce(Context& context) const;
 
   /// Null for a step that stands for several operations, and announces them itself.
   const isa::Operation* operation = nullptr;
@@ -43,9 +41,10 @@ std::unique_ptr<Step> makeStep(const isa::Operation& operation, const StepPlace&
 
 std::unique_ptr<Step> makeComputeStep(const isa::Compute& compute, const StepPlace& place);
 std::unique_ptr<Step> makeTransferStep(const isa::Transfer& transfer, const StepPlace& place);
-/// For the three operations at one of BasicBlock::loadedProducts.
-std::unique_ptr<Step> makeLoadedProductStep(std::span<const isa::Operation, 3> operations,
-                                            std::span<const StepPlace, 3> places);
+/// `parts` are the steps of the product's operations.
+std::unique_ptr<Step> makeDotProductStep(const passes::DotProduct& product, std::vector<std::unique_ptr<Step>> parts);
+/// For a collective in which all 32 lanes of every active warp meet.
+std::unique_ptr<Step> makeWholeWarpStep(const isa::Collective& collective, const StepPlace& place);
 std::unique_ptr<Step> makeAtomicStep(const isa::Atomic& atomic, const StepPlace& place);
 std::unique_ptr<Step> makeAsyncCopyStep(const isa::AsyncCopy& copy, const StepPlace& place);
 

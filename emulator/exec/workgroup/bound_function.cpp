@@ -46,13 +46,19 @@ BoundFunction::BoundFunction(Context& context, const DecodedFunction& function, 
   for (const passes::BasicBlock& decoded : function.blocks) {
     BoundBlock& block = blocks.emplace_back(
         BoundBlock{.exit = exitOf(decoded), .next = decoded.next, .taken = decoded.taken, .decoded = &decoded});
-    block.steps = makeSteps(context.plan, decoded);
+    block.steps = {context, makeSteps(context.plan, decoded)};
     block.exitSite = siteOf(decoded.exit             ? decoded.exit->instruction
                             : decoded.issued.empty() ? isa::none
                                                      : decoded.issued.back());
     if (const auto* branch = decoded.exitAs<isa::Branch>()) {
       block.condition = branch->condition;
       block.negated = branch->negated;
+    } else if (const auto* collective = decoded.exitAs<isa::Collective>();
+               collective != nullptr && !context.plan.options.referencePath) {
+      block.condition = collective->memberMask;
+      std::vector<std::unique_ptr<Step>> only;
+      only.push_back(makeWholeWarpStep(*collective, {context.plan, function, block.exitSite}));
+      block.inWholeWarps = {context, std::move(only)};
     }
   }
   for (passes::Slot slot = 0; slot < function.slots.size(); ++slot) {
@@ -62,20 +68,16 @@ BoundFunction::BoundFunction(Context& context, const DecodedFunction& function, 
 
 std::vector<std::unique_ptr<Step>> BoundFunction::makeSteps(const LaunchPlan& plan,
                                                             const passes::BasicBlock& block) const {
-  const std::span<const isa::Operation> body = block.body;
-  const auto placeOf = [&](size_t index) { return StepPlace{plan, function_, siteOf(body[index].instruction)}; };
   std::vector<std::unique_ptr<Step>> steps;
-  for (size_t index = 0; index < body.size(); ++index) {
-    if (plan.options.referencePath ||
-        !std::binary_search(block.loadedProducts.begin(), block.loadedProducts.end(), index)) {
-      steps.push_back(makeStep(body[index], placeOf(index)));
-      steps.back()->operation = &body[index];
-      steps.back()->site = placeOf(index).site;
-    } else {
-      const std::array places = {placeOf(index), placeOf(index + 1), placeOf(index + 2)};
-      steps.push_back(makeLoadedProductStep(body.subspan(index).first<3>(), places));
-      index += 2;
-    }
+  steps.reserve(block.body.size());
+  auto product = plan.options.referencePath ? block.dotProducts.end() : block.dotProducts.begin();
+  for (size_t index = 0; index < block.body.size(); ++index) {
+    steps.push_back(makeStep(block.body[index], {plan, function_, siteOf(block.body[index].instruction)}));
+    if (product == block.dotProducts.end() || index + 1 != product->end) continue;
+    const auto first = steps.end() - (product->end - product->begin);
+    std::vector<std::unique_ptr<Step>> parts(std::make_move_iterator(first), std::make_move_iterator(steps.end()));
+    steps.erase(first, steps.end());
+    steps.push_back(makeDotProductStep(*product++, std::move(parts)));
   }
   return steps;
 }
@@ -102,7 +104,17 @@ std::unique_ptr<Frame> BoundFunction::makeFrame(Context& context) {
     row += rowBytes(slot.width, context.plan.rowLanes);
     setFixedRegister(value, slot, context, function_, 0);
   }
+  if (!function_.invariants.empty()) computeInvariants(context, *frame);
   return frame;
+}
+
+/// Only a kernel has any, so no strand is running.
+void BoundFunction::computeInvariants(Context& context, Frame& frame) const {
+  context.registers = frame.registers.data();
+  context.setLanes(context.allLanes);
+  for (const isa::Operation& operation : function_.invariants) {
+    makeStep(operation, {context.plan, function_, siteOf(operation.instruction)})->run(context);
+  }
 }
 
 std::unique_ptr<Frame> BoundFunction::openFrame(Context& context, Frame* caller) {
@@ -133,7 +145,7 @@ void BoundFunction::reportTotals(Context& context) {
     for (Observer* observer : context.observers.totals) observer->executed(site, totals);
   };
   for (BoundBlock& block : blocks) {
-    for (const std::unique_ptr<Step>& step : block.steps) step->flush(context);
+    block.steps.flush(context);
     const uint64_t warps = std::exchange(block.warps, 0), threads = std::exchange(block.threads, 0);
     const uint64_t divergent = std::exchange(block.divergentBranches, 0), barriers = std::exchange(block.barriers, 0);
     if (threads == 0 && barriers == 0) continue;

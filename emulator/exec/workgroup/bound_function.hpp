@@ -7,7 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "emulator/exec/steps/step.hpp"
+#include "emulator/exec/steps/call_sites.hpp"
+#include "emulator/exec/workgroup/splits.hpp"
 
 namespace wc::exec {
 
@@ -16,10 +17,10 @@ class BoundFunction;
 struct BoundBlock {
   enum class Exit : uint8_t { jump, branch, barrier, collective, call, leave };
 
-  std::vector<std::unique_ptr<Step>> steps;
+  StepList steps;
   Exit exit = Exit::jump;
   bool negated = false;
-  passes::Slot condition = isa::none;
+  passes::Slot condition = isa::none;  ///< Of a branch; or the member mask of a collective.
   uint32_t next = 0, taken = 0;
 
   // Every instruction's tally follows from its block's, so counting costs two additions a block.
@@ -28,6 +29,8 @@ struct BoundBlock {
 
   const passes::BasicBlock* decoded = nullptr;
   Site exitSite;
+  StepList inWholeWarps;  ///< The quick way to run a collective.
+  Splits splits;
 };
 
 /// The registers of one call. All the strands that came here through the same calls share it, each in its own lanes.
@@ -62,6 +65,7 @@ class BoundFunction {
   std::vector<std::unique_ptr<Step>> makeSteps(const LaunchPlan& plan, const passes::BasicBlock& block) const;
   Site siteOf(uint32_t instruction) const;
   std::unique_ptr<Frame> makeFrame(Context& context);
+  void computeInvariants(Context& context, Frame& frame) const;
 
   const DecodedFunction& function_;
   std::vector<uint32_t> blames_;

@@ -62,7 +62,8 @@ void Workgroup::enterFunction(Frame& frame, uint32_t blockIndex, const DecodedFu
     lanes.forEach([&](uint32_t lane) {
       makeSystemCall(callee.systemCall, {context_, frame, callOf(block), block.exitSite, lane}, printed_);
     });
-    return strands_.park(frame, block.next, lanes);
+    strands_.park(frame, block.next, lanes);
+    return;
   }
 
   auto entered = std::find_if(frame.callees.begin(), frame.callees.end(), [&](const std::unique_ptr<Frame>& open) {

@@ -11,8 +11,8 @@
 namespace wc::exec {
 namespace {
 
-constexpr size_t maxOperands = 32;
-using WarpWords = std::array<uint32_t, lanesPerWarp>;
+using isa::maxCollectiveOperands;
+using isa::WarpWords;
 
 Participants participantsIn(Frame& frame, const BoundBlock& block, uint32_t lanes) {
   return {frame.registers.data(), block.decoded->exitAs<isa::Collective>(), block.exitSite, lanes};
@@ -43,9 +43,7 @@ void copyToWarp(Value& value, const WarpWords& from, const Context& context, uin
   context.makeDense(value);
   auto* row = static_cast<uint32_t*>(value.row);
   if (value.width == isa::Width::predicate) {
-    uint32_t word = 0;
-    for (uint32_t lane = 0; lane < lanesPerWarp; ++lane) word |= (0 - (from[lane] & 1)) & isa::bitOfLane[lane];
-    row[warp] ^= (row[warp] ^ word) & lanes;
+    row[warp] ^= (row[warp] ^ isa::bitsOfWords(from)) & lanes;
   } else if (lanes == wholeWarp) {
     std::copy(from.begin(), from.end(), row + warp * lanesPerWarp);
   } else {
@@ -134,9 +132,9 @@ class Exchange {
   }
 
   Context& context_;
-  std::array<const uint32_t*, maxOperands> sources_;
-  std::array<uint32_t*, maxOperands> results_;
-  alignas(64) std::array<WarpWords, maxOperands> sourceWords_, resultWords_;
+  std::array<const uint32_t*, maxCollectiveOperands> sources_;
+  std::array<uint32_t*, maxCollectiveOperands> results_;
+  alignas(64) std::array<WarpWords, maxCollectiveOperands> sourceWords_, resultWords_;
   LaneMask met_;
   Site site_;
 };
@@ -155,6 +153,16 @@ uint32_t membersFor(const Participants& group, uint32_t warp, uint32_t lanes, co
 }  // namespace
 
 bool Workgroup::arriveAtCollective(Frame& frame, uint32_t blockIndex) {
+  const BoundBlock& block = frame.function->blocks[blockIndex];
+  if (block.inWholeWarps.empty() || context_.tracing || !context_.hasWholeWarps() ||
+      context_.registers[block.condition].regular != uniform(wholeWarp)) {
+    return meetByMasks(frame, blockIndex);
+  }
+  block.inWholeWarps.run(context_);
+  return true;
+}
+
+[[gnu::noinline]] bool Workgroup::meetByMasks(Frame& frame, uint32_t blockIndex) {
   Participants group = participantsIn(frame, frame.function->blocks[blockIndex], 0);
   const auto forEachGroup = [&](auto&& visit) {
     for (const uint32_t warp : SetBits(context_.lanes.warps())) {

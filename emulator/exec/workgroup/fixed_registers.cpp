@@ -21,7 +21,7 @@ uint64_t specialValue(Special special, const Context& context, uint32_t lane) {
     case Special::ntidX: return block.x;
     case Special::ntidY: return block.y;
     case Special::ntidZ: return block.z;
-    case Special::ctaidX: return context.workgroup % grid.x;
+    case Special::ctaidX: return context.workgroup < grid.x ? context.workgroup : context.workgroup % grid.x;
     case Special::ctaidY: return context.workgroup / grid.x % grid.y;
     case Special::ctaidZ: return context.workgroup / grid.x / grid.y;
     case Special::nctaidX: return grid.x;
@@ -55,8 +55,7 @@ uint64_t moduleAddress(const LaunchPlan& plan, uint64_t variable) {
 
 bool changesPerCall(const isa::RegisterInfo& info) {
   if (info.origin != isa::RegisterInfo::Origin::special) return info.origin == isa::RegisterInfo::Origin::localAddress;
-  const auto special = static_cast<Special>(info.value);
-  return (special >= Special::ctaidX && special <= Special::ctaidZ) || special == Special::smId;
+  return isa::differsByWorkgroup(static_cast<Special>(info.value));
 }
 
 void setFixedRegister(Value& value, const isa::RegisterInfo& info, Context& context, const DecodedFunction& function,
@@ -64,7 +63,8 @@ void setFixedRegister(Value& value, const isa::RegisterInfo& info, Context& cont
   using Origin = isa::RegisterInfo::Origin;
   const auto set = [&](uint64_t bits) { value.set(uniform(bits & maskOf(value.width))); };
   switch (info.origin) {
-    case Origin::variable: return;
+    case Origin::variable:
+    case Origin::invariant: return;
     case Origin::constant: return set(info.value);
     case Origin::special: return setSpecial(value, static_cast<Special>(info.value), context);
     case Origin::moduleAddress: return set(moduleAddress(context.plan, info.value));

@@ -21,6 +21,10 @@ bool isLower(const Strand& first, const Strand& second) {
   return a.block != b.block ? a.block < b.block : std::less<>()(a.callee, b.callee);
 }
 
+bool isReadyAt(const Strand& strand, Strands::Place place) {
+  return strand.frame == place.frame && strand.block == place.block && strand.wait == Wait::nothing;
+}
+
 bool sleeps(const Strand& strand) { return strand.wait == Wait::change || strand.wait == Wait::turn; }
 
 uint64_t splitMix(uint64_t& state) {
@@ -32,32 +36,43 @@ uint64_t splitMix(uint64_t& state) {
 
 }  // namespace
 
-void Strands::begin(Frame& frame, const Context& context) {
+Strands::Place Strands::begin(Frame& frame, Context& context) {
+  const Schedule& schedule = context.plan.options.schedule;
   parked_.clear();
+  inLockstep_ = schedule.kind == Schedule::Kind::lockstep || schedule.kind == Schedule::Kind::stale;
+  if (inLockstep_) {
+    if (context.lanesSerial != Context::allLanesSerial) context.setLanes(context.allLanes);
+    limit_ = isa::none;
+    return {&frame, 0};
+  }
   park(frame, 0, context.allLanes);
   currentWarp_ = 0;
-  random_ = context.plan.options.schedule.seed;
+  random_ = schedule.seed;
   random_ = splitMix(random_) ^ context.workgroup;
+  return takeNext(context);
 }
 
-void Strands::park(Frame& frame, uint32_t block, const LaneMask& lanes, Wait wait, uint64_t detail, Site pollSite) {
+Strand& Strands::park(Frame& frame, uint32_t block, const LaneMask& lanes, Wait wait, uint64_t detail, Site pollSite) {
   for (Strand& other : parked_) {
     if (other.frame == &frame && other.block == block && other.wait == wait && other.detail == detail) {
       other.lanes |= lanes;
-      return;
+      other.lanesSerial = 0;
+      return other;
     }
   }
-  parked_.push_back({&frame, block, wait, detail, pollSite, lanes});
+  return parked_.emplace_back(frame, block, wait, detail, pollSite, lanes);
 }
 
-void Strands::parkAhead(Frame& frame, uint32_t block, const LaneMask& lanes) {
-  park(frame, block, lanes);
+void Strands::parkAhead(Frame& frame, uint32_t block, const LaneMask& lanes, uint64_t serial) {
+  const size_t others = parked_.size();
+  Strand& strand = park(frame, block, lanes);
+  if (parked_.size() != others) strand.lanesSerial = serial;
   hold(frame, frame.function->blocks[block].decoded->liveIn);
   limit_ = std::min(limit_, block);
 }
 
 uint32_t Strands::warpsToRun(Schedule::Kind schedule) {
-  if (schedule == Schedule::Kind::lockstep || schedule == Schedule::Kind::stale) return ~uint32_t{0};
+  if (inLockstep_) return ~uint32_t{0};
   uint32_t ready = 0;
   for (const Strand& strand : parked_) ready |= strand.wait == Wait::nothing ? strand.lanes.warps() : 0;
   if (ready == 0 || (ready & currentWarp_) != 0) return currentWarp_;
@@ -68,7 +83,7 @@ uint32_t Strands::warpsToRun(Schedule::Kind schedule) {
   return currentWarp_ = ready & -ready;
 }
 
-bool Strands::takeNext(const Context& context, Strand& next) {
+Strands::Place Strands::takeNext(Context& context) {
   releaseHeldRegisters();
   for (Strand& strand : parked_) {
     if (strand.wait == Wait::change && strand.detail != context.polling.changes) strand.wait = Wait::nothing;
@@ -81,25 +96,49 @@ bool Strands::takeNext(const Context& context, Strand& next) {
   for (const Strand& strand : parked_) {
     if (ready(strand) && (lowest == nullptr || isLower(strand, *lowest))) lowest = &strand;
   }
-  if (lowest == nullptr) return false;
+  if (lowest == nullptr) return {};
 
-  next.frame = lowest->frame;
-  next.block = lowest->block;
-  next.lanes = {};
-  for (Strand& strand : parked_) {
-    if (!ready(strand) || strand.frame != next.frame || strand.block != next.block) continue;
-    if ((strand.lanes.warps() & ~warps) == 0) {
-      next.lanes |= strand.lanes;
-      strand.frame = nullptr;
-    } else {
-      const uint32_t warp = *SetBits(warps);
-      next.lanes.setWarp(warp, next.lanes.warp(warp) | strand.lanes.warp(warp));
-      strand.lanes.setWarp(warp, 0);
-    }
+  const Place next{lowest->frame, lowest->block};
+  if (inLockstep_) {
+    context.lanes = lowest->lanes;
+    const uint64_t serial = lowest->lanesSerial;
+    remove(*lowest);
+    context.noteLanes(takeIn(context.lanes, next) ? 0 : serial);
+  } else {
+    context.setLanes(takeWarp(*SetBits(warps), next));
   }
-  std::erase_if(parked_, [](const Strand& strand) { return strand.frame == nullptr; });
   noteOthers(*next.frame, warps);
+  return next;
+}
+
+bool Strands::rejoin(Context& context, Frame& frame, uint32_t block) {
+  if (!inLockstep_ || block != limit_ || !takeIn(context.lanes, {&frame, block})) return false;
+  context.noteLanes();
+  releaseHeldRegisters();
+  noteOthers(frame, ~uint32_t{0});
   return true;
+}
+
+/// Adds the strands that are ready at a place to `lanes`. False if there are none.
+bool Strands::takeIn(LaneMask& lanes, Place place) {
+  const size_t before = parked_.size();
+  for (size_t index = before; index-- > 0;) {
+    if (!isReadyAt(parked_[index], place)) continue;
+    lanes |= parked_[index].lanes;
+    remove(parked_[index]);
+  }
+  return parked_.size() != before;
+}
+
+LaneMask Strands::takeWarp(uint32_t warp, Place place) {
+  LaneMask lanes;
+  for (Strand& strand : parked_) {
+    if (!isReadyAt(strand, place)) continue;
+    lanes.setWarp(warp, lanes.warp(warp) | strand.lanes.warp(warp));
+    strand.lanes.setWarp(warp, 0);
+  }
+  std::erase_if(parked_, [](const Strand& strand) { return strand.lanes.empty(); });
+  return lanes;
 }
 
 void Strands::noteOthers(Frame& frame, uint32_t warps) {
@@ -141,6 +180,7 @@ void Strands::release(const LaneMask& lanes, Wait wait) {
     freed &= lanes;
     if (freed.empty()) continue;
     strand.lanes -= freed;
+    strand.lanesSerial = 0;
     park(*strand.frame, strand.code().next, freed);
   }
   std::erase_if(parked_, [](const Strand& strand) { return strand.lanes.empty(); });

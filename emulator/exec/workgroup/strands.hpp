@@ -21,11 +21,15 @@ enum class Wait : uint8_t {
 };
 
 struct Strand {
-  Frame* frame = nullptr;
-  uint32_t block = 0;
-  Wait wait = Wait::nothing;
-  uint64_t detail = 0;  ///< The barrier's number, or Polling::changes when it fell asleep.
+  Strand(Frame& in, uint32_t at, Wait reason, uint64_t what, Site poll, const LaneMask& own)
+      : frame(&in), block(at), wait(reason), detail(what), pollSite(poll), lanes(own) {}
+
+  Frame* frame;
+  uint32_t block;
+  Wait wait;
+  uint64_t detail;  ///< The barrier's number, or Polling::changes when it fell asleep.
   Site pollSite;
+  uint64_t lanesSerial = 0;  ///< As in Context, or 0 if these lanes have none yet.
   LaneMask lanes;
 
   BoundBlock& code() const { return frame->function->blocks[block]; }
@@ -34,16 +38,25 @@ struct Strand {
 
 class Strands {
  public:
-  void begin(Frame& frame, const Context& context);
+  struct Place {
+    Frame* frame = nullptr;
+    uint32_t block = 0;
+  };
+
+  /// Starts a workgroup, and then does as `takeNext`.
+  Place begin(Frame& frame, Context& context);
 
   /// Adds lanes at a place, joining any that wait there for the same thing.
-  void park(Frame& frame, uint32_t block, const LaneMask& lanes, Wait wait = Wait::nothing, uint64_t detail = 0,
-            Site pollSite = {});
+  Strand& park(Frame& frame, uint32_t block, const LaneMask& lanes, Wait wait = Wait::nothing, uint64_t detail = 0,
+               Site pollSite = {});
   /// Parks lanes that split from the running strand and lie ahead of it.
-  void parkAhead(Frame& frame, uint32_t block, const LaneMask& lanes);
+  void parkAhead(Frame& frame, uint32_t block, const LaneMask& lanes, uint64_t serial);
 
-  /// Takes out the strand that should run, and marks the registers that the others hold. False if none can.
-  bool takeNext(const Context& context, Strand& next);
+  /// Gives the context the lanes of the strand that should run, and marks the registers that the others hold. There is
+  /// no frame if none can run.
+  Place takeNext(Context& context);
+  /// The running strand has come to the limit. True if it could simply take in those that wait there, and go on.
+  bool rejoin(Context& context, Frame& frame, uint32_t block);
   /// The running strand must be parked before it enters this block or a later one.
   uint32_t limit() const { return limit_; }
 
@@ -57,11 +70,15 @@ class Strands {
 
  private:
   uint32_t warpsToRun(Schedule::Kind schedule);
+  bool takeIn(LaneMask& lanes, Place place);
+  LaneMask takeWarp(uint32_t warp, Place place);
+  void remove(const Strand& strand) { parked_.erase(parked_.begin() + (&strand - parked_.data())); }
   void hold(Frame& frame, const std::vector<passes::Slot>& slots);
   void noteOthers(Frame& frame, uint32_t warps);
 
   std::vector<Strand> parked_;
   std::vector<Value*> held_;
+  bool inLockstep_ = true;
   uint32_t limit_ = 0;
   uint32_t currentWarp_ = 0;  ///< As a bit.
   uint64_t random_ = 0;

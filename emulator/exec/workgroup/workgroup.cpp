@@ -32,7 +32,7 @@ void Workgroup::start(uint64_t index, BoundFunction& kernel) {
 
   root_ = kernel.openFrame(context_, nullptr);
   root_->threadsInside = livingCount_;
-  strands_.begin(*root_, context_);
+
   earlyExits_.clear();
   // A GPU leaves whatever was there. Zeros make a faulty kernel's result the same on any number of workers.
   std::fill(shared_.begin(), shared_.end(), std::byte{});
@@ -53,18 +53,21 @@ void Workgroup::enter(bool resumed) {
 
 bool Workgroup::run() {
   enter(started_);
-  if (!std::exchange(started_, true)) announceEntry(*root_, living_);
-  strands_.wakeAll();
-  context_.polling.idle = context_.polling.total = 0;
-  Strand strand;
-  while (strands_.takeNext(context_, strand)) {
-    context_.registers = strand.frame->registers.data();
-    context_.stackBegin = strand.frame->stackBegin;
-    context_.stackEnd = strand.frame->stackEnd;
-    context_.setLanes(strand.lanes);
-    runStrand(*strand.frame, strand.block);
+  const bool resumed = std::exchange(started_, true);
+  if (resumed) {
+    strands_.wakeAll();
+  } else {
+    announceEntry(*root_, living_);
   }
-  if (livingCount_ == 0) return true;
+  context_.polling.idle = context_.polling.total = 0;
+  for (Strands::Place place = resumed ? strands_.takeNext(context_) : strands_.begin(*root_, context_);
+       place.frame != nullptr; place = strands_.takeNext(context_)) {
+    context_.registers = place.frame->registers.data();
+    context_.stackBegin = place.frame->stackBegin;
+    context_.stackEnd = place.frame->stackEnd;
+    runStrand(*place.frame, place.block);
+    if (livingCount_ == 0) return true;
+  }
   tracing_ = context_.tracing;
   const std::vector<Strand>& parked = strands_.parked();
   if (std::all_of(parked.begin(), parked.end(), [](const Strand& s) { return s.waitsInExit(); }))
@@ -90,7 +93,7 @@ void Workgroup::runStrand(Frame& frame, uint32_t blockIndex) {
       context.checkpoint(block.exitSite, context.lanes.first());
     block.warps += context.warpCount;
     block.threads += context.threadCount;
-    for (const std::unique_ptr<Step>& step : block.steps) step->announceAndRun(context);
+    if (!block.steps.empty()) block.steps.run(context);
     if (context.tracing && block.decoded->exit) [[unlikely]] {
       context.observers.values->willRun(*block.decoded->exit, block.exitSite, context);
     }
@@ -108,7 +111,10 @@ void Workgroup::runStrand(Frame& frame, uint32_t blockIndex) {
     if (!goesOn) return;
     // Only a loop can spin, and sleeping anywhere else would let the lanes that wait ahead run off alone.
     if (next <= blockIndex && context.polling.total != 0 && sleepIfPolling(frame, block, next)) return;
-    if (next >= strands_.limit()) return strands_.park(frame, next, context.lanes);
+    if (next >= strands_.limit() && !strands_.rejoin(context, frame, next)) {
+      strands_.park(frame, next, context.lanes);
+      return;
+    }
     blockIndex = next;
   }
 }
@@ -134,25 +140,37 @@ inline uint32_t Workgroup::branch(Frame& frame, BoundBlock& block) {
 
 /// Returns the block at which the running strand goes on, perhaps with fewer lanes.
 uint32_t Workgroup::diverge(Frame& frame, BoundBlock& block) {
-  const uint32_t* condition = context_.words(block.condition);
-  const uint32_t flip = block.negated ? wholeWarp : 0;
-  uint32_t someTake = 0, someStay = 0;
-  for (const uint32_t warp : SetBits(context_.lanes.warps())) {
-    someTake |= context_.lanes.warp(warp) & (condition[warp] ^ flip);
-    someStay |= context_.lanes.warp(warp) & ~(condition[warp] ^ flip);
+  const Regular regular = context_.registers[block.condition].regular;
+  if (regular.pattern != nullptr) {
+    if (const Split* known = block.splits.find(regular, context_.lanesSerial)) return follow(frame, block, *known);
   }
-  if (someTake == 0) return block.next;
-  if (someStay == 0) return block.taken;
+  const LaneMask holds = context_.lanes.where(context_.words(block.condition));
+  if (regular.pattern == nullptr) {
+    if (holds.empty()) return block.negated ? block.taken : block.next;
+    if (holds == context_.lanes) return block.negated ? block.next : block.taken;
+  }
+  Split split{regular,
+              context_.lanesSerial,
+              block.negated ? context_.lanes : holds,
+              block.negated ? holds : context_.lanes,
+              ++context_.lastSerial,
+              ++context_.lastSerial};
+  (block.negated ? split.taking : split.staying) -= holds;
+  return follow(frame, block, regular.pattern != nullptr ? block.splits.add(split) : split);
+}
 
-  const LaneMask taking = context_.lanes.filtered([&](uint32_t warp) { return condition[warp] ^ flip; });
-  const LaneMask staying = context_.lanes.filtered([&](uint32_t warp) { return ~(condition[warp] ^ flip); });
-  block.divergentBranches += std::popcount(taking.warps() & staying.warps());
-  if (block.taken == block.next) return block.next;
-
-  const bool takenFirst = block.taken < block.next;
-  strands_.parkAhead(frame, takenFirst ? block.next : block.taken, takenFirst ? staying : taking);
-  context_.setLanes(takenFirst ? taking : staying);
-  return takenFirst ? block.taken : block.next;
+uint32_t Workgroup::follow(Frame& frame, BoundBlock& block, const Split& split) {
+  block.divergentBranches += std::popcount(split.taking.warps() & split.staying.warps());
+  if (split.taking.empty() || block.taken == block.next) return block.next;
+  if (split.staying.empty()) return block.taken;
+  if (block.taken < block.next) {
+    strands_.parkAhead(frame, block.next, split.staying, split.stayingSerial);
+    context_.setLanes(split.taking, split.takingSerial);
+    return block.taken;
+  }
+  strands_.parkAhead(frame, block.taken, split.taking, split.takingSerial);
+  context_.setLanes(split.staying, split.stayingSerial);
+  return block.next;
 }
 
 }  // namespace wc::exec

@@ -43,6 +43,7 @@ class Workgroup {
   void runStrand(Frame& frame, uint32_t blockIndex);
   uint32_t branch(Frame& frame, BoundBlock& block);
   uint32_t diverge(Frame& frame, BoundBlock& block);
+  uint32_t follow(Frame& frame, BoundBlock& block, const Split& split);
   bool sleepIfPolling(Frame& frame, const BoundBlock& latch, uint32_t blockIndex);
 
   // Each returns true if the running strand goes straight on to the next block, and otherwise disposes of it.
@@ -57,6 +58,7 @@ class Workgroup {
   void releaseBarrier(uint32_t id, const LaneMask& arrived);
   void completeBarrier(BoundBlock& block, const LaneMask& arrived, const LaneMask& waiters, uint32_t id);
   void reportDivergentBarrier(const std::vector<Strand>& waiters);
+  bool meetByMasks(Frame& frame, uint32_t blockIndex);
   void releaseCollectives();
 
   void enterFunction(Frame& frame, uint32_t blockIndex, const DecodedFunction& callee, const LaneMask& lanes);

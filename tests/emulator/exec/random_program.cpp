@@ -70,8 +70,10 @@ class ProgramWriter {
                       p = predicate();
     const std::string sign = oneOf({"s", "u"}), narrow = source(false),
                       count = below(4) == 0 ? word() : std::to_string(below(isWide ? 66 : 34));
-    if (below(5) == 0) text_ += guard() + ' ';
-    switch (below(17)) {
+    const uint32_t choice = below(20);
+    const bool isPair = choice >= 15 && choice <= 17;
+    if (!isPair && below(5) == 0) text_ += guard() + ' ';
+    switch (choice) {
       case 0:
       case 1: return emit("{}.{} {}, {}, {};", oneOf({"add", "add", "sub", "mul.lo"}), type, d, a, b);
       case 2: return emit("{}.{} {}, {}, {};", oneOf({"min", "max", "mul.hi"}), type, d, a, b);
@@ -87,13 +89,19 @@ class ProgramWriter {
       case 12: return emit("selp.b{} {}, {}, {}, {};", bits, d, a, b, p);
       case 13: return emit("{0}.pred {1}, {1}, %p{2};", oneOf({"and", "or", "xor"}), p, count.size() % 3);
       case 14: return seedWord(below(8));
+      case 15: return emit("{{ .reg .b32 x; shr.u32 x, {0}, {1}; xor.b32 {0}, x, {2}; }}", w, count, narrow);
+      case 16: return emit("{{ .reg .b64 x; mul.wide.{0}32 x, {1}, {2}; add.s64 {3}, {3}, x; }}", sign, w, narrow, v);
+      case 17:
+        return emit("{{ .reg .b32 x; or.b32 x, {0}, 1; {1}.{2}32 {3}, {3}, x; }}", narrow,
+                    count.size() % 2 == 0 ? "div" : "rem", sign, w);
       default: return emit("setp.{}.{} {}, {}, {};", oneOf({"lt", "le", "gt", "ge", "eq", "ne"}), type, p, a, b);
     }
   }
 
   void floating() {
     const std::string d = real(), a = real(), b = real(), w = word(), p = predicate();
-    switch (below(5)) {
+    switch (below(6)) {
+      case 4: return emit("fma.rn.{0} {1}, {1}, %g, {1};", oneOf({"f16x2", "bf16x2"}), w);
       case 0: return emit("cvt.rn.f32.s32 {}, {};", d, w);
       case 1: return emit("fma.rn.f32 {0}, {1}, {2}, {0};", d, a, b);
       case 2: return emit("{}.f32 {}, {}, {};", oneOf({"add", "mul", "max", "div.rn", "sub.ftz"}), d, a, b);
@@ -112,7 +120,9 @@ class ProgramWriter {
   void memory() {
     const std::string d = word(), e = word(), v = wide(), f = real(), space = oneOf({".global", ""});
     const int offset = 16 * (static_cast<int>(below(9)) - 4);
-    switch (below(8)) {
+    const uint32_t bytes = 1 << below(3), place = 4 * below(4);
+    const std::string own = fmt::format("mad.wide.u32 %d9, %g, {}, %out;", 4 * randomProgramWords);
+    switch (below(14)) {
       case 0:
         pointIntoInput(4);
         return emit("ld{}.u32 {}, [%d9+{}];", space, d, offset + 4 * static_cast<int>(below(4)));
@@ -126,6 +136,15 @@ class ProgramWriter {
       case 5:
         return emit("mad.wide.u32 %d9, %g, {}, %out; st{}.u32 [%d9+{}], {};", 4 * randomProgramWords, space,
                     96 + 4 * below(8), d);
+      case 7: pointIntoInput(bytes); return emit("ld{}.u{} {}, [%d9];", space, 8 * bytes, d);
+      case 8: return emit("{} st{}.u{} [%d9+{}], {};", own, space, 8 * bytes, 96 + place, d);
+      case 9: return emit("{0} st{1}.v4.u32 [%d9+112], {{{2}, {3}, {2}, %g}};", own, space, d, e);
+      case 10:
+        return emit("{} atom.global.{} {}, [%d9+{}], {};", own, oneOf({"add.u32", "max.s32", "exch.b32", "xor.b32"}), d,
+                    96 + place, e);
+      case 11:
+        emit("and.b32 %r16, {}, {}; cvt.u64.u32 %d9, %r16; cvta.local.u64 %d10, stack;", e, 32 - bytes);
+        return emit("add.u64 %d9, %d9, %d10; st.u{} [%d9], {};", 8 * bytes, d);
       case 6: return emit("st.local.u32 [stack+{}], {};", 4 * below(8), d);
       default:
         return emit("and.b32 %r16, {}, 28; mov.u32 %r17, stack; add.u32 %r16, %r16, %r17; ld.local.u32 {}, [%r16];", e,
@@ -135,7 +154,25 @@ class ProgramWriter {
 
   void exchange() {
     const std::string d = word(), a = word(), b = word();
-    if (below(2) == 0) return emit("shfl.sync.bfly.b32 {}, {}, {}, 31, -1;", d, a, below(8));
+    const uint32_t choice = below(6), bytes = 1 << below(4);
+    if (choice == 0) return emit("shfl.sync.bfly.b32 {}, {}, {}, 31, -1;", d, a, below(8));
+    if (choice == 1) return emit("vote.sync.ballot.b32 {}, {}, -1;", d, predicate());
+    if (choice == 2) {
+      // Narrow elements side by side, and then all lanes at one address.
+      const std::string value = bytes == 8 ? wide() : a;
+      emit("mov.u32 %r17, tile; mad.lo.u32 %r16, %t, {}, %r17;", bytes);
+      emit("{0} st.shared.u{1} [%r16], {2}; bar.sync 0; ld.shared.u{1} {2}, [%r16+{3}];", guard(), 8 * bytes, value,
+           3 * bytes);
+      return emit("bar.sync 0; {} atom.shared.{} {}, [%r17], {}; bar.sync 0;", guard(),
+                  bytes < 4 ? "max.u32" : "add.u32", d, b);
+    }
+    if (choice == 3 && threads_ % 32 == 0) {
+      const std::string kind = oneOf({"up", "down", "bfly", "idx"}),
+                        offset = below(4) == 0 ? b : std::to_string(below(32));
+      const std::string results = bytes == 1 ? d + '|' + predicate() : d;
+      return emit("shfl.sync.{}.b32 {}, {}, {}, {}, -1;", kind, results, a, offset,
+                  oneOf({"31", "0", "0x181f", "0x1000"}));
+    }
     emit("mov.u32 %r17, tile; mad.lo.u32 %r16, %t, {}, %r17; st.shared.u32 [%r16], {}; bar.sync 0;", 4 << below(3), a);
     emit("and.b32 %r16, {}, 255; mad.lo.u32 %r16, %r16, 4, %r17;", b);
     emit("{} ld.shared.u32 {}, [%r16]; bar.sync 0;", below(2) == 0 ? guard() : "", d);
@@ -173,8 +210,8 @@ class ProgramWriter {
     if (choice < 2 && depth < 3) return branch(depth);
     if (choice == 2 && depth < 3) return loop(depth);
     if (choice == 3 && depth == 0 && cooperative_) return exchange();
-    if (choice >= 17) return memory();
-    if (choice == 16) return floating();
+    if (choice >= 16) return memory();
+    if (choice == 15) return floating();
     arithmetic();
   }
 

@@ -44,8 +44,22 @@ TEST_CASE("an atomic loses a result only if nothing reads it") {
 
 TEST_CASE("two loads fuse with a product only if it alone reads them") {
   const std::string product = "ld.global.f32 x, [a]; ld.global.f32 y, [a+4]; fma.rn.f32 z, x, y, z;";
-  CHECK_THAT(dumpsOf(product).back(), mentions("fused"));
-  CHECK_THAT(dumpsOf(product + "st.global.f32 [a], x;").back(), !mentions("fused"));
+  CHECK_THAT(dumpsOf(product).back(), mentions("fused with"));
+  CHECK_THAT(dumpsOf(product + "st.global.f32 [a], x;").back(), !mentions("fused with"));
+}
+
+TEST_CASE("a copy gives way to its original only if every reader has seen it made") {
+  const std::string store = "st.global.u32 [a], n;";
+  CHECK_THAT(dumpsOf("mov.u32 n, %ctaid.x;" + store).back(), mentions("], %ctaid.x"));
+  CHECK_THAT(dumpsOf("@p mov.u32 n, %ctaid.x;" + store).back(), !mentions("], %ctaid.x"));
+  CHECK_THAT(dumpsOf("L:" + store + "mov.u32 n, %ctaid.x; @p bra L;").back(), !mentions("], %ctaid.x"));
+}
+
+TEST_CASE("only what is the same in every workgroup is computed once") {
+  const std::string store = "st.global.u32 [a], n;";
+  CHECK_THAT(dumpsOf("mov.u32 s, %tid.x; add.u32 n, s, 1;" + store).back(), mentions("once:"));
+  CHECK_THAT(dumpsOf("mov.u32 s, %ctaid.x; add.u32 n, s, 1;" + store).back(), !mentions("once:"));
+  CHECK_THAT(dumpsOf("mov.u32 s, %tid.x; @p add.u32 n, s, 1;" + store).back(), !mentions("once:"));
 }
 
 TEST_CASE("an operation's effects name the memory that it touches and what it orders") {

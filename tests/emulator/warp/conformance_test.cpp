@@ -19,10 +19,11 @@ Buffer answerAs(ElementType type, const std::string& answer) {
   return buffer;
 }
 
-Buffer emulatedAnswer(const Probe& probe, bool referencePath) {
+Buffer emulatedAnswer(const Probe& probe, bool referencePath, std::optional<SimdLevel> simd = {}) {
   Launch launch = probe.launch();
-  const Emulation emulation = emulate(std::make_shared<const ptx::Module>(ptx::parse(probe.ptx())), launch,
-                                      {.threads = 1, .referencePath = referencePath, .timeoutSeconds = 60});
+  const Emulation emulation =
+      emulate(std::make_shared<const ptx::Module>(ptx::parse(probe.ptx())), launch,
+              {.threads = 1, .referencePath = referencePath, .simd = simd, .timeoutSeconds = 60});
   for (const Finding& finding : emulation.findings) FAIL_CHECK(messageOf(finding));
   return answerAs(probe.type, answerOf(launch));
 }
@@ -67,6 +68,16 @@ TEST_CASE("shuffles, votes, matches and reductions give the GPU's bits") { check
 TEST_CASE("cp.async and mbarrier give the GPU's bits") { checkProbes(asynchronousProbes()); }
 
 TEST_CASE("matrix loads and stores put every element where the GPU does") { checkProbes(matrixMemoryProbes()); }
+
+TEST_CASE("matrix products give the same bits on both paths and at every SIMD level") {
+  for (const Probe& probe : matrixProductProbes()) {
+    const Buffer reference = emulatedAnswer(probe, true);
+    for (const SimdLevel level : supportedSimdLevels()) {
+      INFO(probe.name << " at " << nameOf(level));
+      CHECK((emulatedAnswer(probe, false, level).bytes == reference.bytes));
+    }
+  }
+}
 
 TEST_CASE("matrix products give the GPU's sums") { checkProbes(matrixProductProbes()); }
 

@@ -1,0 +1,254 @@
+// Vector loops for what a warp's lanes do together: shuffles, and the matrix kernel under mma and wmma.
+//
+// The kernel unpacks both factors into plain matrices of floats, and then makes the sums a tile of 8 x 8 at a time, in
+// the order that isa/matrix_product.cpp defines. Floats serve for 8-bit integers too, whose sums stay below 2^24.
+#include "emulator/exec/simd/levels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "emulator/exec/simd/warp_loops.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "emulator/exec/simd/eights-inl.hpp"
+#include "emulator/isa/matrix_product.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace wc::exec::HWY_NAMESPACE {
+namespace {
+
+void permuteLaneByLane(uint32_t* result, const uint32_t* source, const uint32_t* from, uint32_t warps) {
+  for (const size_t warp : SetBits(warps)) {
+    std::array<uint32_t, lanesPerWarp> values;
+    std::copy_n(source + warp * lanesPerWarp, lanesPerWarp, values.begin());
+    for (size_t lane = 0; lane < lanesPerWarp; ++lane) result[warp * lanesPerWarp + lane] = values[from[lane]];
+  }
+}
+
+#if WARPCOUNT_WIDE_LEVEL
+/// In the usual shuffles each group of 8 lanes draws on two groups at most: those of its first lane and of its last.
+void permute(uint32_t* result, const uint32_t* source, const uint32_t* from, uint32_t warps) {
+  std::array<uint32_t, groupsPerWarp> first, last;
+  std::array<Words, groupsPerWarp> wanted;
+  for (size_t group = 0; group < groupsPerWarp; ++group) {
+    first[group] = from[group * lanesPerGroup] & ~7U;
+    last[group] = from[group * lanesPerGroup + 7] & ~7U;
+    wanted[group] = hn::LoadU(wordTag, from + group * lanesPerGroup);
+    const Words origin = wanted[group] & hn::Set(wordTag, ~7U);
+    if (!hn::AllTrue(wordTag,
+                     hn::Or(origin == hn::Set(wordTag, first[group]), origin == hn::Set(wordTag, last[group])))) {
+      return permuteLaneByLane(result, source, from, warps);
+    }
+  }
+  for (const size_t warp : SetBits(warps)) {
+    const uint32_t* values = source + warp * lanesPerWarp;
+    std::array<Words, groupsPerWarp> taken;
+    HWY_UNROLL(4)
+    for (size_t group = 0; group < groupsPerWarp; ++group) {
+      const auto places = hn::IndicesFromVec(wordTag, wanted[group] & hn::Set(wordTag, 7));
+      taken[group] = hn::TableLookupLanes(hn::Load(wordTag, values + first[group]), places);
+      if (first[group] == last[group]) continue;
+      taken[group] =
+          hn::IfThenElse((wanted[group] & hn::Set(wordTag, ~7U)) == hn::Set(wordTag, first[group]), taken[group],
+                         hn::TableLookupLanes(hn::Load(wordTag, values + last[group]), places));
+    }
+    HWY_UNROLL(4)
+    for (size_t group = 0; group < groupsPerWarp; ++group)
+      hn::Store(taken[group], wordTag, result + warp * lanesPerWarp + group * lanesPerGroup);
+  }
+}
+
+using isa::Element;
+using isa::TiledProduct;
+constexpr size_t side = TiledProduct::side;
+
+struct Unpacked {
+  alignas(32) float a[TiledProduct::mostLines][TiledProduct::mostDepth];
+  /// For each tile of columns and each k, the even columns and then the odd ones, as the sums' registers have them.
+  Floats b[TiledProduct::mostLines / side][TiledProduct::mostDepth];
+};
+
+HWY_INLINE Floats fromTf32s(Words words) { return floatsOf(words & hn::Set(wordTag, ~0x1fffU)); }
+
+template <class Byte>
+HWY_INLINE Floats fromBytes(const uint32_t* words) {
+  return hn::ConvertTo(
+      floatTag, hn::PromoteTo(integerTag, hn::LoadU(hn::FixedTag<Byte, 8>(), reinterpret_cast<const Byte*>(words))));
+}
+
+/// A register of A is its eight rows, one after the other.
+template <Element type>
+HWY_INLINE void unpackRows(const uint32_t* words, float* rows) {
+  HWY_UNROLL(8)
+  for (size_t row = 0; row < side; ++row) {
+    const uint32_t* from = words + 4 * row;
+    float* to = rows + row * TiledProduct::mostDepth;
+    if constexpr (type == Element::tf32) {
+      const hn::FixedTag<uint32_t, 4> four;
+      hn::Store(hn::LowerHalf(fromTf32s(hn::ZeroExtendVector(wordTag, hn::Load(four, from)))), hn::FixedTag<float, 4>(),
+                to);
+    } else if constexpr (isa::bitsOf(type) == 16) {
+      const Shorts shorts = hn::Load(shortTag, reinterpret_cast<const uint16_t*>(from));
+      hn::Store(type == Element::f16 ? fromHalves(shorts) : fromBfloats(shorts), floatTag, to);
+    } else {
+      using Byte = std::conditional_t<type == Element::s8, int8_t, uint8_t>;
+      hn::Store(fromBytes<Byte>(from), floatTag, to);
+      hn::Store(fromBytes<Byte>(from + 2), floatTag, to + 8);
+    }
+  }
+}
+
+/// The lower halves of eight words, and the upper halves, as floats.
+HWY_INLINE std::array<Floats, 2> splitHalves(Words pairs) {
+  const hn::FixedTag<uint16_t, 16> tag;
+  const hn::Vec256<uint16_t> halves = hn::BitCast(tag, pairs);
+  const Shorts low = hn::LowerHalf(halves), high = hn::UpperHalf(shortTag, halves);
+  return {fromHalves(hn::ConcatEven(shortTag, high, low)), fromHalves(hn::ConcatOdd(shortTag, high, low))};
+}
+
+/// A register of B is its eight columns, two to a vector. Transposing each half of the four vectors brings one word of
+/// every column together, with the even columns in the lower half.
+template <Element type>
+HWY_INLINE void unpackColumns(const uint32_t* words, Floats* byK) {
+  const hn::FixedTag<uint64_t, 4> pairTag;
+  std::array<hn::Vec256<uint64_t>, 4> zipped;
+  for (size_t i = 0; i < 2; ++i) {
+    const Words first = hn::Load(wordTag, words + 16 * i), second = hn::Load(wordTag, words + 16 * i + 8);
+    zipped[i] = hn::BitCast(pairTag, hn::InterleaveLower(wordTag, first, second));
+    zipped[2 + i] = hn::BitCast(pairTag, hn::InterleaveUpper(wordTag, first, second));
+  }
+  HWY_UNROLL(4)
+  for (size_t word = 0; word < 4; ++word) {
+    const auto left = zipped[word / 2 * 2], right = zipped[word / 2 * 2 + 1];
+    const Words packed = hn::BitCast(
+        wordTag, word % 2 == 0 ? hn::InterleaveLower(pairTag, left, right) : hn::InterleaveUpper(pairTag, left, right));
+    if constexpr (type == Element::tf32) {
+      byK[word] = fromTf32s(packed);
+    } else if constexpr (type == Element::f16) {
+      const std::array<Floats, 2> split = splitHalves(packed);
+      byK[2 * word] = split[0];
+      byK[2 * word + 1] = split[1];
+    } else if constexpr (type == Element::bf16) {
+      byK[2 * word] = floatsOf(hn::ShiftLeft<16>(packed));
+      byK[2 * word + 1] = floatsOf(packed & hn::Set(wordTag, 0xffff0000));
+    } else {
+      for (int byte = 0; byte < 4; ++byte) {
+        const Words atTop = hn::ShiftLeftSame(packed, 24 - 8 * byte);
+        byK[4 * word + byte] =
+            hn::ConvertTo(floatTag, type == Element::s8 ? hn::ShiftRight<24>(hn::BitCast(integerTag, atTop))
+                                                        : hn::BitCast(integerTag, hn::ShiftRight<24>(atTop)));
+      }
+    }
+  }
+}
+
+template <Element type>
+struct Unpack {
+  static void a(const TiledProduct& product, const uint32_t* const* rows, size_t firstLane, Unpacked& to) {
+    for (const TiledProduct::Factor& tile : product.a)
+      unpackRows<type>(*rows++ + firstLane, &to.a[tile.line][0] + tile.k);
+  }
+  static void b(const TiledProduct& product, const uint32_t* const* rows, size_t firstLane, Unpacked& to) {
+    for (const TiledProduct::Factor& tile : product.b)
+      unpackColumns<type>(*rows++ + firstLane, &to.b[tile.line / side][tile.k]);
+  }
+};
+
+struct Unpacker {
+  decltype(&Unpack<Element::f16>::a) a, b;
+};
+
+Unpacker unpackerOf(Element type) {
+  switch (type) {
+    case Element::f16: return {Unpack<Element::f16>::a, Unpack<Element::f16>::b};
+    case Element::bf16: return {Unpack<Element::bf16>::a, Unpack<Element::bf16>::b};
+    case Element::tf32: return {Unpack<Element::tf32>::a, Unpack<Element::tf32>::b};
+    case Element::s8: return {Unpack<Element::s8>::a, Unpack<Element::s8>::b};
+    default: return {Unpack<Element::u8>::a, Unpack<Element::u8>::b};
+  }
+}
+
+using Tile = std::array<Floats, side>;
+
+HWY_INLINE Tile multiplyTile(const Unpacked& factors, TiledProduct::Sum place, size_t depth) {
+  Tile rows;
+  HWY_UNROLL(8)
+  for (size_t row = 0; row < side; ++row) rows[row] = hn::Zero(floatTag);
+  const auto* a = factors.a + place.row;
+  const Floats* b = factors.b[place.column / side];
+  HWY_UNROLL(4)
+for (size_t k = 0; k < depth; ++k) {
+    HWY_UNROLL(8)
+    for (size_t row = 0; row < side; ++row) rows[row] = hn::MulAdd(hn::Set(floatTag, a[row][k]), b[k], rows[row]);
+  }
+  return rows;
+}
+
+/// Adds a tile to the registers at `c`, and leaves the words of as many registers in `d`.
+template <Element type>
+HWY_INLINE void addTile(const Tile& rows, const uint32_t* const* c, size_t firstLane, Words* d) {
+  HWY_UNROLL(4)
+  for (size_t group = 0; group < groupsPerWarp; ++group) {
+    const Floats even = hn::ConcatLowerLower(floatTag, rows[2 * group + 1], rows[2 * group]);
+    const Floats odd = hn::ConcatUpperUpper(floatTag, rows[2 * group + 1], rows[2 * group]);
+    const size_t lane = firstLane + group * lanesPerGroup;
+    if constexpr (type == Element::f16) {
+      const std::array<Floats, 2> old = splitHalves(hn::Load(wordTag, c[0] + lane));
+      d[group] = halfBitsOf(old[0] + even) | hn::ShiftLeft<16>(halfBitsOf(old[1] + odd));
+    } else if constexpr (type == Element::f32) {
+      d[group] = singleBitsOf(floatsOf(hn::Load(wordTag, c[0] + lane)) + even);
+      d[groupsPerWarp + group] = singleBitsOf(floatsOf(hn::Load(wordTag, c[1] + lane)) + odd);
+    } else {
+      d[group] = hn::Load(wordTag, c[0] + lane) + hn::BitCast(wordTag, hn::ConvertTo(integerTag, even));
+      d[groupsPerWarp + group] = hn::Load(wordTag, c[1] + lane) + hn::BitCast(wordTag, hn::ConvertTo(integerTag, odd));
+    }
+  }
+}
+
+template <Element sumType>
+void multiplyTilesInto(const TiledProduct& product, const uint32_t* const* sources, uint32_t* const* results,
+                       uint32_t warps) {
+  constexpr size_t registersPerTile = sumType == Element::f16 ? 1 : 2;
+  const auto unpackA = unpackerOf(product.aType).a, unpackB = unpackerOf(product.bType).b;
+  const uint32_t* const* c = sources + product.a.size() + product.b.size();
+  const size_t tiles = product.sums.size();
+  Unpacked factors;
+  // Results wait here until all of C has been read, since they may share its rows in another order.
+  std::array<Words, TiledProduct::mostSumRegisters * groupsPerWarp> d;
+  for (const size_t warp : SetBits(warps)) {
+    const size_t firstLane = warp * lanesPerWarp;
+    unpackA(product, sources, firstLane, factors);
+    unpackB(product, sources + product.a.size(), firstLane, factors);
+    for (size_t tile = 0; tile < tiles; ++tile) {
+      addTile<sumType>(multiplyTile(factors, product.sums[tile], product.depth), c + tile * registersPerTile, firstLane,
+                       &d[tile * registersPerTile * groupsPerWarp]);
+    }
+    for (size_t index = 0; index < tiles * registersPerTile; ++index) {
+      uint32_t* row = results[index] + firstLane;
+      HWY_UNROLL(4)
+      for (size_t group = 0; group < groupsPerWarp; ++group)
+        hn::Store(d[index * groupsPerWarp + group], wordTag, row + group * lanesPerGroup);
+    }
+  }
+}
+
+void multiplyTiles(const TiledProduct& product, const uint32_t* const* sources, uint32_t* const* results,
+                   uint32_t warps) {
+  if (product.sumType == Element::f32) return multiplyTilesInto<Element::f32>(product, sources, results, warps);
+  if (product.sumType == Element::f16) return multiplyTilesInto<Element::f16>(product, sources, results, warps);
+  multiplyTilesInto<Element::s32>(product, sources, results, warps);
+}
+
+constexpr WarpLoops warpLoops = {permute, multiplyTiles};
+#else
+constexpr WarpLoops warpLoops = {permuteLaneByLane, nullptr};
+#endif
+
+}  // namespace
+}  // namespace wc::exec::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace wc::exec {
+const AtEachLevel<WarpLoops> warpLoopsAt = WARPCOUNT_AT_EACH_LEVEL(warpLoops);
+}
+#endif
