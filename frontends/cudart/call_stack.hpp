@@ -15,7 +15,7 @@ class CallStack {
   /// The innermost line of the user's own. It takes debug information and binutils' addr2line, and is slow.
   std::optional<SourceLine> line() const;
 
-  auto operator<=>(const CallStack&) const = default;
+  bool operator<(const CallStack& other) const { return returns_ < other.returns_; }
 
  private:
   std::array<void*, 12> returns_{};  ///< Outside this library, innermost first.

@@ -20,7 +20,7 @@ std::set<std::string> findByChecks(const RandomKernel& kernel, const EmulationOp
   std::copy(kernel.table.begin(), kernel.table.end(), launch.buffer("table").as<uint32_t>().begin());
   const auto module = std::make_shared<const ptx::Module>(ptx::parse(kernel.ptx()));
   LaunchResult result = runLaunch(module, launch, {options, false});
-  CHECK(result.warnings.empty());
+  CHECK(result.checks == Coverage::complete);
   // An undefined value is known by the line that uses it.
   for (Finding& finding : result.findings) finding.sites.resize(finding.kind == FindingKind::uninitialized ? 1 : 2);
   std::set<std::string> found;
@@ -39,7 +39,7 @@ TEST_CASE("the checks agree with brute force on random kernels") {
     const std::set<std::string> expected = findByBruteForce(kernel);
     racy += static_cast<uint32_t>(!expected.empty() && !expected.begin()->starts_with("uninitialized"));
     INFO("seed " << seed << '\n' << kernel.ptx().text);
-    REQUIRE(findByChecks(kernel, {.threads = 1 + seed % 3, .referencePath = seed % 5 == 0}) == expected);
+    CHECK(findByChecks(kernel, {.threads = 1 + seed % 3, .referencePath = seed % 5 == 0}) == expected);
   }
   // Both verdicts must be common for the agreement to mean something.
   CHECK(racy > seeds / 10);
