@@ -202,7 +202,7 @@ std::string messageOf(const Finding& finding) {
     }
   };
   std::string message = std::visit(word, finding.cause);
-  if (finding.callNumber != 0 && finding.sites.empty())
+  if (finding.callNumber != 0 && (finding.sites.empty() || !finding.sites[0].onHost))
     message += fmt::format(" (in call {} of that function)", grouped(finding.callNumber));
   return finding.kernel.empty() ? message : fmt::format("in {}: {}", finding.kernel, message);
 }

@@ -75,6 +75,7 @@ Transition::Unordered Transition::unorderedAt(const AccessRecord& record, uint32
   if (time < known.ofWorkgroup) return {};
   narrow(Validity::sameXorWithAnchor);
   if (time < known.ofWarp) return {};
+  if (time >= visit.clocks->seen.latestInWarpOf(first)) return {lanes, lanes};
   narrow(Validity::thisLane);
   if (time < known.ofThread) lanes &= lanes - 1;
   Unordered unordered;
@@ -246,7 +247,8 @@ void Transition::subsumeAndAppend() {
       record->lanes |= own_.lanes;
       merged = true;
     } else {
-      const uint32_t left = unorderedLanes(*record).lanes & ~(isOwnWarp && !accessor.isAsynchronous() ? own_.lanes : 0);
+      // A thread's record gives way to its next. So does a copy, since none is seen to land before an older one.
+      const uint32_t left = unorderedLanes(*record).lanes & ~(isOwnWarp ? own_.lanes : 0);
       // One overwritten store stays, or a later store of the present value would seem to agree with all before it.
       if (record->overwritten == 0 || left == record->lanes || std::exchange(keptOverwritten, true))
         record->lanes = left;

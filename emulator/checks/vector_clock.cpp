@@ -18,6 +18,11 @@ struct VectorClock::Node : Counted {
 };
 
 VectorClock::VectorClock(uint64_t first, uint32_t bits, uint32_t time, VectorClock lower, VectorClock upper) {
+  // What two whole halves both know holds for all, so lanes that release in turn end up as one warp.
+  const auto wholeTime = [&](const VectorClock& half) {
+    return !half.empty() && half.node().bits + 1 == bits ? half.node().time : 0;
+  };
+  time = std::max(time, std::min(wholeTime(lower), wholeTime(upper)));
   auto* made = new Node{{}, bits, first, time, time, {std::move(lower), std::move(upper)}};
   for (VectorClock& half : made->halves) {
     if (!half.empty() && half.node().latest <= time) half = {};
@@ -57,6 +62,18 @@ VectorClock::Times VectorClock::timesOf(uint64_t thread) const {
     clock = &here.halves[here.sideOf(thread)];
   }
   return times;
+}
+
+uint32_t VectorClock::latestInWarpOf(uint64_t thread) const {
+  uint32_t latest = 0;
+  for (const VectorClock* clock = this; !clock->empty();) {
+    const Node& here = clock->node();
+    if (here.bits <= warpBits) return (thread ^ here.first) >> warpBits == 0 ? std::max(latest, here.latest) : latest;
+    if (!here.covers(thread)) break;
+    latest = std::max(latest, here.time);
+    clock = &here.halves[here.sideOf(thread)];
+  }
+  return latest;
 }
 
 VectorClock VectorClock::joined(const VectorClock& other) const {

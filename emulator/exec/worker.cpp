@@ -7,8 +7,9 @@
 namespace wc::exec {
 
 WorkgroupRange WorkgroupQueue::take() {
-  // Neighbours share cache lines, so runs are long at first. They shrink so that all workers end together.
-  constexpr uint64_t longestRun = 64;
+  // Neighbours share cache lines and pages of shadow, so runs are long at first. They shrink so that all workers end
+  // together.
+  constexpr uint64_t longestRun = 8192;
   uint64_t first = taken(), count = 0;
   do {
     const uint64_t left = range_.count - first;

@@ -33,7 +33,7 @@ bool isForeign(std::string_view file) {
 
 CallStack CallStack::here() {
   static const char ourMark = 0;
-  std::array<void*, 32> all{};
+  std::array<void*, 64> all{};
   const auto end = all.begin() + backtrace(all.data(), all.size());
   // A sanitizer's wrapper may come before our own frames.
   const auto isOurs = [ours = objectAt(&ourMark)](void* address) { return objectAt(address) == ours; };
@@ -43,7 +43,8 @@ CallStack CallStack::here() {
   return stack;
 }
 
-std::optional<SourceLine> CallStack::line() const {
+CallStack::Place CallStack::place() const {
+  Place found;
   const std::optional<std::string> tool = findProgram("addr2line");
   bool calledStub = false;
   for (void* address : returns_) {
@@ -56,17 +57,20 @@ std::optional<SourceLine> CallStack::line() const {
     const std::string said = runProgram({{*tool, "--functions", "--inlines", "--exe=" + path, offset}}).out;
     const std::vector<std::string_view> lines = splitAt(said, '\n');
     for (size_t index = 0; index + 1 < lines.size(); index += 2) {
-      const std::string_view place = lines[index + 1].substr(0, lines[index + 1].find(" (discriminator"));
-      const std::string_view file = place.substr(0, place.rfind(':'));
-      const uint32_t line = wholeNumber<uint32_t>(place.substr(place.rfind(':') + 1)).value_or(0);
+      const std::string_view where = lines[index + 1].substr(0, lines[index + 1].find(" (discriminator"));
+      const std::string_view file = where.substr(0, where.rfind(':'));
+      const uint32_t line = wholeNumber<uint32_t>(where.substr(where.rfind(':') + 1)).value_or(0);
       // A launch goes through a function that has the kernel's name and line, and then through nvcc's stubs.
       const bool isStub = lines[index].find("__device_stub") != std::string_view::npos;
       if (std::exchange(calledStub, isStub) || isStub) continue;
-      if (line == 0) return std::nullopt;
-      if (!isForeign(file)) return SourceLine{std::string(file), line};
+      found.throughToolkit |= lines[index].find("6thrust") != std::string_view::npos ||
+                              lines[index].find("N3cub") != std::string_view::npos;
+      if (line != 0 && isForeign(file)) continue;
+      if (line != 0) found.line = {std::string(file), line};
+      return found;
     }
   }
-  return std::nullopt;
+  return found;
 }
 
 }  // namespace wc::cudart

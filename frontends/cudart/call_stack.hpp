@@ -12,13 +12,17 @@ class CallStack {
  public:
   static CallStack here();
 
-  /// The innermost line of the user's own. It takes debug information and binutils' addr2line, and is slow.
-  std::optional<SourceLine> line() const;
+  struct Place {
+    std::optional<SourceLine> line;
+    bool throughToolkit = false;  ///< Thrust or CUB made the call.
+  };
+  /// The innermost line of the user's own takes debug information and binutils' addr2line, and is slow to find.
+  Place place() const;
 
   bool operator<(const CallStack& other) const { return returns_ < other.returns_; }
 
  private:
-  std::array<void*, 12> returns_{};  ///< Outside this library, innermost first.
+  std::array<void*, 32> returns_{};  ///< Outside this library, innermost first.
 };
 
 }  // namespace wc::cudart

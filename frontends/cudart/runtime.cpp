@@ -103,15 +103,21 @@ void Runtime::notify(engine::Notice notice) {
     printed_ += std::exchange(ended->result.printed, {});
     if (printed_.size() > mostHeldBack) flushPrinted();
   } else if (auto* mistake = std::get_if<Finding>(&notice)) {
-    if (mistake->kind != FindingKind::leak) mistake->sites = sitesOf(CallStack::here());
+    const CallStack stack = CallStack::here();
+    if (mistake->kind != FindingKind::leak) mistake->sites = sitesOf(stack);
+    if (const auto* copy = std::get_if<cause::UndefinedCopy>(&mistake->cause)) {
+      // Thrust fetches results in tuples that have padding.
+      if (places_[stack].throughToolkit && (copy->looksLikePadding || copy->undefined < alignof(double))) return;
+      if (copy->origin) mistake->sites.push_back(copy->origin->site);
+    }
     if (mistake->kind == FindingKind::launchFailure) threadErrors().hasRefusedLaunch = true;
   }
   if (!engine::sendNotice(channel, notice)) endProgram("warpcount: `warpcount exec` has ended\n");
 }
 
 std::vector<FindingSite> Runtime::sitesOf(const CallStack& stack) {
-  if (!lines_.contains(stack)) lines_[stack] = stack.line();
-  const std::optional<SourceLine>& line = lines_[stack];
+  if (!places_.contains(stack)) places_[stack] = stack.place();
+  const std::optional<SourceLine>& line = places_[stack].line;
   if (!line) return {};
   return {{.source = *line, .onHost = true}};
 }

@@ -90,7 +90,7 @@ class Runtime {
 
   std::string printed_, runningKernel_;
   std::map<uint64_t, CallStack> allocatedBy_;
-  std::map<CallStack, std::optional<SourceLine>> lines_;
+  std::map<CallStack, CallStack::Place> places_;
   uint64_t launches_ = 0;
   ProgressLine progress_;
   const std::chrono::steady_clock::time_point startedAt_ = std::chrono::steady_clock::now();

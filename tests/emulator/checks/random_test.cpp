@@ -34,7 +34,9 @@ TEST_CASE("the checks agree with brute force on random kernels") {
   const char* wanted = std::getenv("WARPCOUNT_RANDOM_KERNELS");
   const uint32_t seeds = wanted != nullptr ? std::strtoul(wanted, nullptr, 10) : 400;
   uint32_t racy = 0;
-  for (uint32_t seed = 0; seed < seeds; ++seed) {
+  const char* from = std::getenv("WARPCOUNT_FIRST_SEED");
+  const uint32_t first = from != nullptr ? std::strtoul(from, nullptr, 10) : 0;
+  for (uint32_t seed = first; seed < first + seeds; ++seed) {
     const RandomKernel kernel(seed);
     const std::set<std::string> expected = findByBruteForce(kernel);
     racy += static_cast<uint32_t>(!expected.empty() && !expected.begin()->starts_with("uninitialized"));
