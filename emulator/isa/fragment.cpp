@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+
 #include "emulator/isa/decoder.hpp"
 
 namespace wc::isa {

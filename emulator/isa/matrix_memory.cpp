@@ -4,13 +4,13 @@
 
 #include "emulator/isa/compare.hpp"
 #include "emulator/isa/convert.hpp"
+#include "emulator/isa/decoder.hpp"
 #include "emulator/isa/fragment.hpp"
 #include "emulator/isa/integer.hpp"
 #include "emulator/isa/logic.hpp"
 #include "emulator/isa/table.hpp"
 #include "emulator/isa/transpose.hpp"
 #include "emulator/isa/warp.hpp"
-#include "emulator/isa/decoder.hpp"
 
 namespace wc::isa {
 namespace {

@@ -7,11 +7,11 @@
 #include <array>
 
 #include "emulator/isa/convert.hpp"
+#include "emulator/isa/decoder.hpp"
 #include "emulator/isa/floating.hpp"
 #include "emulator/isa/fragment.hpp"
 #include "emulator/isa/table.hpp"
 #include "emulator/isa/warp.hpp"
-#include "emulator/isa/decoder.hpp"
 
 namespace wc::isa {
 namespace {

@@ -13,7 +13,7 @@ namespace {
 Timing timeOneRun(const Workload& workload, Launch& buffers, uint32_t threads, Checks checks, bool checkOutput) {
   RunOptions options{.emulation = workload.options, .checks = checks == Checks::on};
   options.emulation.threads = threads;
-  
+
   exec::Device device;
   LoadedModule& module = device.load(workload.module);
   const DeviceLaunch launch = attachArguments(device.memory(), buffers);
@@ -36,10 +36,10 @@ Timing timeOneRun(const Workload& workload, Launch& buffers, uint32_t threads, C
 
 Timing bestOf(uint32_t runs, const Workload& workload, uint32_t threads, Checks checks) {
   Launch buffers = workload.launch;
-Timing best = timeOneRun(workload, buffers, threads, checks, true);
+  Timing best = timeOneRun(workload, buffers, threads, checks, true);
   for (uint32_t run = 1; run < runs && run * best.cpu < 1; ++run) {
     buffers = workload.launch;
-const Timing next = timeOneRun(workload, buffers, threads, checks, false);
+    const Timing next = timeOneRun(workload, buffers, threads, checks, false);
     best.cpu = std::min(best.cpu, next.cpu);
     best.wall = std::min(best.wall, next.wall);
   }
@@ -48,8 +48,9 @@ const Timing next = timeOneRun(workload, buffers, threads, checks, false);
 
 double medianSeconds(const Workload& workload, Checks checks) {
   Launch buffers = workload.launch;
-std::vector<double> seconds(21);
-  for (size_t run = 0; run < seconds.size(); ++run) seconds[run] = timeOneRun(workload, buffers, 1, checks, run == 0).cpu;
+  std::vector<double> seconds(21);
+  for (size_t run = 0; run < seconds.size(); ++run)
+    seconds[run] = timeOneRun(workload, buffers, 1, checks, run == 0).cpu;
   std::sort(seconds.begin(), seconds.end());
   return seconds[seconds.size() / 2];
 }

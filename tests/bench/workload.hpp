@@ -16,7 +16,7 @@ using namespace test;
 struct Workload {
   std::string name;
   std::shared_ptr<const ptx::Module> module;
-  Launch launch;  
+  Launch launch;
   EmulationOptions options;
   /// Throws if a finished launch's buffers are wrong. A racy kernel has none, and only it may have errors found.
   std::function<void(const Launch&)> checkOutput;
@@ -31,7 +31,8 @@ struct Timing {
 
 enum class Checks : uint8_t { off, on };
 
-/// The least times of so many runs, each on fresh buffers and with all counts on, or of fewer once they have taken a second.
+/// The least times of so many runs, each on fresh buffers and with all counts on, or of fewer once they have taken a
+/// second.
 Timing bestOf(uint32_t runs, const Workload& workload, uint32_t threads = 1, Checks checks = Checks::off);
 
 /// The median CPU seconds of 21 runs on one thread and the same buffers, as the OpenCL peers take it.

@@ -14,8 +14,6 @@
 #include "emulator/isa/matrix_product.hpp"
 #include "emulator/passes/dot_product.hpp"
 
-
-
 namespace wc::exec {
 
 /// `result = meaning(a, b, c, mode)` on rows. The result may be one of the sources.

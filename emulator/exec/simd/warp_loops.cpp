@@ -176,7 +176,7 @@ HWY_INLINE Tile multiplyTile(const Unpacked& factors, TiledProduct::Sum place, s
   const auto* a = factors.a + place.row;
   const Floats* b = factors.b[place.column / side];
   HWY_UNROLL(4)
-for (size_t k = 0; k < depth; ++k) {
+  for (size_t k = 0; k < depth; ++k) {
     HWY_UNROLL(8)
     for (size_t row = 0; row < side; ++row) rows[row] = hn::MulAdd(hn::Set(floatTag, a[row][k]), b[k], rows[row]);
   }

@@ -158,7 +158,8 @@ bool Addressing::locateDense(Context& context) {
   const uint32_t* offsets = context.scratchOffsets.data();
   if (exceedsCache_ && event_.kind != Access::Kind::load) {
     // A CPU overlaps the misses of loads by itself, but writes wait for each other.
-    context.lanes.forEach([offsets, memory = hostOf(context) + slice](uint32_t lane) { prefetch(memory + offsets[lane]); });
+    context.lanes.forEach(
+        [offsets, memory = hostOf(context) + slice](uint32_t lane) { prefetch(memory + offsets[lane]); });
   }
   reportWhole(context, event_.space, eventBase_ + slice, offsets);
   context.wholePart = {event_.space, hostOf(context) + slice, offsets, &context.lanes};
