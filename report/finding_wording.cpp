@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "report/host_wording.hpp"
 #include "report/race_wording.hpp"
 

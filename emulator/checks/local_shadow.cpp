@@ -12,7 +12,7 @@ bool isUniform(const exec::Access& access) { return access.offsets == exec::flat
 
 }  // namespace
 
-inline uint16_t* LocalShadow::rowOf(uint32_t address) {
+uint16_t* LocalShadow::rowOf(uint32_t address) {
   const size_t start = size_t{address / unitBytes} * rowLanes_;
   if (start >= undefined_.size()) undefined_.resize(start + rowLanes_);
   return &undefined_[start];

@@ -37,7 +37,7 @@ class SyncClocks {
 
  private:
   /// Further ones share a clock.
-  static constexpr size_t mostFlags = 1 << 20;
+  static constexpr std::size_t mostFlags = 1 << 20;
 
   struct Flag {
     VectorClock released;
