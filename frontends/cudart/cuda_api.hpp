@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <optional>
 
-#include <cuda_profiler_api.h>
 #include <cuda_runtime_api.h>
 
 #include "counts/gpus/gpu_model.hpp"

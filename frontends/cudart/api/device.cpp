@@ -118,6 +118,7 @@ cudaError_t cudaDeviceReset() {
 }
 
 /// With no profiler attached, these do nothing on a GPU either.
+// Their header is a package of its own, which neither conda's compiler nor pip's brings along.
 cudaError_t cudaProfilerStart() { return cudaSuccess; }
 cudaError_t cudaProfilerStop() { return cudaSuccess; }
 

@@ -1,6 +1,9 @@
 # The CUDA programs that the tests run, built once, as a user would build them for `warpcount exec`.
 set(programs_dir ${CMAKE_CURRENT_BINARY_DIR}/programs)
 file(MAKE_DIRECTORY ${programs_dir})
+# pip's toolkit lacks this name, and has its libraries where nvcc does not look.
+file(CREATE_LINK ${WARPCOUNT_CUDART} ${CMAKE_CURRENT_BINARY_DIR}/libcudart.so SYMBOLIC)
+cmake_path(GET WARPCOUNT_CUDART PARENT_PATH real_runtime_dir)
 
 # exec_test_program(NAME [SOURCES name...] [FLAGS flag...]); the source is NAME.cu unless given.
 function(exec_test_program name)
@@ -11,7 +14,7 @@ function(exec_test_program name)
   list(TRANSFORM arg_SOURCES REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/programs/\\0.cu")
   add_custom_command(OUTPUT ${programs_dir}/${name}
     COMMAND ${WARPCOUNT_NVCC} -arch=compute_80 -lineinfo -cudart shared ${arg_FLAGS} ${arg_SOURCES}
-            -o ${programs_dir}/${name}
+            -L${CMAKE_CURRENT_BINARY_DIR} -L${real_runtime_dir} -o ${programs_dir}/${name}
     DEPENDS ${arg_SOURCES} programs/check.cuh VERBATIM)
   set(programs ${programs} ${programs_dir}/${name} PARENT_SCOPE)
 endfunction()
@@ -27,6 +30,5 @@ exec_test_program(two_files SOURCES two_files two_files_library FLAGS -rdc=true)
 # Programs that `exec` must refuse, or load in another way.
 exec_test_program(no_ptx SOURCES faults FLAGS -code=sm_80)
 exec_test_program(lz4 SOURCES faults FLAGS --compress-mode=speed)
-cmake_path(GET WARPCOUNT_CUDART PARENT_PATH real_runtime_dir)
 exec_test_program(with_rpath SOURCES convolution FLAGS -Xlinker --disable-new-dtags -Xlinker -rpath=${real_runtime_dir})
 add_custom_target(exec_test_programs DEPENDS ${programs})

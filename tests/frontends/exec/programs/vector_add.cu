@@ -1,9 +1,10 @@
 // In the style of an introductory sample: pick a device, add two vectors, time it with events.
 #include <vector>
 
-#include <cuda_profiler_api.h>
-
 #include "check.cuh"
+
+// Not every toolkit has their header.
+extern "C" cudaError_t cudaProfilerStart(), cudaProfilerStop();
 
 __global__ void add(const float* a, const float* b, float* sum, int n) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
