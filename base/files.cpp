@@ -4,7 +4,6 @@
 #include <atomic>
 #include <cerrno>
 #include <climits>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
@@ -17,6 +16,9 @@
 #include <unistd.h>
 
 #include "base/errors.hpp"
+#include "base/input.hpp"
+#include "base/signals.hpp"
+#include "base/terminal.hpp"
 
 namespace wc::inline base {
 namespace {
@@ -69,15 +71,10 @@ Destination writableDestination(const std::string& path) {
   return destination;
 }
 
-/// A new file beside the destination, which vanishes unless it takes the destination's place. Ctrl-C waits meanwhile,
-/// so that no draft is left behind.
+/// A new file beside the destination, which vanishes unless it takes the destination's place.
 class Draft {
  public:
   explicit Draft(const std::string& destination) {
-    sigset_t interruptions;
-    sigemptyset(&interruptions);
-    for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&interruptions, number);
-    pthread_sigmask(SIG_BLOCK, &interruptions, &oldSignals_);
     static std::atomic<unsigned> serial;
     do {
       path_ = fmt::format("{}.warpcount-{}-{}", folderOfFile(destination), getpid(), serial++);
@@ -86,7 +83,6 @@ class Draft {
   }
   ~Draft() {
     if (file_) unlink(path_.c_str());
-    pthread_sigmask(SIG_SETMASK, &oldSignals_, nullptr);
   }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
@@ -103,15 +99,15 @@ class Draft {
   }
 
  private:
+  DeferredSignals deferred_;
   std::string path_;
   Descriptor file_;
-  sigset_t oldSignals_{};
 };
 
 void writePieces(const Descriptor& file, const std::string& path, std::initializer_list<std::string_view> pieces) {
   if (!file) failOnFile("write", path);
   for (const std::string_view piece : pieces) {
-    if (!file.write(piece)) failOnFile("write", path);
+    if (!(isatty(file.get()) != 0 ? file.write(printable(piece)) : file.write(piece))) failOnFile("write", path);
   }
 }
 
@@ -139,23 +135,7 @@ bool Descriptor::readToEnd(std::string& appended) const {
   return true;
 }
 
-std::string readFile(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) failOnFile("read", path);
-  struct stat status {};
-  if (fstat(file.get(), &status) != 0) failOnFile("read", path);
-  // /dev/zero would fill memory.
-  if (S_ISCHR(status.st_mode) && isatty(file.get()) == 0 && path != "/dev/null") {
-    throw InputError(fmt::format("cannot read '{}': it is a device, not a file", path));
-  }
-  std::string contents;
-  if (S_ISREG(status.st_mode)) {
-    if (status.st_size / sysconf(_SC_PAGESIZE) > sysconf(_SC_PHYS_PAGES)) failOnFile("read", path, EFBIG);
-    contents.reserve(status.st_size);
-  }
-  if (!file.readToEnd(contents)) failOnFile("read", path);
-  return contents;
-}
+std::string readFile(const std::string& path) { return std::string(FileView(path, machineMemoryBytes()).bytes()); }
 
 bool isFile(const std::string& path) {
   const auto status = statusOfFile(path);

@@ -1,9 +1,11 @@
 #include "base/process.hpp"
 
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 #include <fmt/format.h>
@@ -15,6 +17,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/signals.hpp"
 #include "base/split.hpp"
 
 namespace wc::inline base {
@@ -56,20 +59,57 @@ std::string contentsOfMemoryFile(const Command& command, const Descriptor& file)
   return contents;
 }
 
-}  // namespace
-
-Process::Process(const Command& command, const std::vector<Redirect>& redirects) {
+/// With `ownGroup` the child leads a process group, which its own children join.
+int spawn(const Command& command, const std::vector<Process::Redirect>& redirects, bool ownGroup) {
   const std::vector<std::string> environment = environmentWith(command.environment);
   const std::vector<char*> argv = pointersToWords(command.arguments), envp = pointersToWords(environment);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (const Redirect& copy : redirects) posix_spawn_file_actions_adddup2(&actions, copy.source, copy.target);
+  for (const auto& [source, target] : redirects) posix_spawn_file_actions_adddup2(&actions, source, target);
   if (!command.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
-  const int error = posix_spawnp(&id_, argv[0], &actions, nullptr, argv.data(), envp.data());
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (ownGroup) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  int child = 0;
+  const int error = posix_spawnp(&child, argv[0], &actions, &attributes, argv.data(), envp.data());
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) failToRun(command, error);
+  return child;
 }
+
+bool childHasEnded(int child) {
+  siginfo_t ended{};
+  return waitid(P_PID, child, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0;
+}
+
+Exit reap(int child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  if (WIFSIGNALED(status)) return {.status = 128 + WTERMSIG(status), .signal = WTERMSIG(status)};
+  return {.status = WEXITSTATUS(status)};
+}
+
+/// Returns when the leader of a group has ended. After a deferred signal it kills the whole group, and throws.
+void watchGroup(int leader) {
+  constexpr std::chrono::milliseconds pause{2};
+  constexpr int mostPauses = 100;
+  try {
+    for (; !childHasEnded(leader); std::this_thread::sleep_for(pause)) DeferredSignals::check();
+  } catch (const Error&) {
+    kill(-leader, SIGKILL);
+    reap(leader);
+    // The others may still be writing into a folder that is about to go. As zombies they may linger for ever.
+    for (int paused = 0; paused < mostPauses && kill(-leader, 0) == 0; ++paused) std::this_thread::sleep_for(pause);
+    throw;
+  }
+}
+
+}  // namespace
+
+Process::Process(const Command& command, const std::vector<Redirect>& redirects)
+    : id_(spawn(command, redirects, false)) {}
 
 Process::~Process() {
   if (id_ == 0) return;
@@ -77,23 +117,18 @@ Process::~Process() {
   wait();
 }
 
-bool Process::hasEnded() const {
-  siginfo_t ended{};
-  return waitid(P_PID, id_, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0;
-}
+bool Process::hasEnded() const { return childHasEnded(id_); }
 
-Exit Process::wait() {
-  const int child = std::exchange(id_, 0);
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  if (WIFSIGNALED(status)) return {.status = 128 + WTERMSIG(status), .signal = WTERMSIG(status)};
-  return {.status = WEXITSTATUS(status)};
-}
+Exit Process::wait() { return reap(std::exchange(id_, 0)); }
 
 ProgramOutput runProgram(const Command& command, std::string_view input) {
   const Descriptor in = memoryFile(command, input), out = memoryFile(command), err = memoryFile(command);
-  Process process(command, {{in.get(), STDIN_FILENO}, {out.get(), STDOUT_FILENO}, {err.get(), STDERR_FILENO}});
-  return {process.wait(), contentsOfMemoryFile(command, out), contentsOfMemoryFile(command, err)};
+  // Ctrl-C does not reach another group, so the program gets one only where we pass signals on.
+  const bool watched = DeferredSignals::active();
+  const int child =
+      spawn(command, {{in.get(), STDIN_FILENO}, {out.get(), STDOUT_FILENO}, {err.get(), STDERR_FILENO}}, watched);
+  if (watched) watchGroup(child);
+  return {reap(child), contentsOfMemoryFile(command, out), contentsOfMemoryFile(command, err)};
 }
 
 std::optional<std::string> findProgram(std::string_view name, const std::vector<std::string>& folders) {

@@ -1,13 +1,14 @@
 #include "base/progress.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <string>
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#include "base/terminal.hpp"
 
 namespace wc::inline base {
 namespace {
@@ -39,14 +40,14 @@ void ProgressLine::show(std::string_view activity, double fraction) {
   constexpr size_t barWidth = 20;
   const double done = std::clamp(fraction, 0.0, 1.0);
   const std::string bar(static_cast<size_t>(done * barWidth), '#');
-  const std::string line = fmt::format("[{:<{}}] {:3.0f}% {}", bar, barWidth, 100 * done, activity);
+  const std::string line = fmt::format("[{:<{}}] {:3.0f}% {}", bar, barWidth, 100 * done, printable(activity));
   // A line that wrapped could not be erased.
-  std::fputs((eraseLine + line.substr(0, terminalColumns() - 1)).c_str(), stderr);
+  writeUnfiltered(STDERR_FILENO, eraseLine + line.substr(0, terminalColumns() - 1));
   visible_ = true;
 }
 
 void ProgressLine::clear() {
-  if (visible_) std::fputs(eraseLine, stderr);
+  if (visible_) writeUnfiltered(STDERR_FILENO, eraseLine);
   visible_ = false;
 }
 

@@ -13,10 +13,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/input.hpp"
 #include "base/process.hpp"
+#include "base/signals.hpp"
 #include "cuda_backend/toolkit.hpp"
 
 namespace wc::cuda {
@@ -46,6 +49,15 @@ std::string includeLine(const std::string& path) {
   throw InputError(fmt::format("nvcc cannot compile a file named '{}'; rename it", path));
 }
 
+std::string lineDirective(const std::string& path) {
+  std::string escaped;
+  for (const char letter : path) {
+    const bool isSpecial = letter == '"' || letter == '\\' || letter == '\n';
+    escaped += isSpecial ? fmt::format("\\{:03o}", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return fmt::format("#line 1 \"{}\"\n", escaped);
+}
+
 struct Built {
   std::string contents, warnings;
 };
@@ -57,6 +69,7 @@ class NvccCommand {
     if (!survivesNvcc(scratch_.path())) {
       throw InputError(fmt::format("nvcc cannot work in '{}'; set TMPDIR to a plainer path", scratch_.path()));
     }
+    command_.environment.push_back("TMPDIR=" + scratch_.path());  // If it is killed, its own files go with ours.
     if (!hasNvccFlag(options, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"})) {
       add({fmt::format("-arch=compute_{}", options.architecture)});
     }
@@ -75,30 +88,53 @@ class NvccCommand {
 
   /// Throws InputError if the file cannot be read.
   void addInput(const std::string& path) {
-    const std::string contents = readFile(path), resolved = resolvedPath(path);
-    inputs_.push_back(path);
-    if (isFile(path) && survivesNvcc(path) && survivesNvcc(resolved)) {
-      add({path.starts_with('-') ? "./" + path : path});
-      return;
-    }
-    const std::string suffix = path.substr(std::min(path.rfind('.'), path.size()));
+    const std::string suffix = suffixOf(path), resolved = resolvedPath(path);
     const bool isSource = suffix != ".o" && suffix != ".a";
-    const bool plainSuffix = survivesNvcc(suffix) && suffix.find('/') == std::string::npos;
-    const std::string standIn = scratch_ / fmt::format("input{}{}", inputs_.size(), plainSuffix ? suffix : "");
-    // An #include keeps the file's own name in errors and line information, and finds the headers beside it.
-    writeFile(standIn, isSource && isFile(path) ? includeLine(resolved) : contents);
+    const bool isPlainFile = isFile(path) && !isUtf16(FileView(path, isSource ? mostTextBytes : UINT64_MAX).bytes());
+    inputs_.push_back(path);
+    // nvcc knows a file's kind by its suffix, and only in lower case.
+    if (isPlainFile && path.ends_with(suffix) && survivesNvcc(path) && survivesNvcc(resolved)) {
+      return add({path.starts_with('-') ? "./" + path : path});
+    }
+    const std::string standIn = scratch_ / fmt::format("input{}{}", inputs_.size(), survivesNvcc(suffix) ? suffix : "");
+    // Either directive keeps the file's own name in errors and line information. An #include finds the headers beside
+    // it.
+    if (!isSource) {
+      writeFile(standIn, readFile(path));
+    } else if (isPlainFile) {
+      writeFile(standIn, includeLine(resolved));
+    } else if (isFile(path)) {
+      writeFile(standIn, {lineDirective(resolved), readText(path)});
+      addIncludeDirectories({resolved.substr(0, resolved.rfind('/') + 1)});
+    } else {
+      writeFile(standIn, readText(path));
+    }
     add({standIn});
+  }
+
+  /// pip's toolkit has its libraries in another folder than nvcc expects, and lacks the name libcudart.so.
+  void addSharedRuntime() {
+    add({"-cudart", "shared"});
+    const std::string nvcc = command_.arguments.front(), folder = nvcc.substr(0, nvcc.rfind('/')) + "/../lib/";
+    if (!isFile(folder + "libcudart.so.13") || isFile(folder + "libcudart.so")) return;
+    if (symlink((folder + "libcudart.so.13").c_str(), (scratch_ / "libcudart.so").c_str()) != 0) return;
+    add({"-L", scratch_.path(), "-L", folder});
   }
 
   /// Gives the output file's contents and nvcc's warnings. Throws InputError with its words if it fails.
   Built run() {
     const std::string output = scratch_ / "output";
     add({"-o", output});
+    if (!awkwardDirectories_.empty()) command_.environment.push_back(withEntriesFirst("CPATH", awkwardDirectories_));
     const ProgramOutput finished = runProgram(command_);
     std::string said = finished.out + finished.err;
     if (finished.status == 0 && isFile(output)) return {readFile(output), std::move(said)};
     said.erase(said.find_last_not_of('\n') + 1);
     if (said.empty()) said = fmt::format("it wrote nothing, and its exit status was {}", finished.status);
+    if (said.find("null character(s) ignored") != std::string::npos) {
+      said = said.substr(0, said.find('\n', said.find("null character(s) ignored"))) +
+             "\nThat header seems to be saved as UTF-16; save it as UTF-8";
+    }
     constexpr std::string_view unlinked = "undefined reference to `";
     std::vector<std::string> undefined;
     for (size_t at = 0; (at = said.find(unlinked, at)) != std::string::npos;) {
@@ -111,18 +147,16 @@ class NvccCommand {
 
  private:
   void addIncludeDirectories(const std::vector<std::string>& directories) {
-    std::vector<std::string> awkward;
     for (const std::string& directory : directories) {
       if (directory.empty()) throw InputError("-I needs a directory");
       if (survivesNvcc(directory)) {
         add({"-I", directory});
       } else if (directory.find(':') == std::string::npos) {
-        awkward.push_back(directory);
+        awkwardDirectories_.push_back(directory);
       } else {
         throw InputError(fmt::format("nvcc cannot search a directory named '{}'; rename it", directory));
       }
     }
-    if (!awkward.empty()) command_.environment.push_back(withEntriesFirst("CPATH", std::move(awkward)));
   }
 
   void addDefinitions(const std::vector<std::string>& definitions) {
@@ -145,8 +179,9 @@ class NvccCommand {
   }
 
   Command command_;
+  DeferredSignals deferred_;
   TemporaryDirectory scratch_;
-  std::vector<std::string> inputs_;
+  std::vector<std::string> inputs_, awkwardDirectories_;
 };
 
 }  // namespace
@@ -162,8 +197,9 @@ Compiled compileToPtx(const std::string& path, const CompileOptions& options) {
 std::string compileProgram(const std::vector<std::string>& sources, const std::string& program,
                            const CompileOptions& options) {
   NvccCommand nvcc(options);
+  nvcc.addSharedRuntime();
   // -g1 is for the lines of mistaken calls.
-  nvcc.add({"-cudart", "shared", "-no-compress", "-Xcompiler=-g1"});
+  nvcc.add({"-no-compress", "-Xcompiler=-g1"});
   for (const std::string& source : sources) nvcc.addInput(source);
   Built built = nvcc.run();
   writeFile(program, built.contents);

@@ -1,8 +1,8 @@
 
 #include <fmt/format.h>
 
-#include "base/files.hpp"
 #include "base/process.hpp"
+#include "base/signals.hpp"
 #include "base/text.hpp"
 #include "cuda_backend/ptx_outline.hpp"
 #include "cuda_backend/toolkit.hpp"
@@ -23,12 +23,12 @@ std::optional<KernelResources> kernelResources(const Ptx& ptx, const std::string
                                                std::string* complaint) {
   const auto ptxas = findTool("ptxas");
   if (!ptxas) return std::nullopt;
-  const TemporaryDirectory scratch;
-  writeFile(scratch / "kernel.ptx", ptxAsAscii(ptx.text));
-  const ProgramOutput finished =
-      runProgram({{*ptxas, "-v", fmt::format("-arch=sm_{}", architecture), "--entry=" + kernel, scratch / "kernel.ptx",
-                   "-o", scratch / "kernel.cubin"}});
-  const std::string said = finished.out + finished.err;
+  const DeferredSignals deferred;
+  // The PTX and the cubin pass through memory, so that a .ptx run needs no temporary space.
+  const ProgramOutput finished = runProgram({{*ptxas, "-v", fmt::format("-arch=sm_{}", architecture),
+                                              "--entry=" + kernel, "/proc/self/fd/0", "-o", "/proc/self/fd/1"}},
+                                            ptxAsAscii(ptx.text));
+  const std::string& said = finished.err;
   constexpr std::string_view error = "ptxas error   : ";
   if (const size_t at = said.find(error); at != std::string::npos && complaint != nullptr) {
     *complaint = said.substr(at + error.size(), said.find('\n', at) - at - error.size());

@@ -7,6 +7,7 @@
 #include "base/embedded.hpp"
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/input.hpp"
 #include "base/sha256.hpp"
 #include "lessons/prose.hpp"
 
@@ -19,7 +20,7 @@ GpuSource::GpuSource(std::string_view lesson, const Settings& settings) : requir
   const std::string name = fmt::format("{}.json", lesson);
   if (!settings.recordingFolder.empty()) path_ = settings.recordingFolder + '/' + name;
   if (!path_.empty() && isFile(path_)) {
-    recorded_.load(readFile(path_), path_);
+    recorded_.load(readJsonText(path_), path_);
   } else if (const EmbeddedFile* embedded = findEmbedded(lessonRecordings(), name)) {
     recorded_.load(embedded->text, name);
   }

@@ -8,6 +8,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/input.hpp"
 #include "base/text.hpp"
 #include "kernels/built_in.hpp"
 #include "lessons/differences.hpp"
@@ -51,14 +52,9 @@ Json compose(const Lesson& lesson, Session& session) {
 }
 
 Json readLesson(const Lesson& lesson, const std::string& path) {
-  constexpr int deepest = 32;
-  const auto limitDepth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > deepest) throw InputError(fmt::format("{} is nested too deeply to be a lesson", path));
-    return true;
-  };
   Json file;
   try {
-    file = Json::parse(readFile(path), limitDepth);
+    file = Json::parse(readJsonText(path));
   } catch (const Json::exception& error) {
     const std::string_view said = error.what();
     throw InputError(fmt::format("{} is not JSON: {}", path, said.substr(said.find(' ') + 1)));

@@ -6,12 +6,12 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/input.hpp"
 #include "base/text.hpp"
 
 namespace wc::report {
 
 void SourceText::add(const std::string& file, std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   const std::vector<std::string_view> lines = splitAt(text, '\n');
   files_[file].assign(lines.begin(), lines.end());
 }
@@ -19,7 +19,7 @@ void SourceText::add(const std::string& file, std::string_view text) {
 const std::vector<std::string>& SourceText::linesOf(const std::string& file) {
   if (files_.try_emplace(file).second && isFile(file)) {
     try {
-      add(file, readFile(file));
+      add(file, readText(file));
     } catch (const InputError&) {
       return files_[file];  // The report does without quotations.
     }

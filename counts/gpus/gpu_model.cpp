@@ -13,6 +13,7 @@
 #include "base/embedded.hpp"
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/input.hpp"
 
 namespace wc::counts {
 
@@ -173,7 +174,7 @@ GpuModel loadGpuModel(std::string_view nameOrPath) {
     throw InputError(fmt::format("there is no GPU model '{}'; choose one of {}, or give a .json file", path,
                                  fmt::join(builtInGpuNames(), ", ")));
   }
-  return parseGpuModel(readFile(path), path);
+  return parseGpuModel(readJsonText(path), path);
 }
 
 GpuModel parseGpuModel(std::string_view json, std::string_view origin) {

@@ -6,10 +6,14 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <strings.h>
 
 #include "base/errors.hpp"
+#include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "engine/arguments/names.hpp"
+#include "engine/arguments/parameter_names.hpp"
 #include "engine/arguments/syntax.hpp"
 #include "engine/arrays/elements.hpp"
 
@@ -73,7 +77,7 @@ Scalar convertScalar(const HostData& data, const Parameter& parameter) {
 }  // namespace
 
 LaunchBuilder::LaunchBuilder(const ptx::Module& module, const ptx::Function& kernel, uint32_t seed, Launch& launch)
-    : module_(module), signature_(signatureOf(kernel)), random_(seed), launch_(launch) {
+    : module_(module), kernel_(kernel), signature_(signatureOf(kernel)), random_(seed), launch_(launch) {
   launch.kernel = kernel.name;
 }
 
@@ -100,7 +104,7 @@ void LaunchBuilder::addArguments(std::span<const std::string> words) {
   for (const std::string& word : words) {
     addArgument(fmt::format(" ({}) for", word), [&](const Parameter& parameter, std::string name) -> Argument {
       const auto [givenName, value] = splitArgumentName(word);
-      if (parameter.kind == Parameter::Kind::structure || !isBufferWord(value)) return parseScalar(value, parameter);
+      if (parameter.kind == Parameter::Kind::structure || !isBufferWord(value)) return scalarFor(parameter, value);
       if (!parameter.takesBuffer()) throw InputError("it takes a number, not a buffer");
       if (!givenName.empty()) name = givenName;
       if (hasBuffer(name)) throw InputError(fmt::format("an earlier buffer is also named '{}'", name));
@@ -108,6 +112,30 @@ void LaunchBuilder::addArguments(std::span<const std::string> words) {
       matchPointee(buffer, parameter, namesBufferFile(value) ? std::optional(value) : std::nullopt);
       return buffer;
     });
+  }
+  checkOrder(words);
+}
+
+Scalar LaunchBuilder::scalarFor(const Parameter& parameter, std::string_view text) {
+  Scalar scalar = parseScalar(text, parameter);
+  const bool takesInteger =
+      !isFloat(parameter.element.value_or(ElementType::f32)) || parameter.kind == Parameter::Kind::word;
+  if (const auto value = parseNumber(text); takesInteger && value && *value > 0 && !parseCount(text)) {
+    warnings_.push_back(fmt::format("'{}' is taken as {:.0f}{}", text, *value, spellingHint(text)));
+  }
+  return scalar;
+}
+
+void LaunchBuilder::checkOrder(std::span<const std::string> words) {
+  const std::vector<std::string> names = parameterNames(module_, kernel_);
+  for (size_t place = 0; place < words.size(); ++place) {
+    const std::string given(splitArgumentName(words[place]).first);
+    const auto isGiven = [&](const std::string& name) { return strcasecmp(name.c_str(), given.c_str()) == 0; };
+    const size_t meant = std::ranges::find_if(names, isGiven) - names.begin();
+    if (given.empty() || meant == names.size() || isGiven(names[place])) continue;
+    return warnings_.push_back(fmt::format(
+        "'{}' is argument {}, but parameter {} of {}({}); arguments are passed in order, whatever their names", given,
+        place + 1, meant + 1, signature_.name, fmt::join(names, ", ")));
   }
 }
 

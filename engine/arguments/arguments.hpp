@@ -51,11 +51,15 @@ class LaunchBuilder {
   /// Calls `bind(parameter, the buffer's usual name)` for the next parameter. `quote` joins the message's two halves.
   template <class Bind>
   void addArgument(std::string_view quote, Bind bind);
+  /// Warns of the first argument that bears another parameter's name.
+  void checkOrder(std::span<const std::string> words);
+  Scalar scalarFor(const Parameter& parameter, std::string_view text);
   void matchPointee(Buffer& buffer, const Parameter& parameter, std::optional<std::string_view> file = {});
   Buffer bufferFor(const Parameter& parameter, HostData data, std::string name);
   bool hasBuffer(std::string_view name) const;
 
   const ptx::Module& module_;
+  const ptx::Function& kernel_;
   Signature signature_;
   kernels::Mulberry32 random_;
   Launch& launch_;

@@ -89,6 +89,11 @@ std::string Signature::text() const {
   return fmt::format("{}({})", name, types);
 }
 
+std::optional<ElementType> elementTypeInSource(std::string_view type) {
+  const SourceType* known = sourceTypeNamed(type);
+  return known != nullptr && known->name == type && type != "dim3" ? std::optional(known->element) : std::nullopt;
+}
+
 Parameter parameterFromPtx(const ptx::Variable& variable) {
   const std::string_view name = ptx::nameOf(variable.type);
   Parameter parameter{.type = fmt::format(".{}", name), .bytes = variable.bytes};

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "emulator/launch/buffer.hpp"
@@ -44,6 +45,9 @@ struct Signature {
 };
 
 Signature signatureOf(const ptx::Function& kernel);
+
+/// Of a C++ type that is one number, such as "unsigned int".
+std::optional<ElementType> elementTypeInSource(std::string_view type);
 
 /// What the PTX alone says of a parameter or a variable.
 Parameter parameterFromPtx(const ptx::Variable& variable);

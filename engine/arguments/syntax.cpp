@@ -1,30 +1,49 @@
 #include "engine/arguments/syntax.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cstring>
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "engine/arrays/elements.hpp"
-#include "engine/arrays/npy.hpp"
+#include "engine/arrays/npz.hpp"
 
 namespace wc::engine {
 namespace {
 
+/// Our own names, and those of C, NumPy, PyTorch and Triton: "f32", "float", "np.float32", "fp32", "uint8_t".
+std::optional<ElementType> elementTypeSpelt(std::string_view text) {
+  std::string name(trimSpaces(text.substr(text.rfind('.') + 1)));
+  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (name.ends_with("_t")) name.resize(name.size() - 2);
+  constexpr std::pair<std::string_view, std::string_view> stems[] = {{"float", "f"}, {"fp", "f"}, {"bfloat", "bf"},
+                                                                     {"int", "i"},   {"s", "i"},  {"uint", "u"}};
+  for (const auto& [theirs, ours] : stems) {
+    if (!name.starts_with(theirs)) continue;
+    if (const auto type = elementTypeNamed(std::string(ours) + name.substr(theirs.size()))) return type;
+  }
+  if (const auto type = elementTypeNamed(name)) return type;
+  return elementTypeInSource(name == "half" ? "__half" : name == "unsigned" || name == "uint" ? "unsigned int" : name);
+}
+
 std::vector<uint64_t> parseBufferShape(std::string_view text) {
   constexpr size_t mostDimensions = 32;
-  std::vector<uint64_t> shape;
-  for (const std::string_view piece : splitAt(text, 'x')) {
-    const auto extent = wholeNumber<uint64_t>(piece);
-    if (!extent) throw InputError(fmt::format("'{}' is not a shape, such as 1024 or 64x64", text));
-    shape.push_back(*extent);
+  const auto shape = parseSizes(text);
+  if (!shape) throw InputError(fmt::format("'{}' is not a shape, such as 1024 or 64x64{}", text, spellingHint(text)));
+  if (const auto number = numberWithThousands(text)) {
+    throw InputError(
+        fmt::format("the comma in '{}' is ambiguous; write {} or {}", text, *number, fmt::join(*shape, "x")));
   }
-  if (shape.size() > mostDimensions) throw InputError(fmt::format("a shape has at most {} dimensions", mostDimensions));
-  return shape;
+  if (shape->size() > mostDimensions)
+    throw InputError(fmt::format("a shape has at most {} dimensions", mostDimensions));
+  return *shape;
 }
 
 /// Calls `fill(element, index)` for each element.
@@ -62,7 +81,8 @@ void fillWithRandomIntegers(Buffer& buffer, kernels::Mulberry32& random) {
 
 void fillWithNumber(Buffer& buffer, std::string_view text) {
   const auto value = parseNumber(text);
-  if (!value) throw InputError(fmt::format("'{}' is not a fill; use iota, random or a number", text));
+  if (!value)
+    throw InputError(fmt::format("'{}' is not a fill; use iota, random or a number{}", text, spellingHint(text)));
   if (!fits(*value, buffer.type)) {
     throw InputError(
         fmt::format("{} does not fit {}, which holds {}", text, nameOf(buffer.type), rangeOf(buffer.type)));
@@ -79,7 +99,7 @@ Buffer generateBuffer(std::string name, std::string_view text, kernels::Mulberry
   if (parts.size() != 2 && parts.size() != 3) {
     throw InputError("a buffer is written TYPE:SHAPE or TYPE:SHAPE:FILL, as in f32:64x64:random, or is a .npy file");
   }
-  const auto type = elementTypeNamed(parts[0]);
+  const auto type = elementTypeSpelt(parts[0]);
   if (!type) {
     throw InputError(
         fmt::format("'{}' is not a type; use i8, i16, i32, i64, u8, u16, u32, u64, f16, bf16, f32 or f64", parts[0]));
@@ -103,21 +123,17 @@ Buffer generateBuffer(std::string name, std::string_view text, kernels::Mulberry
 /// Appends at the type's own alignment, as C lays out a structure.
 void appendField(Scalar& scalar, ElementType type, std::string_view text) {
   const auto value = parseNumber(text);
-  if (!value || !fits(*value, type)) throw InputError(fmt::format("'{}' is not {}", text, rangeOf(type)));
+  if (!value || !fits(*value, type)) {
+    throw InputError(fmt::format("'{}' is not {}{}", text, rangeOf(type), spellingHint(text)));
+  }
   const size_t width = bytesOf(type), offset = (scalar.bytes.size() + width - 1) / width * width;
   scalar.bytes.resize(offset + width);
   storeElement(type, &scalar.bytes[offset], *value);
 }
 
 std::vector<std::string_view> fieldsOf(std::string_view text) {
-  if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
-  if (text.empty()) return {};
-  std::vector<std::string_view> fields = splitAt(text, ',');
-  for (std::string_view& field : fields) {
-    while (field.starts_with(' ')) field.remove_prefix(1);
-    while (field.ends_with(' ')) field.remove_suffix(1);
-  }
-  return fields;
+  text = withoutBrackets(text);
+  return text.empty() ? std::vector<std::string_view>() : splitAt(text, ',');
 }
 
 Scalar parseNumbers(std::string_view text, ElementType type, uint64_t count) {
@@ -143,7 +159,7 @@ Scalar parseStructure(std::string_view text, uint64_t bytes) {
   Scalar scalar;
   for (const std::string_view field : fieldsOf(text)) {
     const std::vector<std::string_view> parts = splitAt(field, ':');
-    const auto type = elementTypeNamed(parts.front());
+    const auto type = elementTypeSpelt(parts.front());
     if (!type || parts.size() != 2) throw InputError(usage);
     appendField(scalar, *type, parts.back());
   }
@@ -161,8 +177,7 @@ Scalar parseStructure(std::string_view text, uint64_t bytes) {
 
 bool namesBufferFile(std::string_view text) {
   // A path such as /dev/fd/63 counts, but a file that happens to be called "1024" does not.
-  return text.ends_with(".npy") || text.ends_with(".npz") || text.starts_with('/') ||
-         (!parseNumber(text) && isFile(std::string(text)));
+  return namesArray(text) || text.starts_with('/') || (!parseNumber(text) && isFile(std::string(text)));
 }
 
 bool describesBuffer(std::string_view text) {
@@ -171,14 +186,16 @@ bool describesBuffer(std::string_view text) {
 
 Buffer makeBuffer(std::string name, std::string_view text, kernels::Mulberry32& random) {
   if (!namesBufferFile(text)) return generateBuffer(std::move(name), text, random);
-  Buffer buffer = loadNpy(std::string(text));
+  Buffer buffer = loadArray(text, name);
   buffer.name = std::move(name);
   return buffer;
 }
 
 Scalar parseScalar(std::string_view text, const Parameter& parameter) {
-  const std::string_view number = text == "true" ? "1" : text == "false" ? "0" : text;
-  const bool isNull = text == "null" || text == "nullptr" || text == "0";
+  const std::string_view number = text == "true" || text == "True"     ? "1"
+                                  : text == "false" || text == "False" ? "0"
+                                                                       : text;
+  const bool isNull = text == "null" || text == "nullptr" || text == "NULL" || text == "None" || text == "0";
   switch (parameter.kind) {
     case Parameter::Kind::number:
       return parseNumbers(text, *parameter.element, parameter.bytes / bytesOf(*parameter.element));
@@ -192,7 +209,7 @@ Scalar parseScalar(std::string_view text, const Parameter& parameter) {
     case Parameter::Kind::word:
     case Parameter::Kind::bits:
       if (isNull) return {std::vector<std::byte>(parameter.bytes)};
-      return parseNumbers(number, parameter.typeFor(looksLikeFloat(number), number.starts_with('-')), 1);
+      return parseNumbers(number, parameter.typeFor(looksLikeFloat(number), parseNumber(number).value_or(0) < 0), 1);
     case Parameter::Kind::structure: break;
   }
   return parseStructure(text, parameter.bytes);

@@ -1,4 +1,4 @@
-// An argument as a command line gives it. A buffer is TYPE:SHAPE[:FILL], or a .npy file.
+// An argument as a command line gives it. A buffer is TYPE:SHAPE[:FILL], or a NumPy file.
 #pragma once
 
 #include <string>

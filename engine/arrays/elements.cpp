@@ -1,10 +1,7 @@
 #include "engine/arrays/elements.hpp"
 
 #include <bit>
-#include <cctype>
-#include <cerrno>
 #include <cmath>
-#include <cstdlib>
 #include <cstring>
 
 #include <fmt/format.h>
@@ -49,18 +46,6 @@ Number decodeElement(ElementType type, uint64_t bits) {
 }
 
 }  // namespace
-
-std::optional<Number> parseNumber(std::string_view text) {
-  if (text.empty() || std::isspace(static_cast<unsigned char>(text.front())) != 0) return std::nullopt;
-  const std::string terminated(text);
-  char* end = nullptr;
-  errno = 0;
-  const Number value = std::strtold(terminated.c_str(), &end);
-  const std::string_view suffix = text.substr(end - terminated.c_str());
-  const bool suffixIsC = suffix.empty() || suffix == "f" || suffix == "F" || suffix == "u" || suffix == "U";
-  if (suffix.size() == text.size() || !suffixIsC || errno != 0) return std::nullopt;
-  return value;
-}
 
 bool fits(Number value, ElementType type) {
   if (isFloat(type)) return !std::isfinite(value) || std::isfinite(decodeElement(type, encodeElement(type, value)));

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/spelling.hpp"
 #include "emulator/launch/buffer.hpp"
 
 namespace wc::engine {
@@ -15,8 +16,7 @@ namespace wc::engine {
 using Number = long double;
 static_assert(std::numeric_limits<Number>::digits >= 64);
 
-/// Reads a number as C writes it: "-3", "0x1f", "1e6", "0.5f", "inf".
-std::optional<Number> parseNumber(std::string_view text);
+using base::parseNumber;
 
 /// An integer type must hold the value exactly. A float type may round it, but not to infinity.
 bool fits(Number value, ElementType type);

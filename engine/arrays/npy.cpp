@@ -11,6 +11,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/input.hpp"
 
 namespace wc::engine {
 namespace {
@@ -126,7 +127,6 @@ class NpyHeaderParser {
 
 /// Leaves `contents` at the data.
 std::string_view takeNpyHeader(std::string_view& contents) {
-  if (contents.starts_with("PK\3\4")) throw InputError("it is an archive, as numpy.savez writes; use numpy.save");
   if (!contents.starts_with(npyMagic)) throw InputError("it is not a .npy file, as numpy.save writes them");
   const auto take = [&](size_t count) {
     if (contents.size() < count) throw InputError("it ends inside its header");
@@ -196,7 +196,7 @@ Buffer parseNpy(std::string_view contents, std::string_view path) {
   return inContext(fmt::format("cannot read '{}'", path), [&] { return bufferFromNpy(contents); });
 }
 
-Buffer loadNpy(const std::string& path) { return parseNpy(readFile(path), path); }
+Buffer loadNpy(const std::string& path) { return parseNpy(FileView(path).bytes(), path); }
 
 std::string npyHeaderOf(const Buffer& buffer) {
   if (buffer.shape.size() > mostNpyDimensions) {

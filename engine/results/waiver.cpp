@@ -8,6 +8,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/input.hpp"
 #include "base/split.hpp"
 #include "base/text.hpp"
 
@@ -63,10 +64,9 @@ bool Waiver::covers(const Finding& finding) const {
 }
 
 std::vector<Waiver> readWaivers(const std::string& path) {
-  std::string text = readFile(path);
+  const std::string text = readText(path);
   if (text.find('\0') != std::string::npos)
     throw InputError(fmt::format("'{}' is not plain text; if it is UTF-16, save it as UTF-8", path));
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
   std::vector<Waiver> waivers;
   uint32_t number = 0;
   for (const std::string_view line : splitAt(text, '\n')) {

@@ -2,15 +2,18 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/input.hpp"
+#include "base/spelling.hpp"
 #include "base/text.hpp"
-#include "engine/arrays/elements.hpp"
 
 namespace wc::cli {
 namespace {
@@ -32,6 +35,35 @@ double parseTimeout(const std::string& text) {
   return seconds;
 }
 
+void warnOfThousands(std::string_view text, const std::vector<uint64_t>& numbers) {
+  if (const auto number = numberWithThousands(text)) {
+    fmt::print(stderr, "warpcount: warning: the comma makes '{}' a list of {}; for one number write {}\n", text,
+               fmt::join(numbers, " and "), *number);
+  }
+}
+
+/// What an existing file holds, if it is something that nobody means to replace with our output.
+std::optional<std::string_view> valuableContentsOf(const std::string& path, bool getsArray) {
+  if (!isFile(path) || access(path.c_str(), R_OK) != 0) return std::nullopt;
+  const FileView file(path);
+  if (file.bytes().empty()) return std::nullopt;
+  if (hasSuffix(resolvedPath(path), {".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx", ".inl",
+                                     ".inc", ".ptx", ".py", ".ipynb", ".sh"})) {
+    return "source code";
+  }
+  if (file.bytes().starts_with("\177ELF") || file.bytes().starts_with("#!")) return "a program";
+  if (file.bytes().starts_with("PK\3\4") || file.bytes().starts_with("!<arch>")) return "an archive";
+  if (file.bytes().starts_with("\x93NUMPY") && !getsArray) return "an array";
+  return std::nullopt;
+}
+
+/// For a file that an option reads. The reports' own options are declared first, and so are known by then.
+void keepFromReports(const CommonRequest& request, const std::string& path) {
+  for (const std::string& report : request.reportFiles()) {
+    if (isFile(path) && isSameFile(report, path)) throw InputError(fmt::format("'{}' would be overwritten", path));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> CommonRequest::reportFiles() const {
@@ -41,13 +73,19 @@ std::vector<std::string> CommonRequest::reportFiles() const {
   return paths;
 }
 
+void CommonRequest::useGpu(const counts::GpuModel& model) {
+  gpu = model;
+  compile.architecture = model.compileArchitecture();
+  run.emulation.limits = model.limits();
+}
+
 void addCommonOptions(std::vector<Option>& options, CommonRequest& request) {
   exec::EmulationOptions& emulation = request.run.emulation;
   Option gpu = gpuOption(request.gpu);
   gpu.take = [&](const std::string& text) {
-    request.gpu = counts::loadGpuModel(text);
-    request.compile.architecture = request.gpu.compileArchitecture();
-    emulation.limits = request.gpu.limits();
+    keepFromReports(request, text);
+    request.useGpu(counts::loadGpuModel(text));
+    request.choseGpu = true;
   };
   const Option common[] = {
       {"--strict", "", "Fail on warnings too", sets(request.strict)},
@@ -64,6 +102,7 @@ void addCommonOptions(std::vector<Option>& options, CommonRequest& request) {
        onto(request.waivers, engine::Waiver::parse), Option::anyNumber},
       {"--allow-file", "FILE", "The same for each line of a file",
        [&](const std::string& path) {
+         keepFromReports(request, path);
          std::ranges::move(engine::readWaivers(path), std::back_inserter(request.waivers));
        },
        Option::anyNumber},
@@ -110,13 +149,20 @@ bool isSameFile(const std::string& a, const std::string& b) {
   return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-void checkOutputs(const std::vector<std::string>& paths, const std::vector<std::string>& inputs) {
+void checkOutputs(const std::vector<std::string>& reports, const std::vector<std::string>& inputs,
+                  const std::vector<std::string>& arrays) {
+  std::vector<std::string> paths = reports;
+  paths.insert(paths.end(), arrays.begin(), arrays.end());
   for (auto path = paths.begin(); path != paths.end(); ++path) {
     const auto isSame = [&](const std::string& other) { return isSameFile(*path, other); };
     if (std::ranges::any_of(inputs, isSame)) {
       throw InputError(fmt::format("'{}' holds the kernel, and would be overwritten", *path));
     }
     if (std::any_of(paths.begin(), path, isSame)) throw InputError(fmt::format("'{}' would be written twice", *path));
+    if (const auto contents = valuableContentsOf(*path, std::ranges::count(arrays, *path) != 0)) {
+      throw InputError(
+          fmt::format("'{}' holds {}, and would be overwritten; give the output a name of its own", *path, *contents));
+    }
     checkWritable(*path);
   }
 }
@@ -128,9 +174,41 @@ exec::WorkgroupRange parseRange(std::string_view text) {
 }
 
 uint64_t parseWhole(std::string_view text, uint64_t least, uint64_t most) {
-  const auto value = wholeNumber<uint64_t>(text);
+  const auto value = parseCount(text);
   if (value && *value >= least && *value <= most) return *value;
-  throw InputError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
+  throw InputError(fmt::format("'{}' is not a whole number from {} to {}{}", text, least, most, spellingHint(text)));
+}
+
+uint32_t parseBytes(std::string_view text) {
+  // Here "48k" and "48 KB" can only mean what CUDA's own tables mean by them.
+  std::string plain;
+  for (const char letter : text) plain += letter == 'k' ? "K" : letter == ' ' ? "" : std::string(1, letter);
+  if (!plain.starts_with("0x") && (plain.ends_with('B') || plain.ends_with("Kb"))) plain.pop_back();
+  const auto bytes = parseCount(plain);
+  if (bytes && *bytes <= UINT32_MAX) return *bytes;
+  throw InputError(fmt::format("'{}' is not a whole number from 0 to {}, such as 49152 or 48K{}", text, UINT32_MAX,
+                               spellingHint(text)));
+}
+
+Dim3 parseExtents(std::string_view text) {
+  auto sizes = parseSizes(text);
+  if (!sizes || sizes->size() > 3 || std::ranges::max(*sizes) > UINT32_MAX) {
+    throw InputError(fmt::format("'{}' is not X, X,Y or X,Y,Z, each a whole number from 0 to {}{}", text, UINT32_MAX,
+                                 text.find(',') == std::string_view::npos ? spellingHint(text) : ""));
+  }
+  warnOfThousands(text, *sizes);
+  sizes->resize(3, 1);
+  // Zero passes here, so that the launch's own check can name the limits.
+  const auto extent = [&](size_t axis) { return static_cast<uint32_t>((*sizes)[axis]); };
+  return {extent(0), extent(1), extent(2)};
+}
+
+std::vector<uint64_t> parseWholeList(std::string_view text, uint64_t least, uint64_t most) {
+  if (const auto sizes = parseSizes(text)) warnOfThousands(text, *sizes);
+  std::vector<uint64_t> numbers;
+  for (const std::string_view piece : splitAt(withoutBrackets(text), ','))
+    numbers.push_back(parseWhole(piece, least, most));
+  return numbers;
 }
 
 size_t parseChoice(std::string_view text, std::span<const std::string_view> choices) {
@@ -140,9 +218,9 @@ size_t parseChoice(std::string_view text, std::span<const std::string_view> choi
 }
 
 double parseNonNegative(std::string_view text) {
-  const auto value = engine::parseNumber(text);
+  const auto value = parseNumber(text);
   if (!value || !(*value >= 0 && *value <= std::numeric_limits<double>::max())) {
-    throw InputError(fmt::format("'{}' is not a number of 0 or more", text));
+    throw InputError(fmt::format("'{}' is not a number of 0 or more{}", text, spellingHint(text)));
   }
   return static_cast<double>(*value);
 }

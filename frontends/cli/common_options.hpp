@@ -21,10 +21,13 @@ struct CommonRequest {
   std::optional<std::string> json, html;
   bool strict = false;
   counts::GpuModel gpu = counts::loadGpuModel();
+  bool choseGpu = false;
   cuda::CompileOptions compile;
   engine::RunOptions run;
   std::vector<engine::Waiver> waivers;
 
+  /// Also for its limits, and as what source is compiled for.
+  void useGpu(const counts::GpuModel& model);
   /// The reports that go to files.
   std::vector<std::string> reportFiles() const;
 };
@@ -39,13 +42,22 @@ Option htmlOption(std::optional<std::string>& path);
 bool isStandardOutput(const std::optional<std::string>& path);
 /// Whether writing one would replace the other.
 bool isSameFile(const std::string& a, const std::string& b);
-/// Throws InputError unless each path can be written, and is neither an input nor another of them.
-void checkOutputs(const std::vector<std::string>& paths, const std::vector<std::string>& inputs);
+/// Throws InputError unless each report and array can be written, and is not an input, another of them, source code or
+/// a program: in `exec --html helper.cu main.cu` the page's name has been forgotten.
+void checkOutputs(const std::vector<std::string>& reports, const std::vector<std::string>& inputs = {},
+                  const std::vector<std::string>& arrays = {});
 
 // Readers of values. Each throws InputError, quoting the text and saying what would do.
 
-/// A decimal whole number from `least` to `most`.
+/// A whole number from `least` to `most`.
 uint64_t parseWhole(std::string_view text, uint64_t least, uint64_t most);
+
+/// "49152", "48K", "48 KiB"
+uint32_t parseBytes(std::string_view text);
+
+// These two warn on stderr if a comma seems to stand between thousands.
+Dim3 parseExtents(std::string_view text);
+std::vector<uint64_t> parseWholeList(std::string_view text, uint64_t least, uint64_t most);
 
 /// The place of `text` among `choices`.
 size_t parseChoice(std::string_view text, std::span<const std::string_view> choices);

@@ -10,7 +10,6 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/progress.hpp"
-#include "base/split.hpp"
 #include "frontends/cli/command.hpp"
 #include "frontends/cli/common_options.hpp"
 #include "lessons/lesson.hpp"
@@ -58,7 +57,7 @@ void checkPage(const LessonChoices& choices) {
     if (!isSameFile(*choices.html, pathOfLesson(choices, lesson.name))) continue;
     throw InputError(fmt::format("'{}' would be written twice", *choices.html));
   }
-  checkWritable(*choices.html);
+  checkOutputs({*choices.html});
 }
 
 int runLessons(const LessonChoices& choices) {
@@ -70,6 +69,7 @@ int runLessons(const LessonChoices& choices) {
     ProgressLine progress;
     lessons::Request request = choices.request;
     request.path = pathOfLesson(choices, lesson.name);
+    if (!choices.check) checkOutputs({request.path});
     if (isDirectory(recordingFolder)) request.settings.recordingFolder = recordingFolder;
     request.settings.progress = [&](std::string_view activity, double fraction) { progress.show(activity, fraction); };
 
@@ -101,9 +101,8 @@ Command lessonCommand() {
   const auto takeSizes = [choices](const std::string& list) {
     const lessons::Lesson& lesson = choices->chosen.front();
     if (lesson.defaultSizes.empty()) throw InputError(fmt::format("the {} lesson has no sizes to choose", lesson.name));
-    for (const std::string_view size : splitAt(list, ',')) {
-      choices->request.settings.sizes.push_back(parseWhole(size, 1, lesson.largestSize));
-    }
+    const std::vector<uint64_t> sizes = parseWholeList(list, 1, lesson.largestSize);
+    choices->request.settings.sizes.assign(sizes.begin(), sizes.end());
   };
 
   const auto takeDevice = [choices](const std::string& use) {

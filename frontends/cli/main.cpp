@@ -1,5 +1,4 @@
 // Runs the command that the line names, and turns what goes wrong into a message and an exit status.
-#include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <exception>
@@ -7,13 +6,13 @@
 #include <string>
 
 #include "base/errors.hpp"
+#include "base/terminal.hpp"
 #include "frontends/cli/command.hpp"
 
 namespace {
 
 int complain(const std::string& message, int status) {
-  std::fflush(stdout);
-  std::fprintf(stderr, "warpcount: %s\n", message.c_str());
+  std::fputs(("warpcount: " + message + '\n').c_str(), stderr);
   return status;
 }
 
@@ -21,13 +20,14 @@ int complain(const std::string& message, int status) {
 
 int main(int argc, char** argv) {
   namespace cli = wc::cli;
+  wc::filterStandardStreams();
   try {
     const std::vector<cli::Command> commands = {cli::lessonCommand(), cli::runCommand(), cli::compareCommand(),
                                                 cli::execCommand(), cli::occupancyCommand()};
     const cli::Command* command = cli::parseCommandLine(commands, {argv + 1, argv + argc});
     const int status = command != nullptr ? command->run() : cli::fine;
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-      return complain(std::string("cannot write to standard output: ") + std::strerror(errno), cli::badInput);
+    if (const int error = wc::flushStandardOutput()) {
+      return complain(std::string("cannot write to standard output: ") + std::strerror(error), cli::badInput);
     }
     return status;
   } catch (const wc::InputError& error) {

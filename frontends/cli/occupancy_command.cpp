@@ -1,11 +1,12 @@
 // `warpcount occupancy`: how many blocks of a given size fit one SM, with no kernel at hand.
+#include <algorithm>
 #include <memory>
 #include <optional>
 
 #include <fmt/format.h>
 
+#include "base/errors.hpp"
 #include "base/files.hpp"
-#include "base/split.hpp"
 #include "frontends/cli/command.hpp"
 #include "frontends/cli/common_options.hpp"
 #include "report/result_json.hpp"
@@ -23,8 +24,10 @@ struct OccupancyQuestion {
 /// N, or the X,Y[,Z] that `run` takes.
 uint32_t parseBlockThreads(std::string_view text) {
   constexpr uint64_t most = 1 << 20;
-  uint64_t threads = 1;
-  for (const std::string_view extent : splitAt(text, ',')) threads *= parseWhole(extent, 1, most / threads);
+  const Dim3 block = parseExtents(text);
+  const uint64_t threads = std::max({block.x, block.y, block.z}) > most ? 0 : block.volume();
+  if (threads == 0 || threads > most)
+    throw InputError(fmt::format("'{}' is not a whole number from 1 to {}", text, most));
   return threads;
 }
 
@@ -34,7 +37,10 @@ int answer(const OccupancyQuestion& question) {
     fmt::print("{}", report::jsonTextOf(occupancy, question.gpu));
     return fine;
   }
-  if (question.json) writeFile(*question.json, report::jsonTextOf(occupancy, question.gpu));
+  if (question.json) {
+    checkOutputs({*question.json});
+    writeFile(*question.json, report::jsonTextOf(occupancy, question.gpu));
+  }
   fmt::print("{}", report::occupancyText(occupancy, question.gpu));
   return fine;
 }
@@ -51,7 +57,7 @@ Command occupancyCommand() {
                       {"--registers", "N", "Registers for each thread, as `ptxas -v` gives them",
                        intoWhole(needs.registers, 0, 65535), Option::once},
                       {"--shared", "BYTES", "Shared memory for each block, static plus dynamic",
-                       intoWhole(needs.sharedBytes, 0, UINT32_MAX)},
+                       into(needs.sharedBytes, parseBytes)},
                       gpuOption(question->gpu),
                       jsonOption(question->json)},
           .run = [question] { return answer(*question); }};

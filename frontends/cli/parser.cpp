@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "base/errors.hpp"
+#include "base/spelling.hpp"
 #include "frontends/cli/command.hpp"
 
 namespace wc::cli {
@@ -15,12 +16,38 @@ namespace {
 bool isPositional(const Option& option) { return !option.names.starts_with('-'); }
 bool isFlag(const Option& option) { return option.value.empty() && !isPositional(option); }
 
+/// CLI11 takes `-.5` and `-inf` for options. A NUL, which no word of a command line can hold, goes before them
+/// meanwhile.
+void shieldNegativeNumbers(std::vector<std::string>& words) {
+  for (std::string& word : words) {
+    if (word.starts_with('-') && parseNumber(word)) word.insert(0, 1, '\0');
+  }
+}
+
+std::string unshielded(const std::string& word) { return word.substr(word.starts_with('\0') ? 1 : 0); }
+
+/// The shell splits `--block 4, 4` at the space.
+void rejoinLists(std::vector<std::string>& words) {
+  for (size_t at = 1; at + 1 < words.size();) {
+    const std::string& word = words[at];
+    const bool hasOption = word.starts_with("--");
+    const std::string list = word.substr(hasOption ? word.find('=') + 1 : 0) + words[at + 1];
+    if ((hasOption || words[at - 1].starts_with("--")) && word.ends_with(',') &&
+        parseSizes(list + (list.ends_with(',') ? "1" : ""))) {
+      words[at] += ' ' + words[at + 1];
+      words.erase(words.begin() + static_cast<std::ptrdiff_t>(at) + 1);
+    } else {
+      ++at;
+    }
+  }
+}
+
 void handOver(const Option& option, const CLI::Option& parsed) {
   if (parsed.count() > 1 && !option.repeatable() && !isFlag(option)) {
     throw InputError(fmt::format("{} is given twice", option.names));
   }
   const auto takeAll = [&] {
-    for (const std::string& value : parsed.results()) option.take(isFlag(option) ? "" : value);
+    for (const std::string& value : parsed.results()) option.take(isFlag(option) ? "" : unshielded(value));
   };
   return isPositional(option) ? takeAll() : inContext(option.names, takeAll);
 }
@@ -65,6 +92,9 @@ const Command* parseCommandLine(std::span<const Command> commands, std::vector<s
     words.erase(dashes, words.end());
   }
 
+  rejoinLists(words);
+  shieldNegativeNumbers(words);
+
   CLI::App app("Shows what a CUDA kernel does, with no GPU, and proves it where there is one.", "warpcount");
   app.set_version_flag("--version", "warpcount " WARPCOUNT_VERSION, "Print the version and exit");
   app.footer("`warpcount COMMAND --help` shows a command's options, with examples.");
@@ -85,7 +115,8 @@ const Command* parseCommandLine(std::span<const Command> commands, std::vector<s
   } catch (const CLI::ParseError& error) {
     // A misspelt option is the cause of whatever else went wrong.
     const std::vector<std::string> strays = app.remaining(true);
-    const std::string fault = strays.empty() ? error.what() : fmt::format("'{}' was not expected", strays.front());
+    const std::string fault =
+        strays.empty() ? error.what() : fmt::format("'{}' was not expected", unshielded(strays.front()));
     throw InputError(fmt::format("{}; see {}", fault, help));
   }
   if (chosen == nullptr) throw InputError("the command must come first; see " + help);

@@ -5,18 +5,22 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/progress.hpp"
+#include "base/terminal.hpp"
 #include "cuda_backend/gpu.hpp"
 #include "engine/arguments/arguments.hpp"
 #include "engine/arguments/names.hpp"
 #include "engine/arrays/elements.hpp"
 #include "engine/arrays/npy.hpp"
+#include "engine/arrays/npz.hpp"
 #include "engine/run.hpp"
 #include "frontends/cli/command.hpp"
 #include "frontends/cli/interrupt.hpp"
+#include "frontends/cli/present_gpu.hpp"
 #include "frontends/cli/run_request.hpp"
 #include "report/page.hpp"
 #include "report/result_json.hpp"
@@ -68,7 +72,7 @@ class KernelRun {
   }
 
   void addExpectation(engine::LaunchBuilder& builder, const Assignment& expect) {
-    Buffer expected = engine::loadNpy(expect.value);
+    Buffer expected = engine::loadArray(expect.value, expect.name);
     const Buffer& buffer = launch_.buffer(builder.watch(expect.name, expected.type));
     if (buffer.elementCount() != expected.elementCount()) {
       throw InputError(fmt::format("'{}' is {}, but '{}' holds {}", expect.name, engine::layoutOf(buffer), expect.value,
@@ -159,9 +163,10 @@ class KernelRun {
       if (result_.failed() || !result_.findings.empty()) printTo(stderr, verdicts);
       return;
     }
-    const bool endsInLine = result_.printed.empty() || result_.printed.ends_with('\n');
-    printTo(stdout, report::joinSections({result_.printed + (endsInLine ? "" : "\n"), report::headingText(result_),
-                                          report::explanationText(result_, sources),
+    if (const std::string& printed = result_.printed; !printed.empty()) {
+      writeUnfiltered(STDOUT_FILENO, printed + (printed.ends_with('\n') ? "\n" : "\n\n"));
+    }
+    printTo(stdout, report::joinSections({report::headingText(result_), report::explanationText(result_, sources),
                                           ranToItsEnd() ? report::buffersText(launch_) : "", verdicts}));
   }
 
@@ -177,7 +182,10 @@ Command withRunOptions(Command command, bool comparesWithGpu) {
   const auto request = std::make_shared<RunRequest>();
   request->comparesWithGpu = comparesWithGpu;
   command.options = optionsOf(*request);
-  command.run = [request] { return KernelRun(*request).run(); };
+  command.run = [request] {
+    if (request->comparesWithGpu) aimAtPresentGpu(*request);
+    return KernelRun(*request).run();
+  };
   return command;
 }
 

@@ -5,23 +5,10 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
-#include "base/split.hpp"
 #include "frontends/cli/common_options.hpp"
 
 namespace wc::cli {
 namespace {
-
-Dim3 parseExtents(std::string_view text) {
-  const std::vector<std::string_view> parts = splitAt(text, ',');
-  if (parts.size() > 3 || text.find('x') != std::string_view::npos) {
-    throw InputError(fmt::format("'{}' is not X, X,Y or X,Y,Z", text));
-  }
-  // Zero passes here, so that the launch's own check can name the limits.
-  const auto extent = [&](size_t axis) -> uint32_t {
-    return axis < parts.size() ? parseWhole(parts[axis], 0, UINT32_MAX) : 1;
-  };
-  return {extent(0), extent(1), extent(2)};
-}
 
 Option assignmentOption(std::string name, const std::string& form, std::string help, std::vector<Assignment>& list) {
   const auto take = [form, &list](const std::string& text) {
@@ -45,8 +32,7 @@ std::vector<Option> optionsOf(RunRequest& request) {
       {"--kernel", "NAME", "Its name in the source or the PTX, if the file has several", into(request.kernel)},
       {"--grid", "X[,Y[,Z]]", "Blocks in the grid", into(geometry.grid, parseExtents), Option::once},
       {"--block", "X[,Y[,Z]]", "Threads in a block", into(geometry.block, parseExtents), Option::once},
-      {"--shared", "BYTES", "Dynamic shared memory for each block",
-       intoWhole(geometry.dynamicSharedBytes, 0, UINT32_MAX)},
+      {"--shared", "BYTES", "Dynamic shared memory for each block", into(geometry.dynamicSharedBytes, parseBytes)},
       assignmentOption("--set", "SYMBOL=VALUE", "Fill a __constant__ or __device__ variable, written like an argument",
                        request.symbols),
       seedOption(request.seed),
@@ -82,9 +68,10 @@ void checkRequest(const RunRequest& request) {
                                    part->count, count - 1));
     }
   }
-  std::vector<std::string> paths = request.reportFiles();
-  for (const Assignment& save : request.saves) paths.push_back(save.value);
-  checkOutputs(paths, {request.file});
+  std::vector<std::string> arrays;
+  arrays.reserve(request.saves.size());
+  for (const Assignment& save : request.saves) arrays.push_back(save.value);
+  checkOutputs(request.reportFiles(), {request.file}, arrays);
 }
 
 }  // namespace wc::cli

@@ -43,6 +43,26 @@ TEST_CASE("nvcc's errors are passed on") {
   CHECK_THROWS_WITH(compileToPtx(scratch / "absent.cu"), mentions("absent.cu': No such file"));
 }
 
+TEST_CASE("a toolkit laid out as pip's gives the linker a libcudart.so") {
+  const TemporaryDirectory toolkit;
+  for (const char* folder : {"bin", "lib"}) mkdir((toolkit / folder).c_str(), 0700);
+  writeFile(toolkit / "lib/libcudart.so.13", "runtime ");
+  writeFile(toolkit / "lib/libcudadevrt.a", "device runtime");
+  // This nvcc "links" what a linker would find in the folders that it is given.
+  writeFile(toolkit / "bin/nvcc", R"(#!/bin/sh
+for word; do
+  [ "$flag" = -L ] && found=$found$(cat "$word/libcudart.so" "$word/libcudadevrt.a" 2>/dev/null)
+  flag=$word
+done
+printf %s "$found" > "$word"
+)");
+  chmod((toolkit / "bin/nvcc").c_str(), 0700);
+  writeFile(toolkit / "main.cu", "");
+  const ScopedEnvironment chosen({"WARPCOUNT_CUDA_HOME=" + toolkit.path()});
+  compileProgram({toolkit / "main.cu"}, toolkit / "main");
+  CHECK(readFile(toolkit / "main") == "runtime device runtime");
+}
+
 TEST_CASE("ptxas gives a kernel's registers and shared memory") {
   if (!findTool("ptxas")) return skip(Need::toolkit);
   Ptx ptx = fixturePtx();

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/errors.hpp"
+#include "base/input.hpp"
 #include "base/process.hpp"
 
 namespace wc::cli {
@@ -33,10 +34,7 @@ constexpr std::array<GpuLibrary, 9> gpuLibraries = {{{"cuBLAS", "libcublas", "cu
       "{} needs {}, which runs only on a real GPU; `warpcount run` can still run its kernels", program, library.title));
 }
 
-bool isBuildInput(std::string_view path) {
-  constexpr std::array<std::string_view, 7> suffixes = {".cu", ".cpp", ".cc", ".cxx", ".c", ".o", ".a"};
-  return std::ranges::any_of(suffixes, [&](std::string_view suffix) { return path.ends_with(suffix); });
-}
+bool isBuildInput(std::string_view path) { return hasSuffix(path, {".cu", ".cpp", ".cc", ".cxx", ".c", ".o", ".a"}); }
 
 /// Gives nvcc's warnings.
 std::string buildOnce(const std::vector<std::string>& files, const std::string& program,
@@ -112,7 +110,7 @@ UserProgram prepareProgram(const std::vector<std::string>& files, cuda::CompileO
   UserProgram program;
   if (isBuildInput(first)) {
     for (const std::string& file : files) {
-      readFile(file);  // A mistyped path is reported as that, whether or not nvcc is there.
+      const FileView readable(file);  // A mistyped path is reported as that, whether or not nvcc is there.
       if (isBuildInput(file)) continue;
       throw InputError(fmt::format("'{}' is not a source file; the program's own arguments go after --", file));
     }
@@ -122,11 +120,11 @@ UserProgram prepareProgram(const std::vector<std::string>& files, cuda::CompileO
   } else {
     if (files.size() > 1)
       throw InputError(fmt::format("'{}' was not expected; the program's own arguments go after --", files[1]));
-    if (first.ends_with(".ptx")) throw InputError(fmt::format("'{}' has no host code; use `warpcount run`", first));
+    if (hasSuffix(first, {".ptx"})) throw InputError(fmt::format("'{}' has no host code; use `warpcount run`", first));
     program.path = locateProgram(first);
   }
 
-  if (const auto elf = ElfOutline::of(readFile(program.path))) {
+  if (const auto elf = ElfOutline::of(FileView(program.path).bytes())) {
     checkLinkage(first, *elf);
     program.hasRpath = elf->hasRpath;
   }

@@ -9,7 +9,9 @@
 
 #include "base/cleanup.hpp"
 #include "base/errors.hpp"
+#include "base/orphans.hpp"
 #include "base/process.hpp"
+#include "base/signals.hpp"
 #include "engine/channel/channel.hpp"
 #include "frontends/cli/exec/program.hpp"
 
@@ -19,6 +21,7 @@ namespace {
 constexpr const char* standInFile = "/libcudart.so.13";
 
 std::atomic<int> signalForProgram = 0;
+std::atomic<bool> wasSignalled = false;
 
 /// While the result lives we outlast this signal, so that the report is still written.
 Cleanup relaySignal(int relayed) {
@@ -26,6 +29,7 @@ Cleanup relaySignal(int relayed) {
   struct sigaction previous {};
   // What the terminal sends, it sends to the program too.
   action.sa_sigaction = [](int signal, siginfo_t* origin, void*) {
+    wasSignalled = true;
     if (origin->si_code != SI_KERNEL) signalForProgram = signal;
   };
   action.sa_flags = SA_SIGINFO | SA_RESTART;
@@ -69,6 +73,7 @@ std::string findStandIn() {
 
 engine::ProgramResult watchProgram(const ExecRequest& request) {
   const std::string standIn = findStandIn();
+  const DeferredSignals deferred;
   const TemporaryDirectory scratch;
   const UserProgram prepared = prepareProgram(request.files, request.compile, scratch);
   wc::Command command{request.arguments, environmentForStandIn(standIn, prepared, scratch)};
@@ -82,10 +87,15 @@ engine::ProgramResult watchProgram(const ExecRequest& request) {
   const Cleanup relays[] = {relaySignal(SIGINT), relaySignal(SIGTERM), relaySignal(SIGHUP), relaySignal(SIGQUIT)};
   std::vector<Process::Redirect> redirects;
   if (isStandardOutput(request.json)) redirects.push_back({STDERR_FILENO, STDOUT_FILENO});
+  const Cleanup adopter = adoptOrphans();
+  const Cleanup sweeper([] {
+    if (wasSignalled || DeferredSignals::pending()) killChildren();
+  });
   Process program(command, redirects);
   while (!program.hasEnded()) {
     constexpr int pollMs = 10;
     channel.receive(pollMs, sink);
+    DeferredSignals::check();
     if (const int signal = signalForProgram.exchange(0)) kill(program.id(), signal);
   }
   while (channel.receive(0, sink)) continue;

@@ -47,13 +47,13 @@ STAND_IN_EXPORT int cuDeviceGet(int* device, int ordinal) {
 }
 
 STAND_IN_EXPORT int cuDeviceGetName(char* name, int length, int /*device*/) {
-  std::snprintf(name, length, "%s", standInName);
+  std::snprintf(name, length, "%s", isStandInT4() ? "Tesla T4" : standInName);
   return injectedFailure(__func__);
 }
 
 STAND_IN_EXPORT int cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
-  const std::map<int, int> attributes = {{cu::capabilityMajor, 9},
-                                         {cu::capabilityMinor, 0},
+  const std::map<int, int> attributes = {{cu::capabilityMajor, standInArchitecture() / 10},
+                                         {cu::capabilityMinor, standInArchitecture() % 10},
                                          {cu::clockRate, 1000000},
                                          {cu::multiprocessorCount, 132},
                                          {cu::l2CacheSize, 1 << 20}};

@@ -8,6 +8,7 @@
 
 #include "base/errors.hpp"
 #include "emulator/exec/device.hpp"
+#include "tests/cuda_backend/stand_in/behaviour.hpp"
 #include "tests/cuda_backend/stand_in/machine.hpp"
 
 struct CUfunc_st {
@@ -81,6 +82,8 @@ STAND_IN_EXPORT int cuModuleLoadDataEx(cu::Module* loaded, const void* image, un
   module->optimized = !given.contains(cu::jitOptimizationLevel) || given[cu::jitOptimizationLevel] != nullptr;
   try {
     module->parsed = std::make_shared<ptx::Module>(ptx::parse({"input", static_cast<const char*>(image)}));
+    if (static_cast<int>(module->parsed->target) > standInArchitecture())
+      throw InputError("the PTX is for a later GPU");
   } catch (const InputError& error) {
     std::snprintf(static_cast<char*>(given.at(cu::jitErrorLog)),
                   reinterpret_cast<size_t>(given.at(cu::jitErrorLogBytes)), "%s", error.what());

@@ -97,7 +97,7 @@ TEST_CASE("an argument that does not fit is refused, with the signature") {
       {"PVKf", ".u64 p", "a=i32:4", "buffer of f32, not of i32"},
       {"Pj", ".u64 p", runDataPath("npy/scalar.npy"), "not all of its values fit u32"},
       {"Pf", ".u64 p", "a=missing.npy", "missing.npy"},
-      {"Pf", ".u64 p", "a=float:4", "'float' is not a type"},
+      {"Pf", ".u64 p", "a=real:4", "'real' is not a type"},
       {"Pf", ".u64 p", "a=f32:4x", "not a shape"},
       {"Pf", ".u64 p", "a=f32:4:ones", "not a fill"},
       {"Pf", ".u64 p", "a=f32:99999999999x99999999999", "larger than this machine's memory"},

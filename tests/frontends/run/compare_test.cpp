@@ -1,4 +1,5 @@
 // `warpcount compare`, against the stand-in driver.
+#include "cuda_backend/toolkit.hpp"
 #include "tests/cuda_backend/stand_in.hpp"
 #include "tests/frontends/run/fixtures.hpp"
 #include "tests/support/catch.hpp"
@@ -48,6 +49,21 @@ TEST_CASE("compare needs a GPU, a whole grid and a kernel that finishes") {
   folder.check({{compareScale, 1, {"globalLoads"}}});
   folder.environment = standInEnvironment("cuInit=100");
   folder.check({{compareScale, 3, {"GPU"}}});
+}
+
+TEST_CASE("compare works for the GPU that it finds") {
+  RunFolder folder;
+  folder.environment = standInEnvironment();
+  CHECK_THAT(folder.run(compareScale).err,
+             mentions("no model of Stand-in GPU, so the nearest one stands for it: NVIDIA H100"));
+  folder.environment.emplace_back("STAND_IN_T4=1");
+  folder.check({{compareScale + " --json -", 0, {R"("gpu": "Tesla T4")", R"("mostWarpsPerSm": 32)"}},
+                {compareScale + " --shared 100K", 2, {"65536 bytes"}}});
+
+  if (!findTool("nvcc")) return skip(Need::toolkit);
+  writeFile(folder / "k.cu", "__global__ void k(int* p) { *p = __CUDA_ARCH__; }\n");
+  folder.check({{"compare k.cu --grid 1 --block 1 p=i32:1", 0, {"i32:1  750"}},
+                {"compare k.cu --grid 1 --block 1 p=i32:1 --gpu a100", 0, {"i32:1  750", "A100"}}});
 }
 
 }  // namespace wc::test

@@ -52,7 +52,6 @@ TEST_CASE("a bad .npy file is refused with its cause") {
   const std::string start = "{'descr': '<f4', 'fortran_order': False, 'shape': ";
   const std::pair<std::string, const char*> cases[] = {
       {"", "cannot read 'bad.npy': it is not a .npy file"},
-      {"PK\3\4", "numpy.savez"},
       {good.substr(0, 40), "ends inside its header"},
       {good.substr(0, good.size() - 1), "needs 96 bytes of data, but it has 95"},
       {"\x93NUMPY\4" + good.substr(7), "version 4"},

@@ -18,11 +18,12 @@ const std::string runScale = "run kernels.ptx --kernel scale --grid 2 --block 12
 const std::string runDouble = runScale + "a=f32:24:iota c=f32:24 2 ";
 const std::string runOneThread = "run kernels.ptx --grid 1 --block 1 --kernel ";
 
-/// Linux shows which signals a process has handlers for.
+/// Linux shows which signals a process has handlers for. While it checks its outputs it has one for SIGTERM too.
 bool catchesInterrupt(int process) {
   const std::string status = readFile(fmt::format("/proc/{}/status", process));
   const std::string key = "SigCgt:";
-  return (std::stoull(status.substr(status.find(key) + key.size()), nullptr, 16) >> (SIGINT - 1) & 1) != 0;
+  const uint64_t caught = std::stoull(status.substr(status.find(key) + key.size()), nullptr, 16);
+  return (caught >> (SIGINT - 1) & 1) != 0 && (caught >> (SIGTERM - 1) & 1) == 0;
 }
 
 }  // namespace
@@ -98,7 +99,7 @@ TEST_CASE("bad usage and input get their cause and exit status 2") {
       {greet + "--grid 1,65536 --block 1", 2, {"from 1 to 65535"}},
       {greet + "--grid 0 --block 1", 2, {"grid's x is 0"}},
       {greet + "--grid 1 --block 1 --shared 232449", 2, {"232448 bytes"}},
-      {greet + "--grid 4x4 --block 1", 2, {"--grid: '4x4' is not X, X,Y or X,Y,Z"}},
+      {greet + "--grid 4y4 --block 1", 2, {"--grid: '4y4' is not X, X,Y or X,Y,Z"}},
       {greet + "--grid 1", 2, {"--block"}},
       {"run kernels.ptx --kernel bounded --grid 1 --block 65", 2, {"64"}},
       {runOneThread + "textured 0", 2, {"kernels.ptx:61:3:", "tex"}},
