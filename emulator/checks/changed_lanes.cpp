@@ -47,6 +47,34 @@ bool ascends(const exec::Access& store) {
   return descents == 0;
 }
 
+/// Whether the store is of single words by whole warps, each lane's right after the last.
+bool fillsOneRange(const exec::Access& store) {
+  constexpr uint32_t wordBytes = 4;
+  const uint32_t warps = store.lanes->warps();
+  if (store.bytes != wordBytes || store.elements != 1 || store.threads != std::popcount(warps) * lanesPerWarp)
+    return false;
+  uint32_t stray = 0;
+  const uint32_t origin = store.offsets[store.lanes->first()] - store.lanes->first() * wordBytes;
+  for (const uint32_t warp : exec::SetBits(warps)) {
+    const uint32_t* offsets = store.offsets + warp * lanesPerWarp;
+    const uint32_t start = origin + warp * lanesPerWarp * wordBytes;
+    for (uint32_t lane = 0; lane < lanesPerWarp; ++lane) stray |= offsets[lane] ^ (start + lane * wordBytes);
+    if (stray != 0) return false;
+  }
+  return true;
+}
+
+uint32_t differingWords(const std::byte* memory, const std::byte* row) {
+  uint32_t differing = 0;
+  for (size_t lane = 0; lane < lanesPerWarp; ++lane) {
+    uint32_t old = 0, word = 0;
+    std::memcpy(&old, memory + lane * sizeof old, sizeof old);
+    std::memcpy(&word, row + lane * sizeof word, sizeof word);
+    differing |= exec::bitOfLane[lane] & (0U - static_cast<uint32_t>(old != word));
+  }
+  return differing;
+}
+
 }  // namespace
 
 const exec::LaneMask& ChangedLanes::get() {
@@ -54,6 +82,12 @@ const exec::LaneMask& ChangedLanes::get() {
   const exec::Access& store = *store_;
   if (store.asynchronous) return lanes_.emplace(*store.lanes);
   const exec::StoredValues values = store.storedValues();
+  if (fillsOneRange(store)) {
+    return lanes_.emplace(store.lanes->filtered([&](uint32_t warp) {
+      const uint32_t first = warp * lanesPerWarp;
+      return differingWords(values.memory + store.offsets[first], values.rows[0] + first * values.laneBytes);
+    }));
+  }
   std::optional<Collisions> collisions;
   if (!ascends(store)) collisions.emplace(store);
 

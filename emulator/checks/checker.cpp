@@ -57,8 +57,8 @@ bool Checker::ignoresPlainLoads(const exec::Region& allocation) {
 
 ShadowAccess Checker::shadowAccessOf(const exec::Access& access, uint64_t start) const {
   const Accessor accessor(access, launch_.instructions[access.site.blame].line, current_->order.hasFenced());
-  return {access.base - start, access.offsets,  access.lanes,    access.footprint, accessor,
-          access.bytes,        access.elements, observes(access)};
+  return {access.base - start, access.offsets,  access.lanes,     access.footprint, accessor,
+          access.bytes,        access.elements, observes(access), access.span};
 }
 
 template <class StoredOrigin>

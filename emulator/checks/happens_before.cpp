@@ -132,7 +132,9 @@ void HappensBefore::meetInWarps(const exec::Synchronization& event) {
       assign(warp, lanes, brought(warp, lanes));
       continue;
     }
-    edit().warpMet[warp] = now_.time;
+    WorkgroupClocks& clocks = edit();
+    clocks.warpMet[warp] = now_.time;
+    if (clocks.warps.empty()) continue;
     if (groupsOf(warp).size() > 1 || groupsOf(warp).front().clocks.toWorkgroup.ownTime != 0) {
       assign(warp, exec::wholeWarp, pooled(warp, lanes));
     }

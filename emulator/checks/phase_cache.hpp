@@ -6,6 +6,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <utility>
 
 #include "base/hash.hpp"
 #include "emulator/checks/race_reports.hpp"
@@ -22,10 +23,11 @@ class PhaseCache {
   struct Node {
     uint64_t likelyKey = 0;  ///< Of the edge that was last taken from here.
     NodeId likely = none;
+    bool branches = false;   ///< It has several edges. Only then are they in `edges_`.
     bool asksValue = false;  ///< The verdict is one edge further, by the lanes in which the store changes the value.
     std::unique_ptr<Charges> charges;
     ShadowAccess access;                      ///< That leads here.
-    std::unique_ptr<exec::LaneMask> changed;  ///< Likewise, after a node that asks.
+    std::unique_ptr<exec::LaneMask> changed;  ///< Likewise, after a node that asks. Null for all its lanes.
     std::unique_ptr<Bitmap> defined;          ///< Of a root.
   };
 
@@ -36,6 +38,7 @@ class PhaseCache {
   NodeId follow(NodeId from, uint64_t key) {
     Node& node = nodes_[from];
     if (node.likelyKey == key) return node.likely;
+    if (!node.branches) return none;
     const auto found = edges_.find(mixHash(key, from));
     if (found == edges_.end()) return none;
     node.likelyKey = key;
@@ -50,7 +53,14 @@ class PhaseCache {
   }
 
   void connect(NodeId from, uint64_t key, NodeId to) {
-    if (from != none && to != none) edges_.emplace(mixHash(key, from), to);
+    if (from == none || to == none) return;
+    Node& node = nodes_[from];
+    if (node.likely != none) {
+      if (!std::exchange(node.branches, true)) edges_.emplace(mixHash(node.likelyKey, from), node.likely);
+      edges_.emplace(mixHash(key, from), to);
+    }
+    node.likelyKey = key;
+    node.likely = to;
   }
 
   NodeId rootFor(const Bitmap& defined) {

@@ -11,7 +11,10 @@ using exec::SetBits;
 
 constexpr size_t fewestSlots = 1 << 8, usualSlots = 1 << 10, mostSlots = 1 << 16;
 constexpr uint32_t warpsPerAnchor = (anchorMask + 1) / lanesPerWarp;
-constexpr uint32_t wholeRun = (1U << runLength) - 1;
+constexpr uint32_t wholeRun = (1U << runLength) - 1, runsPerWarp = lanesPerWarp / runLength;
+static_assert(runsPerWarp == 2);
+/// So many cells stay in a core's own caches.
+constexpr uint64_t cachedCells = 1 << 16;
 
 using FourCells [[gnu::vector_size(16)]] = uint32_t;
 constexpr FourCells fourLanes = {0, 1, 2, 3};
@@ -35,12 +38,11 @@ bool anyBitIn(FourCells four) {
 RaceDetector::RaceDetector(const exec::LaunchView& launch, Space space)
     : reports_(launch), visit_{.launch = &launch, .space = space, .inParallel = launch.workers > 1} {}
 
-/// A bit for each run of lanes.
-uint64_t RaceDetector::findRuns() {
+RaceDetector::Runs RaceDetector::findRuns() {
   const ShadowAccess& access = *access_;
   Runs& known = runs_[access.footprint % runs_.size()];
-  if (access.footprint != 0 && known.footprint == access.footprint * 32 + access.bytes) return known.contiguous;
-  uint64_t contiguous = 0;
+  if (access.footprint != 0 && known.footprint == access.footprint * 32 + access.bytes) return known;
+  Runs runs{access.footprint * 32 + access.bytes};
   for (const uint32_t warp : SetBits(access.lanes->warps())) {
     for (uint32_t lane = warp * lanesPerWarp; lane < (warp + 1) * lanesPerWarp; lane += runLength) {
       const uint32_t* offsets = access.offsets + lane;
@@ -50,11 +52,15 @@ uint64_t RaceDetector::findRuns() {
       FourCells stray{};
       for (uint32_t at = 0; at < runLength; at += 4)
         stray |= (loadFour(offsets + at) - offsets[0]) ^ (fourLanes + at) << shadow_->shift;
-      contiguous |= uint64_t{!anyBitIn(stray)} << lane / runLength;
+      if (anyBitIn(stray)) continue;
+      const uint64_t run = uint64_t{1} << lane / runLength;
+      runs.contiguous |= run;
+      if ((lane & anchorMask) != 0 && offsets[0] - offsets[-1] == access.bytes)
+        runs.continued |= runs.contiguous & run >> 1;
     }
   }
-  if (access.footprint != 0) known = {access.footprint * 32 + access.bytes, contiguous};
-  return contiguous;
+  if (access.footprint != 0) known = runs;
+  return runs;
 }
 
 const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& shadow, const Moment& moment,
@@ -88,20 +94,22 @@ const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& sha
   context_ = 0;
   const uint64_t changedBefore = cellsChanged_;
 
-  const uint64_t runs = access.bytes == 1U << shadow.shift ? findRuns() : 0;
-  uint32_t warps = access.lanes->warps();
-  if (runs != 0 && shadow.region != nullptr && !moment.clocks) warps &= ~checkCompactWarps(runs, context);
-  for (const uint32_t warp : SetBits(runs == 0 && access.footprint == 0 && shadow.region != nullptr ? warps : 0)) {
-    for (const uint32_t bit : SetBits(access.lanes->warp(warp))) {
-      __builtin_prefetch(&shadow.cells[(access.base + access.offsets[warp * lanesPerWarp + bit]) >> shadow.shift]);
-    }
+  const Runs runs = access.bytes == 1U << shadow.shift ? findRuns() : Runs{};
+  uint64_t taken = 0;
+  if (shadow.region != nullptr && runs.contiguous != 0) {
+    if (!moment.clocks) taken = checkCompactRuns(runs, context);
+  } else if (shadow.region != nullptr && access.footprint == 0 && shadow.region->bytes >> shadow.shift > cachedCells) {
+    fetchCells();
   }
-  for (const uint32_t warp : SetBits(warps)) {
+  for (const uint32_t warp : SetBits(access.lanes->warps())) {
+    const uint32_t takenInWarp = taken >> warp * runsPerWarp & 3;
+    if (takenInWarp == 3) continue;
     visit_.warp = warp;
-    const uint32_t runsInWarp = runs >> warp * (lanesPerWarp / runLength);
+    const uint32_t runsInWarp = runs.contiguous >> warp * runsPerWarp;
     const uint64_t warpContext = contextOfWarp(context, warp);
     if (!moment.clocks) {
-      checkWarp(access.lanes->warp(warp), runsInWarp, warpContext);
+      const uint32_t takenLanes = takenInWarp == 0 ? 0 : wholeRun << (takenInWarp - 1) * runLength;
+      checkWarp(access.lanes->warp(warp) - takenLanes, runsInWarp, warpContext);
       continue;
     }
     visit_.warpMet = moment.clocks->warpMet[warp];
@@ -123,53 +131,63 @@ const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& sha
   return charges_;
 }
 
-/// The loop for regular accesses: warps of two aligned runs, on a compact page, with one outcome that finds nothing.
-/// Returns those that it took.
-uint32_t RaceDetector::checkCompactWarps(uint64_t runs, uint64_t context) {
-  const Shadow shadow = *shadow_;
-  const uint32_t* const offsets = access_->offsets;
-  const uint64_t base = access_->base, misalignment = (runLength << shadow.shift) - 1;
+/// The loop for regular accesses: stretches of aligned runs, on a compact page, with one outcome that finds nothing.
+/// Returns the runs that it took.
+uint64_t RaceDetector::checkCompactRuns(const Runs& runs, uint64_t context) {
+  const Shadow& shadow = *shadow_;
+  const uint32_t runBits = shadow.shift + runShift;
   const uint32_t rareFlags = Outcome::byValue | (shadow.unwritten != nullptr ? Outcome::wasUnwritten : 0);
-  uint32_t taken = 0, changes = 0;
+  uint64_t taken = 0, knownPage = UINT64_MAX;
+  uint32_t knownGroup = UINT32_MAX;
   Outcome outcome;
   Tagger tagger;
-  uint64_t knownPage = UINT64_MAX;
-  for (const uint32_t warp : SetBits(access_->lanes->warps())) {
-    if ((runs >> 2 * warp & 3) != 3) continue;
-    const uint32_t lane = warp * lanesPerWarp;
-    const uint64_t lower = base + offsets[lane], upper = base + offsets[lane + runLength];
-    if (((lower | upper) & misalignment) != 0 || lower == upper) continue;
-    Cell &first = shadow.runCells[lower >> shadow.shift >> runShift],
-         &second = shadow.runCells[upper >> shadow.shift >> runShift];
-    if (lower >> pageShift != knownPage || upper >> pageShift != knownPage) {
+  for (uint64_t left = runs.contiguous; left != 0;) {
+    const uint32_t run = std::countr_zero(left), lane = run * runLength;
+    const uint64_t offset = access_->base + access_->offsets[lane], page = offset >> pageShift;
+    const uint32_t length = std::clamp<uint64_t>((((page + 1) << pageShift) - offset) >> runBits, 1,
+                                                 1 + std::countr_one(runs.continued >> run));
+    const uint64_t stretch = ((uint64_t{1} << length) - 1) << run;
+    left -= stretch;
+    if (offset % (1U << runBits) != 0) continue;
+
+    Cell* const cells = &shadow.runCells[offset >> runBits];
+    if (page != knownPage) {
       // A worker holds one page at a time, and leaves alone those that others have been reading.
-      if (shadow.isShared && ((lower ^ upper) >> pageShift != 0 || (first != 0 && !access_->accessor.writes())))
-        continue;
-      shadow.guard->enter(upper >> pageShift);
-      shadow.guard->enter(lower >> pageShift);
-      if (shadow.stateOf(lower) == PageState::expanded || shadow.stateOf(upper) == PageState::expanded) continue;
-      knownPage = lower >> pageShift;
+      if (shadow.isShared && cells[0] != 0 && !access_->accessor.writes()) continue;
+      shadow.guard->enter(page);
+      knownPage = shadow.stateOf(offset) != PageState::expanded ? page : UINT64_MAX;
+      if (knownPage != page) continue;
     }
-    if (outcome.tag != tagger.tagOf(first, lane) || taken == 0 || warp % warpsPerAnchor == 0 ||
-        (taken >> (warp - 1) & 1) == 0) {
+    if (lane >> anchorBits != knownGroup || outcome.tag != tagger.tagOf(cells[0], lane)) {
       uint32_t alone = 0;
-      visit_.warp = warp;
-      context_ = contextOfWarp(context, warp);
-      outcome = learn(first, lower, lane, alone);
+      knownGroup = lane >> anchorBits;
+      visit_.warp = lane / lanesPerWarp;
+      context_ = contextOfWarp(context, visit_.warp);
+      outcome = learn(cells[0], offset, lane, alone);
       tagger = tagger_;
       if (outcome.validity() == Validity::thisLane || outcome.reports != 0 || (outcome.next & rareFlags) != 0) break;
     }
-    if (outcome.tag != tagger.tagOf(second, lane + runLength)) continue;
-    taken |= 1U << warp;
+    Cell stray = 0;
+    for (uint32_t at = 1; at < length; ++at) stray |= cells[at] ^ (lane + at * runLength) ^ cells[0] ^ lane;
+    if ((stray & (~anchorMask | tagger.relationBits)) != 0) continue;
+    taken |= stretch;
     if (!outcome.has(Outcome::changes)) continue;
-    changes = 1;
-    const Cell next = outcome.after(second, lane + runLength);
-    first = outcome.after(first, lane);
-    second = next;
+    ++cellsChanged_;
+    for (uint32_t at = 0; at < length; ++at) cells[at] = outcome.after(cells[at], lane + at * runLength);
   }
   context_ = 0;
-  cellsChanged_ += changes;
   return taken;
+}
+
+/// Loads the cells of a scattered access all at once, so that their cache misses overlap. A CPU may drop prefetches.
+void RaceDetector::fetchCells() const {
+  const Cell* const cells = shadow_->cells;
+  const uint64_t base = access_->base;
+  const uint32_t shift = shadow_->shift;
+  Cell any = 0;
+  access_->lanes->forEach(
+      [&, offsets = access_->offsets](uint32_t lane) { any |= cells[(base + offsets[lane]) >> shift]; });
+  asm volatile("" : : "r"(any));
 }
 
 [[gnu::always_inline]] inline void RaceDetector::checkWarp(uint32_t lanes, uint32_t runs, uint64_t context) {
@@ -260,6 +278,9 @@ void RaceDetector::checkLanes(uint32_t lanes) {
       (shadow.isShared ? Outcome::changes : 0) | (shadow.unwritten != nullptr ? Outcome::wasUnwritten : 0);
   Tagger tagger = tagger_;
   Cell allFlags = 0;
+  // A byte for each of the first few reports, since a branch on which ones a lane has is mostly guessed wrong.
+  constexpr uint32_t packedReports = 7;
+  uint64_t packedCounts = 0;
   for (const uint32_t bit : SetBits(lanes)) {
     const uint64_t offset = base + offsets[bit];
     const bool isExpanded = shadow.stateOf(offset) == PageState::expanded;
@@ -273,10 +294,18 @@ void RaceDetector::checkLanes(uint32_t lanes) {
       continue;
     }
     allFlags |= outcome.next;
-    if (outcome.reports != 0) account(outcome, 1U << bit);
+    if (outcome.reports >> packedReports != 0) [[unlikely]] {
+      account(outcome, 1U << bit);
+    } else {
+      packedCounts += outcome.reports * uint64_t{0x0000040810204081} & 0x0001010101010101;
+    }
     if (outcome.has(Outcome::changes)) cells[offset >> shift] = outcome.after(cell, first + bit);
   }
   cellsChanged_ += allFlags & Outcome::changes;
+  for (uint32_t number = 0; packedCounts != 0; ++number, packedCounts >>= 8) {
+    counts_[number] += packedCounts & 0xFF;
+    reported_ |= static_cast<uint32_t>((packedCounts & 0xFF) != 0) << number;
+  }
 }
 
 /// For a warp whose lanes share addresses.

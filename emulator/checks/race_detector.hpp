@@ -59,13 +59,16 @@ class RaceDetector {
     uint64_t tag = 0, cellsChanged = 0;
   };
 
-  /// Which of a footprint's runs of lanes are at neighbouring cells.
+  /// A bit for each run of lanes.
   struct Runs {
-    uint64_t footprint = 0, contiguous = 0;
+    uint64_t footprint = 0;
+    uint64_t contiguous = 0;  ///< Its lanes are at neighbouring cells.
+    uint64_t continued = 0;   ///< So are the next run's, right after them and among the same 256 lanes.
   };
 
-  uint64_t findRuns();
-  uint32_t checkCompactWarps(uint64_t runs, uint64_t context);
+  Runs findRuns();
+  uint64_t checkCompactRuns(const Runs& runs, uint64_t context);
+  void fetchCells() const;
   void checkWarp(uint32_t lanes, uint32_t runs, uint64_t context);
   bool checkRun(uint32_t lane);
   void checkLanes(uint32_t lanes);

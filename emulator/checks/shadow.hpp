@@ -16,6 +16,7 @@ struct ShadowAccess {
   Accessor accessor;
   uint8_t bytes = 0, elements = 1;
   bool observes = false;
+  uint32_t span = 0;  ///< The greatest offset, if there is a footprint.
 
   /// The largest cell that it does not split, as a power of two. Accesses are aligned, but a cp.async may stop short.
   uint32_t cellShift() const { return std::countr_zero(bytes); }

@@ -106,9 +106,14 @@ const Charges& SharedShadow::findRaces(const ShadowAccess& access, const Moment&
   return tools_.detector.check(access, {cells_.data(), shift_, histories_.get(), &cursor_}, moment, copies_, changed);
 }
 
-void SharedShadow::findUndefined(const ShadowAccess& access, uint32_t span, UndefinedBytes& read) const {
-  // A look at the whole range is cheaper than one at each lane, up to a point.
-  if (span / 64 < access.lanes->count() && exec::hasAllBits(defined_.data(), access.base, span)) return;
+/// A look at the whole range is cheaper than one at each lane, up to a point. Beyond that the answer is no.
+bool SharedShadow::isAllDefined(const ShadowAccess& access) const {
+  const uint64_t bytes = access.footprint != 0 ? access.span + access.bytes : launch_.sharedBytes - access.base;
+  return bytes / 64 < access.lanes->count() && exec::hasAllBits(defined_.data(), access.base, bytes);
+}
+
+void SharedShadow::findUndefined(const ShadowAccess& access, UndefinedBytes& read) const {
+  if (isAllDefined(access)) return;
   access.lanes->forEach([&](uint32_t lane) {
     const uint64_t offset = access.base + access.offsets[lane];
     read.add(lane, ~defined_[offset / 64] >> offset % 64 & ((1U << access.bytes) - 1));
@@ -120,9 +125,7 @@ void SharedShadow::check(const ShadowAccess& access, const exec::Access& event, 
   ChangedLanes changed(event);
   const Charges& charges = findRaces(access, order_.now(), changed);
   apply(charges);
-  if (!access.accessor.isStore()) {
-    findUndefined(access, access.footprint != 0 ? event.span + access.bytes : launch_.sharedBytes - access.base, read);
-  }
+  if (!access.accessor.isStore()) findUndefined(access, read);
 
   PhaseCache& cache = tools_.cache;
   if (access.footprint == 0 || !read.empty() || event.context->tracing) node_ = PhaseCache::none;
@@ -136,13 +139,14 @@ void SharedShadow::check(const ShadowAccess& access, const exec::Access& event, 
   cache[node_].asksValue |= changed.wasAsked();
   if (cache[node_].asksValue) {
     if (!step(keyOf(changed.get()))) return;
-    cache[node_].changed = std::make_unique<exec::LaneMask>(changed.get());
+    if (!(changed.get() == *access.lanes)) cache[node_].changed = std::make_unique<exec::LaneMask>(changed.get());
   }
   cache[node_].access = access;
   if (!charges.empty()) cache[node_].charges = std::make_unique<Charges>(charges);
 }
 
 void SharedShadow::write(const ShadowAccess& access, const UndefinedBytes& undefined) {
+  if (undefined.empty() && isAllDefined(access)) return;
   uint64_t flipped = 0;
   access.lanes->forEach([&](uint32_t lane) {
     const uint64_t offset = access.base + access.offsets[lane];

@@ -75,7 +75,8 @@ class SharedShadow {
   static uint64_t keyOf(const exec::LaneMask& changed) { return changed.mixedInto(0) | 1; }
   void catchUp(const exec::Access& event);
   const Charges& findRaces(const ShadowAccess& access, const Moment& moment, ChangedLanes& changed);
-  void findUndefined(const ShadowAccess& access, uint32_t span, UndefinedBytes& read) const;
+  bool isAllDefined(const ShadowAccess& access) const;
+  void findUndefined(const ShadowAccess& access, UndefinedBytes& read) const;
   void emptyCells();
 
   const exec::LaunchView& launch_;

@@ -20,6 +20,9 @@ uint64_t probed(uint64_t bits, uint64_t undefined, size_t round, size_t source) 
   return (bits & ~undefined) | (probes[round < 2 ? round : 2 + (round + source) % 2] & undefined);
 }
 
+/// Arithmetic on a pair of 16-bit numbers keeps the two apart.
+uint64_t halvesWith(uint64_t bits) { return ((bits & 0xFFFF) != 0 ? 0xFFFF : 0) | (bits >> 16 != 0 ? 0xFFFF0000 : 0); }
+
 uint64_t bitsOfBytes(uint32_t bytes) {
   uint64_t bits = 0;
   for (const uint32_t byte : SetBits(bytes)) bits |= uint64_t{0xFF} << 8 * byte;
@@ -107,7 +110,10 @@ void UndefinedValues::findStored(const exec::Access& access, UndefinedBytes& sto
   }
 }
 
-void UndefinedValues::compute(const isa::Compute& compute, bool isArithmetic, exec::Context& context) {
+void UndefinedValues::compute(const isa::Compute& compute, const exec::InstructionInfo& instruction,
+                              exec::Context& context) {
+  const bool isArithmetic = instruction.work.flops != 0 && instruction.operations.size() <= 3;
+  const bool isPacked = isArithmetic && instruction.work.flops == (instruction.work.fma != 0 ? 4 : 2);
   std::array<const Taint*, isa::maxSources> taints{};
   LaneMask affected, partial;
   bool comparesNumbers = false, chooses = false;
@@ -137,6 +143,7 @@ void UndefinedValues::compute(const isa::Compute& compute, bool isArithmetic, ex
       bits[index] = context.registers[compute.sources[index]].at(lane);
       if (taints[index] != nullptr) undefined[index] = taints[index]->at(lane);
     }
+    if (isPacked) return scratch_.set(lane, halvesWith(undefined[0] | undefined[1] | undefined[2]), result.width);
     const uint64_t actual = compute.function(bits[0], bits[1], bits[2], bits[3], compute.mode);
     uint64_t differences = comparesNumbers && ((undefined[0] | undefined[1]) & 0xFFFF) != 0 ? 1 : 0;
     std::array<uint64_t, probes.size()> results{};
@@ -172,8 +179,7 @@ void UndefinedValues::willRun(const isa::Operation& operation, exec::Site site, 
   if (!touchesTaint) return;
 
   if (const auto* computation = std::get_if<isa::Compute>(&operation.action)) {
-    const exec::InstructionInfo& instruction = launch_.instructions[site.instruction];
-    return compute(*computation, instruction.work.flops != 0 && instruction.operations.size() <= 3, context);
+    return compute(*computation, launch_.instructions[site.instruction], context);
   }
   const isa::Effects effects = effectsOf(operation);
   for (const std::optional<isa::Address>& address : {effects.reads, effects.writes}) {

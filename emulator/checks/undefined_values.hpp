@@ -57,7 +57,7 @@ class UndefinedValues {
   const Taint* find(const exec::Value& value) const { return value.isTainted ? &taints_.at(&value) : nullptr; }
   /// Replaces the taint of these lanes by what `scratch_` holds, and empties that.
   void assign(exec::Value& value, const exec::LaneMask& lanes);
-  void compute(const isa::Compute& compute, bool isArithmetic, exec::Context& context);
+  void compute(const isa::Compute& compute, const exec::InstructionInfo& instruction, exec::Context& context);
   /// Reports the register if it is undefined, and then takes it for defined, so that one mistake makes one finding.
   void require(Use use, isa::Register slot, exec::Site site, exec::Context& context);
 

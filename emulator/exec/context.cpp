@@ -5,12 +5,12 @@
 
 namespace wc::exec {
 
-Context::Context(const LaunchPlan& launch, ObserverLists lists)
+Context::Context(const LaunchPlan& launch, ObserverLists lists, PatternStore& store)
     : plan(launch),
       loops(launch.loops),
       allLanes(LaneMask::firstLanes(launch.laneCount)),
       observers(std::move(lists)),
-      patterns(launch.laneCount),
+      patterns(store),
       scratchRow(launch.rowLanes),
       scratchOffsets(launch.rowLanes),
       scratchLocalOffsets(launch.rowLanes) {}

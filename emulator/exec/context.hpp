@@ -40,7 +40,7 @@ struct AccessPart {
 };
 
 struct Context {
-  Context(const LaunchPlan& launch, ObserverLists lists);
+  Context(const LaunchPlan& launch, ObserverLists lists, PatternStore& store);
 
   /// The slot's row, up to date in the active warps.
   const void* row(passes::Slot slot) {
@@ -134,7 +134,7 @@ struct Context {
   const LaneMask allLanes;
   const ObserverLists observers;
   Polling polling;
-  PatternStore patterns;
+  PatternStore& patterns;
   FindingSet findings;
   uint64_t lastSerial = allLanesSerial;
   /// Called now and then, with the place that a thread has reached. It throws to stop the run.

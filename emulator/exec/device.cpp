@@ -60,13 +60,16 @@ std::vector<ObserverLists> beginAnalyses(const LaunchPlan& plan, std::span<Analy
   return observerLists;
 }
 
-std::vector<WorkerOutcome> runWorkers(WorkerPool& pool, const LaunchPlan& plan,
+std::vector<WorkerOutcome> runWorkers(WorkerPool& pool, PatternStores& patterns, const LaunchPlan& plan,
                                       std::vector<ObserverLists> observerLists) {
   WorkgroupQueue queue(plan);
   std::vector<WorkerOutcome> outcomes(plan.workers);
+  patterns.trim();
+  std::vector<PatternStore*> stores(plan.workers);
+  for (uint32_t index = 0; index < plan.workers; ++index) stores[index] = &patterns.of(index, plan.laneCount);
   pool.run(plan.workers, [&](uint32_t index) {
     try {
-      outcomes[index] = Worker(plan, queue, std::move(observerLists[index]), index == 0).run();
+      outcomes[index] = Worker(plan, queue, std::move(observerLists[index]), *stores[index], index == 0).run();
     } catch (...) {
       plan.stopping = true;
       throw;
@@ -108,7 +111,7 @@ std::span<std::byte> storageFor(const LoadedModule& module, const Buffer& symbol
 
 }  // namespace
 
-Device::Device() : pool_(std::make_unique<WorkerPool>()) {}
+Device::Device() : pool_(std::make_unique<WorkerPool>()), patterns_(std::make_unique<PatternStores>()) {}
 
 Device::~Device() = default;
 
@@ -126,12 +129,12 @@ Emulation Device::launch(LoadedModule& module, const DeviceLaunch& launch, const
   }
   std::vector<WorkerOutcome> outcomes;
   try {
-    outcomes = runWorkers(*pool_, plan, beginAnalyses(plan, analyses, storeTargets));
+    outcomes = runWorkers(*pool_, *patterns_, plan, beginAnalyses(plan, analyses, storeTargets));
   } catch (const RunInOrder&) {
     for (Analysis* analysis : analyses) analysis->undoLaunch();
     plan.workers = 1;
     plan.stopping = false;
-    outcomes = runWorkers(*pool_, plan, beginAnalyses(plan, analyses, storeTargets));
+    outcomes = runWorkers(*pool_, *patterns_, plan, beginAnalyses(plan, analyses, storeTargets));
   }
 
   Emulation emulation{.printed = joinPrinted(outcomes),

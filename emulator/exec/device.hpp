@@ -17,6 +17,7 @@
 namespace wc::exec {
 
 class LoadedModule;
+class PatternStores;
 class WorkerPool;
 
 /// A launch whose arguments are already on the device.
@@ -56,6 +57,7 @@ class Device {
   DeviceHeap heap_;
   std::vector<std::unique_ptr<LoadedModule>> modules_;
   std::unique_ptr<WorkerPool> pool_;
+  std::unique_ptr<PatternStores> patterns_;
 };
 
 /// Gives the launch's buffers device addresses, in place. Its symbols are left to the caller.

@@ -18,11 +18,11 @@ WorkgroupRange WorkgroupQueue::take() {
   return {range_.first + first, count};
 }
 
-Worker::Worker(const LaunchPlan& plan, WorkgroupQueue& queue, ObserverLists observers, bool reportsProgress)
+Worker::Worker(const LaunchPlan& plan, WorkgroupQueue& queue, ObserverLists observers, PatternStore& patterns,
+               bool reportsProgress)
     : plan_(plan),
       queue_(queue),
-      context_(plan, std::move(observers)),
-
+      context_(plan, std::move(observers), patterns),
       reportsProgress_(reportsProgress && plan.options.progress) {
   context_.checkpoint = [this](Site site, uint32_t lane) { checkpoint(site, lane); };
 }

@@ -40,7 +40,8 @@ struct WorkerOutcome {
 
 class Worker {
  public:
-  Worker(const LaunchPlan& plan, WorkgroupQueue& queue, ObserverLists observers, bool reportsProgress);
+  Worker(const LaunchPlan& plan, WorkgroupQueue& queue, ObserverLists observers, PatternStore& patterns,
+         bool reportsProgress);
 
   WorkerOutcome run();
 

@@ -29,7 +29,7 @@ Timing timeOneRun(const Workload& workload, Launch& buffers, uint32_t threads, C
   }
   if (checkOutput && workload.checkOutput) workload.checkOutput(buffers);
   return {cpu, result.emulationSeconds, result.counts.threadInstructions, result.findings.size(),
-          result.warnings.empty()};
+          result.checks == Coverage::complete};
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include "emulator/exec/registers/pattern_store.hpp"
 
 #include <bit>
+#include <numeric>
+#include <vector>
 
 #include "emulator/exec/program/layout.hpp"
 
@@ -12,6 +14,13 @@ size_t PatternStore::DerivationHash::operator()(const Derivation& derivation) co
     hash = std::rotl(hash, 17) + source.base + reinterpret_cast<uint64_t>(source.pattern) * 0x9E3779B1;
   }
   return mixHash(0, hash);
+}
+
+Regular PatternStore::laneNumbers() {
+  if (laneNumbers_.pattern != nullptr) return laneNumbers_;
+  std::vector<uint64_t> numbers(laneCount_);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return laneNumbers_ = describe(numbers, isa::Width::bits32);
 }
 
 Regular PatternStore::describe(std::span<const uint64_t> values, isa::Width width) {
@@ -93,10 +102,18 @@ const Footprint* PatternStore::footprint(const Pattern& pattern, const LaneMask&
 
 void PatternStore::clear() {
   recent_ = {};
+  laneNumbers_ = {};
   derivations_.clear();
   footprints_.clear();
   patterns_.clear();
   bytes_ = 0;
+}
+
+void PatternStores::trim() {
+  constexpr size_t mostKeptBytes = size_t{2} << 20;
+  size_t bytes = 0;
+  for (const auto& [key, store] : stores_) bytes += sizeof store + store.bytes();
+  if (bytes > mostKeptBytes) stores_.clear();
 }
 
 }  // namespace wc::exec

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <memory>
+#include <map>
 #include <span>
 #include <unordered_map>
 
@@ -53,13 +53,14 @@ class PatternStore {
  public:
   explicit PatternStore(uint32_t laneCount) : laneCount_(laneCount) {}
 
-  /// The regular form of one value for each lane, if they lie close enough together.
-  Regular describe(std::span<const uint64_t> values, isa::Width width);
+  /// 0, 1, 2 and so on.
+  Regular laneNumbers();
 
   /// The regular form of the result, if it has one and it is known already or `budget` pays for finding it.
   Regular derive(const Derivation& derivation, TokenBucket& budget);
   const Footprint* footprint(const Pattern& pattern, const LaneMask& lanes, uint32_t bytes, TokenBucket& budget);
 
+  size_t bytes() const { return bytes_; }
   bool isFull() const { return bytes_ > budgetBytes; }
   /// Nothing may point into the store any more.
   void clear();
@@ -71,17 +72,33 @@ class PatternStore {
     size_t operator()(const Derivation& derivation) const noexcept;
   };
 
+  /// The regular form of one value for each lane, if they lie close enough together.
+  Regular describe(std::span<const uint64_t> values, isa::Width width);
   Regular study(const Derivation& derivation, TokenBucket& budget);
   const Pattern* intern(Pattern pattern);
 
   uint32_t laneCount_;
   size_t bytes_ = 0;
   uint64_t nextFootprintId_ = 1;
+  Regular laneNumbers_;
   std::unordered_multimap<uint64_t, Pattern> patterns_;
   std::unordered_multimap<uint64_t, Footprint> footprints_;
   std::unordered_map<Derivation, Regular, DerivationHash> derivations_;
   /// By hash, in front of `derivations_`, whose search divides and chases pointers.
   std::array<const std::pair<const Derivation, Regular>*, 256> recent_{};
+};
+
+/// A device's stores. They outlive a launch, since working out its patterns is most of what a small one costs.
+class PatternStores {
+ public:
+  PatternStore& of(uint32_t worker, uint32_t laneCount) {
+    return stores_.try_emplace({worker, laneCount}, laneCount).first->second;
+  }
+  /// Between launches: drops them all if they have grown large.
+  void trim();
+
+ private:
+  std::map<std::pair<uint32_t, uint32_t>, PatternStore> stores_;
 };
 
 }  // namespace wc::exec

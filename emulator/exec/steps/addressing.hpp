@@ -41,6 +41,11 @@ class Addressing {
     return hostOf(context) + into;
   }
 
+  /// Counts accesses that were just like the last `repeat`. Only for an instruction that nobody watches.
+  void countAgain(uint64_t times) { totals_.countAgain(times); }
+  bool isWatched() const { return watchers_ != nullptr; }
+
+  passes::Slot base() const { return base_; }
   const Footprint* footprint() const { return footprint_; }
 
   /// Works for any access. The parts last until the next one. Throws Fault.

@@ -1,7 +1,9 @@
 // Runs a passes::DotProduct. While all its loads repeat, the factors go from memory straight into the arithmetic, as in
 // a CPU's own instructions. Otherwise its operations run apart, which also teaches the loads their footprints.
+// The inner product of a tile reads the same places every time, and then even its loads need not be looked at.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "emulator/exec/steps/transfer.hpp"
 
@@ -22,23 +24,13 @@ class DotProductStep final : public Step {
   }
 
   void run(Context& context) override {
-    if (loop_ == nullptr || context.tracing) return runApart(context);
-    std::array<uint64_t, 2 * passes::DotProduct::mostTerms> intos;
-    uint64_t* into = intos.data();
-    for (const Load& load : loads_) {
-      if (!load.step->addressing().repeats(context, *into++)) return runApart(context);
-    }
-    into = intos.data();
-    for (const Load& load : loads_) {
-      *load.factor = load.step->addressing().repeat(context, *into++);
-      if (context.tracing) [[unlikely]]
-        return finishApart(context, load);
-    }
-    const void* addend = context.row(addend_);
-    context.write(result_, [&](void* row) { loop_(row, addend, terms_, *a_, *b_); });
+    if (!readsSamePlaces(context)) return runAnywhere(context);
+    ++uncounted_;
+    multiply(context);
   }
 
   void flush(Context& context) override {
+    forgetPlaces();
     for (const Load& load : loads_) load.step->flush(context);
     loop_ = nullptr;
   }
@@ -48,6 +40,65 @@ class DotProductStep final : public Step {
     LoadElementStep* step;
     const std::byte** factor = nullptr;  ///< Its place in `terms_`.
   };
+
+  /// All that the loads' addresses follow from.
+  struct Places {
+    uint64_t lanesSerial = 0;  ///< 0 while they are not known.
+    const std::byte* shared = nullptr;
+    std::vector<std::pair<passes::Slot, Regular>> bases;
+  };
+
+  bool readsSamePlaces(const Context& context) const {
+    if (context.lanesSerial != places_.lanesSerial || context.sharedForLoads != places_.shared || context.tracing)
+      return false;
+    for (const auto& [slot, value] : places_.bases) {
+      if (context.registers[slot].regular != value) return false;
+    }
+    return true;
+  }
+
+  [[gnu::noinline]] void rememberPlaces(const Context& context) {
+    places_.bases.clear();
+    for (const Load& load : loads_) {
+      const Addressing& addressing = load.step->addressing();
+      if (addressing.isWatched()) return;
+      const std::pair base(addressing.base(), context.registers[addressing.base()].regular);
+      if (std::find(places_.bases.begin(), places_.bases.end(), base) == places_.bases.end())
+        places_.bases.push_back(base);
+    }
+    places_.lanesSerial = context.lanesSerial;
+    places_.shared = context.sharedForLoads;
+  }
+
+  void forgetPlaces() {
+    if (std::exchange(places_.lanesSerial, 0) == 0) return;
+    for (const Load& load : loads_) load.step->addressing().countAgain(uncounted_);
+    uncounted_ = 0;
+  }
+
+  [[gnu::noinline]] void runAnywhere(Context& context) {
+    forgetPlaces();
+    if (loop_ == nullptr || context.tracing) return runApart(context);
+    std::array<uint64_t, 2 * passes::DotProduct::mostTerms> intos;
+    uint64_t* into = intos.data();
+    for (const Load& load : loads_) {
+      if (!load.step->addressing().repeats(context, *into++)) return runApart(context);
+    }
+    into = intos.data();
+    const Factors before = terms_.front();
+    for (const Load& load : loads_) {
+      *load.factor = load.step->addressing().repeat(context, *into++);
+      if (context.tracing) [[unlikely]]
+        return finishApart(context, load);
+    }
+    if (terms_.front().a == before.a && terms_.front().b == before.b) rememberPlaces(context);
+    multiply(context);
+  }
+
+  [[gnu::always_inline]] void multiply(Context& context) {
+    const void* addend = context.row(addend_);
+    context.write(result_, [&](void* row) { loop_(row, addend, terms_, *a_, *b_); });
+  }
 
   static bool isLoad(const Step& part) { return std::holds_alternative<isa::Transfer>(part.operation->action); }
 
@@ -93,6 +144,8 @@ class DotProductStep final : public Step {
     return true;
   }
 
+  Places places_;
+  uint64_t uncounted_ = 0;  ///< Runs at those places of which the loads have not heard.
   ProductLoop loop_ = nullptr;
   const Footprint *a_ = nullptr, *b_ = nullptr;
   const passes::DotProduct& product_;

@@ -25,6 +25,9 @@ class FoldedAccesses {
     ++streak_;
   }
 
+  /// So many more that are just like the last.
+  void countAgain(uint64_t times) { streak_ += times; }
+
   /// Makes a footprint that was seen before the current one again, and returns it. Null if there is none such.
   const Footprint* resume(const Pattern& pattern, const LaneMask& lanes) {
     // A loop meets its masks in the same order each time, so the search starts after the last.

@@ -1,49 +1,57 @@
 #include "emulator/exec/workgroup/fixed_registers.hpp"
 
 #include "emulator/exec/program/layout.hpp"
+#include "emulator/isa/scalar.hpp"
 
 namespace wc::exec {
 namespace {
 
 using isa::Special;
 
-bool differsByLane(Special special) { return special <= Special::warpId; }
+uint32_t digitOf(uint32_t lane, uint32_t unit, uint32_t radix) { return lane / unit % radix; }
 
-uint64_t specialValue(Special special, const Context& context, uint32_t lane) {
-  const LaunchPlan& plan = context.plan;
-  const Dim3 &block = plan.geometry.block, &grid = plan.geometry.grid;
-  switch (special) {
-    case Special::tidX: return lane % block.x;
-    case Special::tidY: return lane / block.x % block.y;
-    case Special::tidZ: return lane / block.x / block.y;
-    case Special::laneId: return lane % lanesPerWarp;
-    case Special::warpId: return lane / lanesPerWarp;
-    case Special::ntidX: return block.x;
-    case Special::ntidY: return block.y;
-    case Special::ntidZ: return block.z;
-    case Special::ctaidX: return context.workgroup < grid.x ? context.workgroup : context.workgroup % grid.x;
-    case Special::ctaidY: return context.workgroup / grid.x % grid.y;
-    case Special::ctaidZ: return context.workgroup / grid.x / grid.y;
-    case Special::nctaidX: return grid.x;
-    case Special::nctaidY: return grid.y;
-    case Special::nctaidZ: return grid.z;
-    case Special::smId: return context.workgroup % plan.options.limits.multiprocessors;
-    case Special::smCount: return plan.options.limits.multiprocessors;
-    case Special::dynamicSharedBytes: return plan.geometry.dynamicSharedBytes;
-    case Special::totalSharedBytes: return plan.sharedBytes;
-    case Special::environment1: return plan.environment >> 32;
-    case Special::environment2: return static_cast<uint32_t>(plan.environment);
+/// Every special register that differs by lane is one digit of the lane's number.
+void setDigitOfLane(Value& value, Context& context, uint32_t unit, uint32_t radix) {
+  if (!context.plan.options.referencePath) {
+    TokenBucket budget;
+    const Derivation digits{isa::scalar<digitOf>,
+                            {},
+                            value.width,
+                            {context.patterns.laneNumbers(), uniform(unit), uniform(radix), uniform(0)}};
+    value.set(context.patterns.derive(digits, budget));
+    if (!value.isDense()) return;
   }
-  return 0;
+  for (uint32_t lane = 0; lane < context.plan.laneCount; ++lane)
+    Value::writeRow(value.row, value.width, lane, digitOf(lane, unit, radix));
+  value.setDense();
 }
 
 void setSpecial(Value& value, Special special, Context& context) {
-  if (!differsByLane(special)) return value.set(uniform(specialValue(special, context, 0)));
-  std::vector<uint64_t> values(context.plan.laneCount);
-  for (uint32_t lane = 0; lane < values.size(); ++lane) values[lane] = specialValue(special, context, lane);
-  if (!context.plan.options.referencePath) return value.set(context.patterns.describe(values, value.width));
-  for (uint32_t lane = 0; lane < values.size(); ++lane) Value::writeRow(value.row, value.width, lane, values[lane]);
-  value.setDense();
+  const LaunchPlan& plan = context.plan;
+  const Dim3 &block = plan.geometry.block, &grid = plan.geometry.grid;
+  const auto set = [&](uint64_t bits) { value.set(uniform(bits)); };
+  switch (special) {
+    case Special::tidX: return setDigitOfLane(value, context, 1, block.x);
+    case Special::tidY: return setDigitOfLane(value, context, block.x, block.y);
+    case Special::tidZ: return setDigitOfLane(value, context, block.x * block.y, block.z);
+    case Special::laneId: return setDigitOfLane(value, context, 1, lanesPerWarp);
+    case Special::warpId: return setDigitOfLane(value, context, lanesPerWarp, maxWarps);
+    case Special::ntidX: return set(block.x);
+    case Special::ntidY: return set(block.y);
+    case Special::ntidZ: return set(block.z);
+    case Special::ctaidX: return set(context.workgroup < grid.x ? context.workgroup : context.workgroup % grid.x);
+    case Special::ctaidY: return set(context.workgroup / grid.x % grid.y);
+    case Special::ctaidZ: return set(context.workgroup / grid.x / grid.y);
+    case Special::nctaidX: return set(grid.x);
+    case Special::nctaidY: return set(grid.y);
+    case Special::nctaidZ: return set(grid.z);
+    case Special::smId: return set(context.workgroup % plan.options.limits.multiprocessors);
+    case Special::smCount: return set(plan.options.limits.multiprocessors);
+    case Special::dynamicSharedBytes: return set(plan.geometry.dynamicSharedBytes);
+    case Special::totalSharedBytes: return set(plan.sharedBytes);
+    case Special::environment1: return set(plan.environment >> 32);
+    case Special::environment2: return set(static_cast<uint32_t>(plan.environment));
+  }
 }
 
 uint64_t moduleAddress(const LaunchPlan& plan, uint64_t variable) {

@@ -30,6 +30,15 @@ KERNEL indexFromUnwritten(const int* fresh, const int* table, int* out) {
   out[threadIdx.x] = table[index & 31];                    // B
 }
 
+// launch: 1 32 fresh=f16:32 filled=f16:32:1 out=f16:32
+// finds: warning uninitialized A B "reaches 'out'"
+KERNEL oneHalfOfAPair(const __half* fresh, const __half* filled, __half* out) {
+  const __half high = fresh[threadIdx.x];  // A
+  const __half2 pair = __halves2half2(filled[threadIdx.x], high);
+  const __half2 square = __hmul2(pair, pair);
+  out[threadIdx.x] = buggy ? __high2half(square) : __low2half(square);  // B
+}
+
 // launch: 1 1 fresh=i32:1 filled=i32:1:0
 // finds: warning uninitialized A B "is printed"
 KERNEL printsUnwritten(const int* fresh, const int* filled) {
