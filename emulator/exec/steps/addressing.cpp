@@ -156,7 +156,10 @@ bool Addressing::locateDense(Context& context) {
   const uint64_t slice = std::min(firstInto, last) / sliceBytes * sliceBytes;
   if (!findOffsets(context, offset_ - regionStart_ - slice, last - slice)) return false;
   const uint32_t* offsets = context.scratchOffsets.data();
-  if (exceedsCache_ && event_.kind != Access::Kind::load) {
+  const auto isScattered = [&] {
+    return offsets[context.lanes.last()] - offsets[context.lanes.first()] > 16 * context.threadCount;
+  };
+  if (exceedsCache_ && event_.kind != Access::Kind::load && isScattered()) {
     // A CPU overlaps the misses of loads by itself, but writes wait for each other.
     context.lanes.forEach(
         [offsets, memory = hostOf(context) + slice](uint32_t lane) { prefetch(memory + offsets[lane]); });

@@ -1,4 +1,5 @@
 // The tuned path against the reference path, and a workgroup against its threads run one at a time.
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -71,6 +72,21 @@ TEST_CASE("the lesson's products give the same bits and counts on every path") {
       CHECK((launch.buffer("c").bytes == reference->first));
       CHECK((counts == reference->second));
     }
+  }
+}
+
+TEST_CASE("a device's patterns serve its later launches, whatever the shape of their blocks") {
+  const std::string ptx = kernelWith("mov.u32 %r0, %tid.y; mad.lo.u32 %r0, %r0, 1000, %t; st.global.u32 [%own], %r0;");
+  exec::Device device;
+  exec::LoadedModule& module = device.load(std::make_shared<ptx::Module>(ptx::parse({"test.ptx", ptx})));
+  for (const Dim3 block : {Dim3{64}, Dim3{8, 8}, Dim3{4, 16}, Dim3{20, 3}, Dim3{8, 8}}) {
+    Launch launch{
+        "k", {{3}, block}, {Buffer::unwritten("out", ElementType::u32, {3 * block.volume()}), Scalar::of(uint64_t{0})}};
+    const LaunchResult result = runLaunch(device, module, launch, {});
+    const Ran fresh = runPtx(ptx, {3, block}, {.referencePath = true});
+    CHECK(std::ranges::equal(launch.buffer("out").as<uint32_t>(), fresh.out));
+    CHECK(result.counts == fresh.result.counts);
+    CHECK(result.findings.empty());
   }
 }
 
