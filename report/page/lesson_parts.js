@@ -10,3 +10,17 @@ function deviceNote(device) {
 function lessonOpening(title, lead, lesson) {
   return [h('h1', {}, title), prose(lead, {class: 'lead'}), deviceNote(lesson.device)];
 }
+
+const sentences = (text) => text.split(/(?<=\.) /);
+
+/** A claim, and below it a list of its evidence. */
+function argument(claim, evidence) {
+  return h('div', {class: 'argument'},
+    prose(claim, {class: 'claim'}), h('ul', {}, evidence.map((item) => h('li', {}, prose(item)))));
+}
+
+/** For a verdict that opens with its claim. */
+function verdictArgument(verdict) {
+  const [claim, ...evidence] = sentences(verdict);
+  return argument(claim, evidence);
+}

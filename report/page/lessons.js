@@ -21,7 +21,10 @@ function deviceSection({device}, large) {
   const show = (row) => refill(evidence, evidenceTable(row.counts), row.whyBuildsDiffer && note(row.whyBuildsDiffer));
   const pick = (event) => show(device.rows[event.target.selectedIndex]);
   show(device.rows[0]);
-  return section('device', `On ${device.gpu}`, prose(device.verdict), large?.(device.large),
+  const profiled = device.rows.filter((row) => row.matchesMemoryCounters != null);
+  const claim = profiled.length === 0 ? 'The GPU ran these kernels, but gave no counters.'
+    : `The GPU's counters confirm ${profiled.every((row) => row.matchesMemoryCounters) ? 'the' : 'not all of the'} counts.`;
+  return section('device', `On ${device.gpu}`, argument(claim, sentences(device.verdict)), large?.(device.large),
     h('label', {class: 'controls'}, h('b', {}, 'Counts beside hardware counters'),
       h('select', {onchange: pick}, device.rows.map((row) => h('option', {}, row.name)))),
     evidence, device.aboutFma && note(device.aboutFma), method(device.about));
@@ -44,7 +47,7 @@ function meanLesson(lesson) {
     lessonOpening('The mean over an axis',
       `Every kernel here loads the same floats of a (${shape.join(', ')}) tensor. ` +
       'What differs is which lane loads which, and that decides how much memory must move.', lesson),
-    section('counts', 'Which mapping is best?', prose(verdict),
+    section('counts', 'Which mapping is best?', verdictArgument(verdict),
       card('32-byte sectors moved', bars(rows.map(sectorBar)), legend({accent: 'by loads', cool: 'by stores'})),
       table(rows, [
         ['Variant', (row) => row.name, 'text'], ['Grid', (row) => extents(row.grid)],
@@ -71,7 +74,7 @@ function blurLesson(lesson) {
   return [
     lessonOpening('A blur, and the loads that stores cause',
       'A 3 × 3 Gaussian blur of 8-bit pixels, 16 to a thread. Wider stores make it load less. Why?', lesson),
-    section('counts', 'Where the loads come from', prose(verdict),
+    section('counts', 'Where the loads come from', verdictArgument(verdict),
       card('Global loads of one thread', bars(rows.map(loadBar)), legend({accent: 'of pixels', hot: 'of weights'})),
       table(rows, [
         ['Variant', (row) => row.name, 'text'], perThread('Global loads', 'globalLoads'),

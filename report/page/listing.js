@@ -1,6 +1,7 @@
 // A kernel's source, with the cost of each line beside it. A line that ran opens to its advice, pictures and counts.
+// Those are drawn when it opens, and a long listing a stretch at a time as it comes into view.
 
-const COSTLY_SHARE = 0.25, MOST_PICTURES = 4;
+const COSTLY_SHARE = 0.25, MOST_PICTURES = 4, MOST_OPEN_LINES = 12, STRETCH_LINES = 50;
 
 const sectorsOf = (counts) => counts.globalLoadSectors + counts.globalStoreSectors;
 const globalRequestsOf = (counts) => counts.globalLoadRequests + counts.globalStoreRequests;
@@ -36,9 +37,15 @@ const LINE_COLUMNS = [
 const anchorOf = (kernel, place) =>
   `line-${kernel.sources.findIndex((source) => source.file === place.file)}-${place.line}`;
 
+/** For the anchor of each line on show, what draws its stretch. */
+const stretchDrawers = new Map();
+
 function placeLink(kernel, place) {
   const id = anchorOf(kernel, place);
-  const open = () => document.getElementById(id).setAttribute('open', '');
+  const open = () => {
+    stretchDrawers.get(id)();
+    document.getElementById(id).setAttribute('open', '');
+  };
   return h('a', {href: `#${id}`, onclick: open}, `${place.file.split('/').pop()}:${place.line}`);
 }
 
@@ -83,26 +90,70 @@ function lineCells(line, share, columns) {
   ];
 }
 
-function sourceListing(kernel, source, columns) {
-  const {result} = kernel;
-  const cost = totalCost(result);
-  const lines = new Map(result.lines.filter((line) => line.file === source.file).map((line) => [line.line, line]));
-
-  const row = ([number, text], index) => {
-    const line = lines.get(number);
-    const findings = result.findings.filter((finding) =>
-      finding.sites.some((site) => site.file === source.file && site.line === number));
-    const code = [h('span', {class: 'number'}, number), h('code', {}, highlighted(text.trimEnd()))];
-    const skip = index > 0 && number > source.lines[index - 1][0] + 1 && h('div', {class: 'skip'}, '⋯');
-    if (!line && findings.length === 0) return [skip, h('div', {class: 'row'}, code)];
-
-    const share = ratio(line?.cost ?? 0, cost);
-    const isError = findings.some((finding) => finding.severity === 'error');
-    const tone = isError ? 'faulty' : findings.length > 0 || line.advice ? 'flawed' : '';
-    const open = tone !== '' || (share >= COSTLY_SHARE && Boolean(line.accesses));
-    return [skip, h('details', {class: `line ${tone}`, id: anchorOf(kernel, {file: source.file, line: number}), open},
-      h('summary', {class: 'row'}, code, line && lineCells(line, share, columns)), linePanel(line, findings))];
+/** Gives a function that calls `work` the first time only. */
+function once(work) {
+  let isDone = false;
+  return () => {
+    if (!isDone) work();
+    isDone = true;
   };
+}
+
+/** Maps the anchor of each line that ran or has a finding to {line, findings, share, tone, open}. */
+function lineFacts(kernel) {
+  const {result} = kernel, cost = totalCost(result);
+  const facts = new Map(result.lines.map((line) =>
+    [anchorOf(kernel, line), {line, findings: [], share: ratio(line.cost, cost), tone: line.advice ? 'flawed' : ''}]));
+  for (const finding of result.findings) {
+    for (const id of distinct(finding.sites.map((site) => anchorOf(kernel, site)))) {
+      const fact = facts.get(id) ?? facts.set(id, {findings: [], share: 0}).get(id);
+      fact.findings.push(finding);
+      if (fact.tone !== 'faulty') fact.tone = finding.severity === 'error' ? 'faulty' : 'flawed';
+    }
+  }
+  const urgency = ({tone, findings, share}) => (tone === 'faulty') + (findings.length > 0) + share;
+  const notable = [...facts.values()].filter(({tone, share, line}) => tone || (share >= COSTLY_SHARE && line.accesses));
+  for (const fact of notable.sort((a, b) => urgency(b) - urgency(a)).slice(0, MOST_OPEN_LINES)) fact.open = true;
+  return facts;
+}
+
+function lineDetails(id, code, {line, findings, share, tone, open}, columns) {
+  const fill = once(() => details.append(linePanel(line, findings)));
+  // A click comes before the line opens, and `toggle` only after it.
+  const details = h('details', {class: `line ${tone}`, id, open, ontoggle: fill},
+    h('summary', {class: 'row', onclick: fill}, code, line && lineCells(line, share, columns)));
+  if (open) fill();
+  return details;
+}
+
+/** Until it is drawn a stretch is plain text, which the browser's search can find. */
+function stretch(lines, row, isFirst) {
+  const node = h('div', {class: 'stretch', style: `--lines: ${lines.length}`},
+    h('pre', {}, lines.map(({text}) => text).join('\n')));
+  const draw = once(() => {
+    watcher.disconnect();
+    refill(node, lines.map(row)).classList.add('drawn');
+  });
+  const watcher = new IntersectionObserver((changes) => changes.some((change) => change.isIntersecting) && draw(),
+    {rootMargin: '100%'});
+  watcher.observe(node);
+  for (const {id} of lines) stretchDrawers.set(id, draw);
+  if (isFirst) draw();
+  return node;
+}
+
+function sourceListing(kernel, source, facts, columns) {
+  const lines = source.lines.map(([number, text], index) => ({
+    number, text: text.trimEnd(), id: anchorOf(kernel, {file: source.file, line: number}),
+    followsGap: index > 0 && number > source.lines[index - 1][0] + 1,
+  }));
+  const row = ({number, text, id, followsGap}) => {
+    const code = [h('span', {class: 'number'}, number), h('code', {}, highlighted(text))];
+    return [followsGap && h('div', {class: 'skip'}, '⋯'),
+      facts.has(id) ? lineDetails(id, code, facts.get(id), columns) : h('div', {class: 'row'}, code)];
+  };
+  const stretches = range(Math.ceil(lines.length / STRETCH_LINES)).map((index) =>
+    stretch(lines.slice(index * STRETCH_LINES, (index + 1) * STRETCH_LINES), row, index === 0));
 
   const isGone = source.lines.every(([, text]) => text === '');
   return h('div', {class: 'listing'},
@@ -110,13 +161,14 @@ function sourceListing(kernel, source, columns) {
       h('span', {class: 'path'}, source.shown, isGone && ' (the file could not be read)'),
       h('span', {class: 'cell cost', title: 'Share of all warp instructions, sectors and wavefronts'}, 'cost'),
       columns.map((column) => h('span', {class: `cell ${column.title}`, title: column.hint}, column.title))),
-    source.lines.map(row));
+    stretches);
 }
 
 function sourceSection(kernel) {
   const columns = LINE_COLUMNS.filter((column) => kernel.result.lines.some(column.cell));
+  const facts = lineFacts(kernel);
   return h('section', {id: 'source'},
-    kernel.sources.map((source) => sourceListing(kernel, source, columns)),
+    kernel.sources.map((source) => sourceListing(kernel, source, facts, columns)),
     note('Click a line for its counts and accesses. Sectors and wavefronts are per request, and each picture is of ' +
       'the costliest one. Cost adds up warp instructions, sectors and wavefronts; it is no time.'));
 }

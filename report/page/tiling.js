@@ -2,7 +2,6 @@
 
 const kernelName = (row) => (row.kind === 'naive' ? 'naive' : `${row.kind} ${row.T}`);
 const sizeChoice = (sizes, choose) => choice('Size', sizes, sizes.at(-1), choose, (n) => `n = ${n}`);
-const paragraphs = (texts) => [texts].flat().map((text) => prose(text));
 
 const deviceRowOf = (lesson, row) =>
   lesson.device.rows.find((other) => other.n === row.n && other.kind === row.kind && other.T === row.T);
@@ -24,8 +23,15 @@ function rowEvidence(lesson, row) {
   return evidenceTable(Object.fromEntries(keys.map((key) => [key, count(key)])));
 }
 
+function deviceArgument(lesson, row, saving) {
+  const {source, gpu, verdict} = lesson.device, speed = deviceRowOf(lesson, row)?.speedVsNaive;
+  if (speed == null) return source !== 'none' && verdictArgument(verdict);
+  return argument(`On ${gpu}, 1/${saving} of the loads gives ${rounded(speed)} times the speed.`, sentences(verdict));
+}
+
 function tilingCounts(lesson) {
   const {rows, verdict, about} = lesson.counts;
+  const best = rows.at(-1), saving = rounded(1 / best.globalLoadsVsNaive);
   const sizes = distinct(rows.map((row) => row.n)), kernels = distinct(rows.map(kernelName));
   const charts = h('div'), evidence = h('div', {id: 'evidence'});
   const chosen = {n: sizes.at(-1), kernel: kernels.at(-1)};
@@ -36,13 +42,13 @@ function tilingCounts(lesson) {
     refill(evidence, rowEvidence(lesson, sized.find((row) => kernelName(row) === chosen.kernel)));
   };
   return section('counts', 'What tiling saves',
-    paragraphs(verdict),
+    argument(`Tiles of ${best.T} divide the global loads by ${saving}.`, verdict),
     h('div', {class: 'controls'}, sizeChoice(sizes, (n) => show({n}))),
     charts,
     h('div', {class: 'controls'}, h('b', {}, 'Counts beside closed forms beside hardware counters'),
       choice('Kernel', kernels, chosen.kernel, (kernel) => show({kernel}))),
     evidence,
-    lesson.device.source !== 'none' && prose(lesson.device.verdict),
+    deviceArgument(lesson, best, saving),
     method(`${about} ${lesson.device.about}`));
 }
 
@@ -72,6 +78,12 @@ function ladderChart(ladder, n) {
   return card(cublas ? 'Gflop/s, and the share of cuBLAS' : 'Gflop/s', bars(speeds));
 }
 
+function ladderArgument({rows, verdict}) {
+  const top = rows.at(-1);
+  if (top.fractionOfCublas == null) return argument(verdict[0], verdict.slice(1));
+  return argument(`The top rung, ${top.name}, reaches ${percent(top.fractionOfCublas)} of cuBLAS.`, verdict);
+}
+
 function tilingLadder({ladder}) {
   const view = h('div');
   const count = (key) => (row) => grouped(row.counts[key]?.emulated ?? row.counts[key]?.closedForm);
@@ -87,13 +99,13 @@ function tilingLadder({ladder}) {
   ]), isEmulated(n) ? null : note('This size is not emulated, so its counts are the closed forms.'));
   return section('ladder', 'The ladder to cuBLAS',
     h('div', {class: 'controls'}, sizeChoice(distinct(ladder.rows.map((row) => row.n)), show)),
-    view, paragraphs(ladder.verdict), method(ladder.about));
+    view, ladderArgument(ladder), method(ladder.about));
 }
 
 function tilingLesson(lesson) {
   return [
     lessonOpening('Tiling a matrix product', 'Threads that share their operands through shared memory load far less ' +
       'from global memory. This is how it works, how it breaks, and what it buys.', lesson),
-    tilingFilm(lesson), tilingCounts(lesson), tilingLadder(lesson),
+    tilingFilm(lesson), tilingCounts(lesson), tilingLab(lesson), tilingLadder(lesson),
   ];
 }

@@ -54,13 +54,13 @@ Browser::Browser(const std::string& program) {
     Pipe commands, replies;
     const Descriptor quiet(::open("/dev/null", O_WRONLY | O_CLOEXEC));
     // Chromium refuses its sandbox to root, as whom containers run tests. It resolves no name, so it reaches no host.
-    process_.emplace(
-        Command{{program, "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
-                 "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server",
-                 "--remote-debugging-pipe", "--user-data-dir=" + profile_.path(), "about:blank"}},
-        std::vector<Process::Redirect>{{quiet.get(), STDERR_FILENO},
-                                       {commands.readEnd.get(), commandsTarget},
-                                       {replies.writeEnd.get(), repliesTarget}});
+    process_.emplace(Command{{program, "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
+                              "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
+                              "--no-proxy-server", "--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader",
+                              "--remote-debugging-pipe", "--user-data-dir=" + profile_.path(), "about:blank"}},
+                     std::vector<Process::Redirect>{{quiet.get(), STDERR_FILENO},
+                                                    {commands.readEnd.get(), commandsTarget},
+                                                    {replies.writeEnd.get(), repliesTarget}});
     commands_ = std::move(commands.writeEnd);
     replies_ = std::move(replies.readEnd);
   }
@@ -86,8 +86,9 @@ void Browser::open(const std::string& path, int width, bool dark) {
 }
 
 std::string Browser::evaluate(const std::string& expression) {
-  const Json reply = call("Runtime.evaluate", {{"expression", expression}, {"returnByValue", true}});
-  if (reply.contains("exceptionDetails")) throw Error(reply.at("result").dump());
+  const Json reply =
+      call("Runtime.evaluate", {{"expression", expression}, {"returnByValue", true}, {"awaitPromise", true}});
+  if (reply.contains("exceptionDetails")) throw Error(reply.at("exceptionDetails").at("exception").dump());
   const Json value = reply.at("result").value("value", Json());
   return value.is_string() ? value.get<std::string>() : value.dump();
 }

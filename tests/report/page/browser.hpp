@@ -23,7 +23,7 @@ class Browser {
   /// Returns when the page has loaded in a window of that width.
   void open(const std::string& path, int width, bool dark);
 
-  /// The value of a JavaScript expression in the page, as text. Throws if it does.
+  /// The value of a JavaScript expression in the page, as text, once any promise is kept. Throws if it does.
   std::string evaluate(const std::string& expression);
 
   /// All that pages have logged, thrown or fetched since the last call, a line each.

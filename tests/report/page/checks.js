@@ -17,6 +17,10 @@ function near(text, wanted, what) {
   expect(Math.abs(numberIn(text) - wanted) <= 0.005 * Math.abs(wanted), `${what}: ${text}, not ${wanted}`);
 }
 
+async function until(holds) {
+  while (!holds()) await new Promise((resolve) => setTimeout(resolve, 5));
+}
+
 function press(group, label) {
   all(`[aria-label="${group}"] button`).find((button) => button.textContent.startsWith(label)).click();
 }
@@ -55,7 +59,9 @@ function checkLayout(dark) {
 
 function checkLine(line, result) {
   const shown = all('.line').find((each) => textOf('.number', each) === String(line.line) &&
-    line.file.endsWith(textOf('.path', each.parentNode).replace(/ \(the file.*/, '')));
+    line.file.endsWith(textOf('.path', each.closest('.listing')).replace(/ \(the file.*/, '')));
+  const wasOpen = shown.open;
+  if (!wasOpen) shown.firstChild.click();
   const tally = all('.tally span', shown).map((span) => span.textContent.split(' ')).map(([key, text]) =>
     [key, numberIn(text)]);
   same(tally, Object.entries(line.counts).filter(([, count]) => count > 0), `line ${line.line}`);
@@ -66,7 +72,7 @@ function checkLine(line, result) {
   const findings = result.findings.filter(({sites}) =>
     sites.some((site) => site.file === line.file && site.line === line.line));
   for (const said of [...(line.advice ?? []).map(({cause}) => cause), ...findings.map(({message}) => message)]) {
-    expect(shown.open && textOf('.panel', shown).includes(said), `line ${line.line} hides "${said}"`);
+    expect(wasOpen && textOf('.panel', shown).includes(said), `line ${line.line} hides "${said}"`);
   }
   (line.accesses ?? []).forEach(({space, sample}, index) => {
     const picture = all('.access', shown)[index];
@@ -94,6 +100,23 @@ function checkKernel(result) {
   for (const [index, intensity] of intensities.entries()) {
     near(all('.position')[index].textContent, intensity, 'intensity');
   }
+}
+
+/** Each line has advice. The last one costs most, and so the strip links to it. */
+async function checkLongListing(count) {
+  expect(all('.line').length <= 200 && all('.access').length <= 24, 'too much is drawn at first');
+  expect(textOf('.listing').includes(`copy ${count / 2}`), 'a search would miss a line');
+  document.querySelector('.answers a').click();
+  const last = all('.line').at(-1);
+  same([numberIn(textOf('.number', last)), last.open], [count, true], 'the linked line');
+
+  const middle = all('.stretch')[all('.stretch').length >> 1];
+  middle.scrollIntoView();
+  await until(() => all('.line', middle).length > 0);
+  const [line] = all('.line', middle);
+  same([line.open, all('.access', line).length], [false, 0], 'a closed line');
+  line.open = true;
+  await until(() => all('.sector', line).length === 32);
 }
 
 function checkProgram({kernels, findings}) {
@@ -125,7 +148,65 @@ function checkFilm({replay, grid}) {
   same(lane('tiled'), stepOf(replay.tiled.at(-2)), 'a step back');
 }
 
+/** Nothing of a verdict is lost, and it stands under a short claim. */
+function checkArgument(selector, verdict) {
+  const shown = all(`${selector} .argument p`).map((part) => part.textContent).join(' ');
+  expect(shown.includes([verdict].flat().join(' ').replaceAll('`', '')), `${selector} lacks a part of its verdict`);
+  expect(textOf(`${selector} .claim`).length < 160, `${selector} has a long claim`);
+}
+
+/** Presses the lab's button, awaits `meanwhile`, and gives the rows that stand when the lab has ended. */
+async function labRows(meanwhile) {
+  const start = document.getElementById('lab-run');
+  start.click();
+  await meanwhile?.();
+  await until(() => !start.disabled);
+  return rowsOf(document.getElementById('lab'));
+}
+
+async function checkLab(lesson) {
+  const said = () => textOf('#lab [role="status"]'), results = (rows, name) =>
+    rows.filter((row) => row.Kernel.startsWith(name)).map((row) => row.Result);
+  const rows = await labRows(), adapter = /^Done, on (.*swiftshader.*)\.$/i.exec(said())?.[1];
+  expect(adapter, said());
+  same(rows.length, 5 * lesson.settings.sizes.length, 'the rows of the lab');
+  for (const {n, kind, T, globalLoads} of lesson.counts.rows) {
+    const row = rows.find((each) => each.n === `${n}` && each.Kernel === (kind === 'naive' ? kind : `${kind} ${T}`));
+    same([row.Result, numberIn(row['Global loads'])], ['✓ right', globalLoads], `${kind} ${T} at ${n}`);
+    expect(row[`Time on ${adapter}`], 'a time is missing');
+  }
+  expect(results(rows, 'stale').some((result) => result.includes('wrong')), 'no stale kernel went wrong');
+
+  const firstRow = () => until(() => all('#lab td').length > 0);
+  const stopped = await labRows(() => firstRow().then(() => document.getElementById('lab-stop').click()));
+  expect(said().startsWith('Stopped') && stopped.length < rows.length, said());
+
+  const {GPUAdapter: {prototype: adapters}, GPUBuffer: {prototype: buffers}} = globalThis;
+  const {requestDevice} = adapters, {getMappedRange} = buffers;
+  let device;
+  adapters.requestDevice = function () {
+    device = requestDevice.call(this);
+    return device;
+  };
+  const beforeLoss = await labRows(() => firstRow().then(async () => (await device).destroy()));
+  expect(said().includes('lost') && beforeLoss.length > 0 && beforeLoss.length < rows.length, said());
+
+  buffers.getMappedRange = function () {
+    const values = new Float32Array(getMappedRange.call(this).slice(0));
+    values[77] += 0.001;
+    values[78] = NaN;
+    return values.buffer;
+  };
+  same(results(await labRows(), 'naive'),
+    lesson.settings.sizes.map((n) => `✗ 2 of ${(n * n).toLocaleString('en-US')} wrong`), 'planted errors');
+
+  navigator.gpu.requestAdapter = async () => null;
+  same([await labRows(), said().includes('no WebGPU')], [[], true], 'the lab without an adapter');
+}
+
 function checkTiling(lesson) {
+  checkArgument('#counts', lesson.counts.verdict);
+  checkArgument('#ladder', lesson.ladder.verdict);
   checkFilm(lesson.film);
   for (const row of lesson.counts.rows) {
     all('#counts [aria-label="Size"] button').find((button) => button.textContent === `n = ${row.n}`).click();
@@ -145,6 +226,7 @@ function checkTiling(lesson) {
 function checkCounters({device}) {
   const select = document.querySelector('#device select');
   same(select === null, device.source === 'none', 'the absence of counters');
+  if (select) checkArgument('#device', device.verdict);
   for (const [index, row] of select ? device.rows.entries() : []) {
     select.selectedIndex = index;
     select.dispatchEvent(new Event('change'));
@@ -153,6 +235,7 @@ function checkCounters({device}) {
 }
 
 function checkMean(lesson) {
+  checkArgument('#counts', lesson.counts.verdict);
   checkBars(document.querySelector('#counts'),
     lesson.counts.rows.map(({counts}) => counts.globalLoadSectors + counts.globalStoreSectors), 'sectors');
   same(rowsOf(document.querySelector('#counts table')).map((row) => numberIn(row['Load requests'])),
@@ -161,6 +244,7 @@ function checkMean(lesson) {
 }
 
 function checkBlur(lesson) {
+  checkArgument('#counts', lesson.counts.verdict);
   checkBars(document.querySelector('#counts'), lesson.counts.rows.map(({perThread}) => perThread.globalLoads), 'loads');
   same(rowsOf(document.querySelector('#correctness table')).length, lesson.correctness.rows.length, 'checked launches');
   checkCounters(lesson);

@@ -23,8 +23,8 @@ void checkPage(const std::string& path, const std::string& script) {
   const std::string checks = readFile(sourcePath("tests/report/page/checks.js"));
   for (const bool narrow : {false, true}) {
     browser.open(path, narrow ? 360 : 1280, narrow);
-    CHECK_NOTHROW(
-        browser.evaluate(fmt::format("{{ const dark = {}; {}\n{}; checkLayout(dark); }}", narrow, checks, script)));
+    CHECK_NOTHROW(browser.evaluate(
+        fmt::format("(async (dark) => {{ {1}\n{2}; checkLayout(dark); }})({0})", narrow, checks, script)));
     CHECK_THAT(browser.takeComplaints(), Catch::Matchers::Equals(""));
   }
 }
@@ -73,6 +73,35 @@ TEST_CASE("the page of exec has each kernel, and the host's findings") {
 TEST_CASE("the page of a lesson that no GPU has measured steps through the film") {
   if (Browser::shared() == nullptr) return skip(Need::browser);
   checkCommand("lesson tiling --sizes 20,48 --seed 5 --device off", 0, "checkTiling");
+}
+
+TEST_CASE("the lab checks and times its kernels, can be stopped, and outlives its GPU") {
+  if (Browser::shared() == nullptr) return skip(Need::browser);
+  // Only in the narrow window, since each run compiles its shaders anew.
+  checkCommand("lesson tiling --sizes 20,48 --device off", 0, "if (dark) await checkLab");
+}
+
+TEST_CASE("a listing of 5,000 lines with advice draws only what is looked at") {
+  if (Browser::shared() == nullptr) return skip(Need::browser);
+  constexpr int lines = 5000;
+  const TemporaryDirectory folder;
+  std::string source, ptx = fmt::format(R"(.version 8.0 .target sm_80 .address_size 64 .file 1 "{}"
+    .entry k(.param .u64 p) {{ .reg .b32 %r; .reg .b64 %rd<2>; .loc 1 1 0
+    ld.param.u64 %rd0, [p]; mov.u32 %r, %tid.x; mad.wide.u32 %rd1, %r, 128, %rd0;
+    )",
+                                        folder / "long.cu");
+  for (int line = 1; line <= lines; ++line) {
+    source += fmt::format("p[32 * i] = i;  // copy {}\n", line);
+    ptx += fmt::format(".loc 1 {} 0\nst.global.u32 [%rd1], %r;\n", line);
+  }
+  writeFile(folder / "long.cu", source);
+  writeFile(folder / "long.ptx", ptx + "st.global.u32 [%rd1], %r; }");
+  Command command =
+      warpcountCommand({"run", "long.ptx", "--grid", "1", "--block", "32", "i32:1024", "--html", "long.html"});
+  command.directory = folder.path();
+  command.environment = {"WARPCOUNT_CUDA_HOME=" + folder.path()};  // ptxas would take longer than all the rest.
+  REQUIRE(runProgram(command).status == 0);
+  checkPage(folder / "long.html", fmt::format("await checkLongListing({})", lines));
 }
 
 TEST_CASE("one page shows all four lessons as their files have them") {
