@@ -84,8 +84,9 @@ void checkExample(const Example& example, const fs::path& directory) {
   command.directory = directory;
   const ProgramOutput output = runProgram(command);
   const std::string printed = normalized(output.out + output.err);
-  const bool showsError = std::any_of(example.shown.begin(), example.shown.end(),
-                                      [](const std::string& line) { return line.find("error") != std::string::npos; });
+  const bool showsError = std::ranges::any_of(example.shown, [](const std::string& line) {
+    return line.find("error") != std::string::npos || line.find("FAILED") != std::string::npos;
+  });
   INFO(output.err);
   CHECK(output.status == (showsError ? 1 : 0));
   for (const std::string& line : example.shown) CHECK_THAT(printed, mentions(normalized(line)));
@@ -115,6 +116,20 @@ TEST_CASE("the manual's commands work and print what it shows") {
     }
   }
   CHECK(ran >= 10);
+}
+
+TEST_CASE("the tutorial quotes its kernels as they are") {
+  std::string kernels;
+  for (const fs::directory_entry& entry : fs::directory_iterator(sourcePath("docs/examples/tutorial"))) {
+    kernels += readFile(entry.path());
+  }
+  const std::string page = readFile(sourcePath("docs/tutorial.md")), opening = "```cuda\n";
+  size_t quoted = 0;
+  for (size_t at = 0; (at = page.find(opening, at)) != std::string::npos; ++quoted) {
+    at += opening.size();
+    CHECK_THAT(kernels, mentions(page.substr(at, page.find("```", at) - at)));
+  }
+  CHECK(quoted > 0);
 }
 
 TEST_CASE("the manual's links lead to files") {
