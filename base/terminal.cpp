@@ -28,9 +28,9 @@ size_t characterLength(std::string_view text) {
 template <int descriptor>
 void filterStream(std::FILE*& stream) {
   const auto write = [](void* /*cookie*/, const char* bytes, size_t count) -> ssize_t {
-    if (writeUnfiltered(descriptor, printable({bytes, count}))) return static_cast<ssize_t>(count);
-    if (descriptor == STDOUT_FILENO) outputError = errno;
-    return 0;
+    // A failure is told at the end, as with a buffer, so that the files of a run are still written.
+    if (!writeUnfiltered(descriptor, printable({bytes, count})) && descriptor == STDOUT_FILENO) outputError = errno;
+    return static_cast<ssize_t>(count);
   };
   std::FILE* filtered = fopencookie(nullptr, "w", {.write = write});
   if (filtered == nullptr) return;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <thread>
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -94,6 +95,13 @@ TEST_CASE("a .ptx run needs no temporary space") {
   const nlohmann::json usual = occupancy();
   folder.environment = {"TMPDIR=" + folder / "absent"};
   CHECK(occupancy() == usual);
+}
+
+TEST_CASE("a report that cannot be printed is an error") {
+  const Descriptor full(open("/dev/full", O_WRONLY | O_CLOEXEC));
+  const RunFolder folder;
+  Process process(folder.command(wordsOf("occupancy --block 32 --registers 8")), {{full.get(), 1}, {full.get(), 2}});
+  CHECK(process.wait().status == 2);
 }
 
 TEST_CASE("every reader refuses a huge file from its size, and deep JSON") {
