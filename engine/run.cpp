@@ -24,6 +24,8 @@ LaunchResult runLaunch(exec::Device& device, exec::LoadedModule& module, AnyLaun
   std::vector<exec::Analysis*> analyses = options.analyses;
   counts::Tally tally;
   if (options.counts) analyses.push_back(&tally);
+  counts::BufferTally bufferTally;
+  if (options.buffers) analyses.push_back(&bufferTally);
   checks::Checks checks;
   if (options.checks) analyses.push_back(&checks);
 
@@ -44,6 +46,7 @@ LaunchResult runLaunch(exec::Device& device, exec::LoadedModule& module, AnyLaun
                       .inexact = profile.inexact,
                       .findings = std::move(emulation.findings),
                       .printed = std::move(emulation.printed)};
+  result.buffers = bufferTally.buffers();
   if (!checks.sawEverything()) {
     result.findings.push_back(
         {.kind = FindingKind::incomplete, .severity = Severity::warning, .cause = cause::OutOfRoom{}});

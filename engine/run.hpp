@@ -28,6 +28,7 @@ struct RunOptions {
   bool checks = true;                     ///< For races and unwritten reads. Bounds are always checked.
   bool leaks = false;                     ///< Memory that is never freed is a finding.
   std::vector<exec::Analysis*> analyses;  ///< The caller's own, which watch beside those.
+  bool buffers = false;                   ///< Global accesses are also counted for each buffer.
 };
 
 /// Emulates a launch on a fresh device, in place on its buffers and symbols.

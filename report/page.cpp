@@ -26,20 +26,6 @@ std::string inertJson(const Json& data) {
   return text;
 }
 
-/// A line of the template that says {{NAME}} gives way to that asset, or to the data.
-std::string fillTemplate(std::string_view name, const Json& data) {
-  std::string page;
-  for (const std::string_view line : splitAt(findEmbedded(pageAssets(), name)->text, '\n')) {
-    if (!line.starts_with("{{")) {
-      page.append(line).append("\n");
-      continue;
-    }
-    const std::string_view part = line.substr(2, line.find('}') - 2);
-    page += part == "data" ? inertJson(data) + '\n' : std::string(findEmbedded(pageAssets(), part)->text);
-  }
-  return page;
-}
-
 std::map<std::string, std::set<uint32_t>> linesNamedBy(const engine::LaunchResult& result) {
   std::map<std::string, std::set<uint32_t>> named;
   for (const counts::LineCounts& line : result.lines) named[line.source.file].insert(line.source.line);
@@ -86,6 +72,19 @@ Json kernelsData(std::span<const engine::LaunchResult> kernels, SourceText& sour
 }
 
 }  // namespace
+
+std::string fillTemplate(std::string_view name, const Json& data) {
+  std::string page;
+  for (const std::string_view line : splitAt(findEmbedded(pageAssets(), name)->text, '\n')) {
+    if (!line.starts_with("{{")) {
+      page.append(line).append("\n");
+      continue;
+    }
+    const std::string_view part = line.substr(2, line.find('}') - 2);
+    page += part == "data" ? inertJson(data) + '\n' : std::string(findEmbedded(pageAssets(), part)->text);
+  }
+  return page;
+}
 
 std::string kernelPage(const engine::LaunchResult& result, SourceText& sources) {
   return fillTemplate("kernels.html", kernelsData({&result, 1}, sources));

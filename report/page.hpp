@@ -6,9 +6,13 @@
 #include <string>
 
 #include "engine/results/program_result.hpp"
+#include "report/result_json.hpp"
 #include "report/source_text.hpp"
 
 namespace wc::report {
+
+/// Of a file in page/. A line of it that says {{NAME}} gives way to that file, or to the data.
+std::string fillTemplate(std::string_view name, const Json& data);
 
 /// These quote the lines that ran and those around them, and nothing else of the user's files.
 std::string kernelPage(const engine::LaunchResult& result, SourceText& sources);

@@ -19,19 +19,9 @@ std::string launchesText(const engine::ProgramResult& result) {
                      kernels);
 }
 
-/// Libraries instantiate kernels with pages of template arguments. The JSON keeps them.
-std::string briefNameOf(const engine::LaunchResult& kernel) {
-  constexpr size_t longest = 80;
-  const size_t arguments = kernel.kernel.find('<');
-  const bool fits = kernel.kernel.size() <= longest || arguments == std::string::npos;
-  return fits ? kernel.kernel : kernel.kernel.substr(0, arguments) + "<...>";
-}
-
-}  // namespace
-
-std::string closingText(const engine::ProgramResult& result) {
+/// The sentences on what went wrong with the program itself.
+std::string endingText(const engine::ProgramResult& result) {
   std::string text;
-  if (result.timedEvents) text += "The program's event times are emulation times, and say nothing of a GPU's.\n";
   if (!result.missingCalls.empty()) {
     text += fmt::format("These calls are not supported, and failed: {}.\n", fmt::join(result.missingCalls, ", "));
   }
@@ -46,17 +36,39 @@ std::string closingText(const engine::ProgramResult& result) {
   return text;
 }
 
+}  // namespace
+
+std::string briefNameOf(const std::string& kernel) {
+  constexpr size_t longest = 80;
+  const size_t arguments = kernel.find('<');
+  return kernel.size() <= longest || arguments == std::string::npos ? kernel : kernel.substr(0, arguments) + "<...>";
+}
+
+std::string closingText(const engine::ProgramResult& result) {
+  const char* times = "The program's event times are emulation times, and say nothing of a GPU's.\n";
+  return (result.timedEvents ? times : "") + endingText(result);
+}
+
+std::string failuresText(const engine::ProgramResult& result, SourceText& sources) {
+  std::string text;
+  for (const engine::LaunchResult& kernel : result.kernels) {
+    const std::string failures = failuresText(kernel, sources);
+    if (!failures.empty()) text = joinSections({text, fmt::format("In {}:\n{}", briefNameOf(kernel.kernel), failures)});
+  }
+  return joinSections({text, findingsText(result.findings, sources), endingText(result)});
+}
+
 std::string programText(const engine::ProgramResult& result, SourceText& sources) {
   std::string text = launchesText(result), verdicts;
   std::vector<Finding> allowed = result.allowed;
   for (const engine::LaunchResult& kernel : result.kernels) {
-    const std::string heading = headingText(kernel).replace(0, kernel.kernel.size(), briefNameOf(kernel));
+    const std::string heading = headingText(kernel).replace(0, kernel.kernel.size(), briefNameOf(kernel.kernel));
     text = joinSections({text, heading, explanationText(kernel, sources)});
     allowed.insert(allowed.end(), kernel.allowed.begin(), kernel.allowed.end());
     // Findings come last, where a long report leaves them in view.
-    if (kernel.findings.empty()) continue;
-    verdicts = joinSections(
-        {verdicts, fmt::format("In {}:\n{}", briefNameOf(kernel), findingsText(kernel.findings, sources))});
+    if (kernel.findings.empty() && kernel.requirements.empty()) continue;
+    verdicts = joinSections({verdicts, fmt::format("In {}:\n{}{}", briefNameOf(kernel.kernel),
+                                                   findingsText(kernel.findings, sources), demandsText(kernel))});
   }
   return joinSections(
       {text, verdicts, findingsText(result.findings, sources), allowedText(allowed), closingText(result)});

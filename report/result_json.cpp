@@ -5,6 +5,8 @@
 #include "engine/arguments/names.hpp"
 #include "report/advice_wording.hpp"
 #include "report/finding_wording.hpp"
+#include "report/result_files.hpp"
+#include "report/verdict_wording.hpp"
 
 namespace wc::report {
 namespace {
@@ -109,16 +111,26 @@ void addFit(const engine::GpuFit& fit, const counts::Counts& counts, Json& json)
   if (const auto cached = fit.cached(counts)) json["roofline"]["cached"] = positionJson(*cached);
 }
 
+Json verdictJson(const engine::Verdict& verdict) {
+  return {{"condition", verdict.condition},
+          {"ok", verdict.ok},
+          {"actual", toJson(verdict.actual)},
+          {"bound", toJson(verdict.bound)},
+          {"outcome", outcomeText(verdict)}};
+}
+
 /// Keys that stand only where the user's kernel or options gave cause.
 void addOptionalKeys(const engine::LaunchResult& result, Json& json) {
   if (!result.allowed.empty()) json["allowed"] = findingsJson(result.allowed);
   if (!result.printed.empty()) json["printed"] = result.printed;
   if (!result.warnings.empty()) json["warnings"] = result.warnings;
   if (!result.expectations.empty()) json["expectations"] = listOf(result.expectations, comparisonJson);
-  for (const engine::Requirement& requirement : result.requirements) {
-    json["requirements"].push_back({{"condition", requirement.text()},
-                                    {"ok", requirement.isMetBy(result.counts)},
-                                    {"actual", requirement.actual(result.counts)}});
+  if (!result.requirements.empty()) json["requirements"] = listOf(result.requirements, verdictJson);
+  for (const counts::BufferCounts& buffer : result.buffers) {
+    Json& ofBuffer = json["buffers"][engine::demangle(buffer.name).name]["counts"];
+    for (const counts::Metric& metric : counts::metrics()) {
+      if (counts::isKeptForBuffers(metric)) ofBuffer[std::string(metric.key)] = buffer.counts.*metric.member;
+    }
   }
 }
 

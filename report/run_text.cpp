@@ -1,5 +1,6 @@
 // What a report says of a launch before and after its counts.
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include <fmt/format.h>
@@ -10,19 +11,10 @@
 #include "report/finding_wording.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
+#include "report/verdict_wording.hpp"
 
 namespace wc::report {
 namespace {
-
-std::string extentsText(const Dim3& extents) {
-  if (extents.z != 1) return fmt::format("{}x{}x{}", extents.x, extents.y, extents.z);
-  return extents.y != 1 ? fmt::format("{}x{}", extents.x, extents.y) : std::to_string(extents.x);
-}
-
-std::string secondsText(double seconds) {
-  if (seconds >= 0.9995) return fmt::format("{:.2f} s", seconds);
-  return seconds >= 0.9995e-3 ? fmt::format("{:.3g} ms", seconds * 1e3) : fmt::format("{:.3g} us", seconds * 1e6);
-}
 
 std::string deviceHeading(const cuda::Measurement& measurement) {
   std::string text = fmt::format("{}, driver {}", measurement.gpu.name, measurement.gpu.driver);
@@ -64,17 +56,6 @@ std::string outputsText(const engine::LaunchResult& result) {
   return fmt::format("Emulated outputs against the GPU's -O0 build, {}:\n{}", rule, tableText(rows, "ll"));
 }
 
-std::string demandsText(const engine::LaunchResult& result) {
-  std::vector<Row> rows;
-  rows.reserve(result.expectations.size() + result.requirements.size());
-  for (const engine::Comparison& expectation : result.expectations) rows.push_back(comparisonRow(expectation));
-  for (const engine::Requirement& requirement : result.requirements) {
-    rows.push_back({requirement.isMetBy(result.counts) ? "ok" : "FAILED",
-                    fmt::format("{}: the count is {}", requirement.text(), requirement.actual(result.counts))});
-  }
-  return tableText(rows, "ll");
-}
-
 std::string pointText(const Dim3& point) { return fmt::format("({},{},{})", point.x, point.y, point.z); }
 
 std::string findingText(const Finding& finding, SourceText& sources) {
@@ -92,6 +73,16 @@ std::string findingText(const Finding& finding, SourceText& sources) {
 }
 
 }  // namespace
+
+std::string extentsText(const Dim3& extents) {
+  if (extents.z != 1) return fmt::format("{}x{}x{}", extents.x, extents.y, extents.z);
+  return extents.y != 1 ? fmt::format("{}x{}", extents.x, extents.y) : std::to_string(extents.x);
+}
+
+std::string secondsText(double seconds) {
+  if (seconds >= 0.9995) return fmt::format("{:.2f} s", seconds);
+  return seconds >= 0.9995e-3 ? fmt::format("{:.3g} ms", seconds * 1e3) : fmt::format("{:.3g} us", seconds * 1e6);
+}
 
 std::string headingText(const engine::LaunchResult& result) {
   const Geometry& geometry = result.geometry;
@@ -132,9 +123,31 @@ std::string buffersText(const Launch& launch) {
   return tableText(rows, "lll");
 }
 
+std::string demandsText(const engine::LaunchResult& result) {
+  std::vector<Row> rows;
+  rows.reserve(result.expectations.size() + result.requirements.size());
+  for (const engine::Comparison& expectation : result.expectations) rows.push_back(comparisonRow(expectation));
+  for (const engine::Verdict& verdict : result.requirements) {
+    rows.push_back({verdict.ok ? "ok" : "FAILED", fmt::format("{}: {}", verdict.condition, outcomeText(verdict))});
+  }
+  return tableText(rows, "ll");
+}
+
 std::string verdictsText(const engine::LaunchResult& result, SourceText& sources) {
   return joinSections(
       {findingsText(result.findings, sources) + allowedText(result.allowed), outputsText(result), demandsText(result)});
+}
+
+std::string failuresText(const engine::LaunchResult& result, SourceText& sources) {
+  engine::LaunchResult failures{.inexact = result.inexact,
+                                .findings = result.findings,
+                                .device = result.device,
+                                .expectations = result.expectations,
+                                .requirements = result.requirements};
+  if (failures.device) std::erase_if(failures.device->outputs, std::mem_fn(&engine::Comparison::ok));
+  std::erase_if(failures.expectations, std::mem_fn(&engine::Comparison::ok));
+  std::erase_if(failures.requirements, std::mem_fn(&engine::Verdict::ok));
+  return verdictsText(failures, sources);
 }
 
 std::string joinSections(std::initializer_list<std::string> sections) {

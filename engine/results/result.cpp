@@ -30,6 +30,7 @@ void LaunchResult::add(const LaunchResult& other) {
   counts += other.counts;
   for (const counts::LineCounts& line : other.lines) counts::addToLine(lines, line.source, line.counts);
   for (const counts::SiteCounts& site : other.sites) addToSite(sites, site);
+  for (const counts::BufferCounts& buffer : other.buffers) counts::addToBuffer(buffers, buffer);
   inexact = inexact || other.inexact;
   checks = std::max(checks, other.checks);
   for (const std::string& warning : other.warnings) {
@@ -44,9 +45,8 @@ void LaunchResult::add(const LaunchResult& other) {
 
 bool LaunchResult::failed() const {
   const auto allOk = [](const auto& comparisons) { return std::ranges::all_of(comparisons, &Comparison::ok); };
-  const auto isMet = [&](const Requirement& requirement) { return requirement.isMetBy(counts); };
   return hasError(findings) || !allOk(expectations) || (device && !allOk(device->outputs)) ||
-         !std::ranges::all_of(requirements, isMet);
+         !std::ranges::all_of(requirements, &Verdict::ok);
 }
 
 bool LaunchResult::hasWarning() const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "counts/advice.hpp"
+#include "counts/buffer_tally.hpp"
 #include "counts/gpus/fit.hpp"
 #include "counts/tally.hpp"
 #include "cuda_backend/measurement.hpp"
@@ -14,7 +15,7 @@
 #include "emulator/exec/options.hpp"
 #include "emulator/launch/finding.hpp"
 #include "engine/arrays/comparison.hpp"
-#include "engine/results/requirement.hpp"
+#include "engine/results/verdict.hpp"
 
 namespace wc::engine {
 
@@ -70,7 +71,8 @@ struct LaunchResult {
 
   std::vector<std::string> warnings;     ///< About the arguments.
   std::vector<Comparison> expectations;  ///< Buffers against the user's references.
-  std::vector<Requirement> requirements;
+  std::vector<Verdict> requirements;
+  std::vector<counts::BufferCounts> buffers;  ///< In order of name, if they were asked for.
 
   /// Whether there is an error finding, or an output, expectation or requirement that is wrong.
   bool failed() const;

@@ -15,13 +15,6 @@
 namespace wc::engine {
 namespace {
 
-bool isFileOf(std::string_view named, std::string_view path) {
-  while (named.starts_with("./")) named.remove_prefix(2);
-  const bool isTail =
-      path.size() > named.size() && path.ends_with(named) && path[path.size() - named.size() - 1] == '/';
-  return isTail || named == path || resolvedPath(std::string(named)) == resolvedPath(std::string(path));
-}
-
 /// A `#` inside a word is part of a file's name.
 std::string_view withoutComment(std::string_view line) {
   constexpr std::string_view blanks = " \t\r";
@@ -33,6 +26,13 @@ std::string_view withoutComment(std::string_view line) {
 }
 
 }  // namespace
+
+bool isFileOf(std::string_view named, std::string_view path) {
+  while (named.starts_with("./")) named.remove_prefix(2);
+  const bool isTail =
+      path.size() > named.size() && path.ends_with(named) && path[path.size() - named.size() - 1] == '/';
+  return isTail || named == path || resolvedPath(std::string(named)) == resolvedPath(std::string(path));
+}
 
 Waiver Waiver::parse(std::string_view text) {
   const size_t at = text.find('@');

@@ -11,6 +11,9 @@
 
 namespace wc::engine {
 
+/// Whether the user means that file: by its path, or by the end of it in whole parts.
+bool isFileOf(std::string_view named, std::string_view path);
+
 struct Waiver {
   FindingKind kind{};
   std::string file;   ///< The end of a path, in whole parts. Empty for any.

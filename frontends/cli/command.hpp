@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,6 +30,8 @@ struct Option {
   bool repeatable() const { return times == anyNumber || times == onceOrMore; }
 };
 
+struct CommonRequest;
+
 /// The functions usually share the command's settings through a captured shared_ptr.
 struct Command {
   std::string name;
@@ -38,13 +41,19 @@ struct Command {
   /// If set, receives the words after the first `--`, unparsed.
   std::function<void(std::vector<std::string>)> takeRest;
   std::function<int()> run;
+  std::shared_ptr<CommonRequest> request;  ///< Those settings, for a command that takes --let.
 };
 
 Command lessonCommand();
 Command runCommand();
 Command compareCommand();
 Command execCommand();
+Command fitCommand();
+Command diffCommand();
 Command occupancyCommand();
+
+/// "0.1.0"
+std::string programVersion();
 
 /// Hands the words to the options of the command that they name, and returns that command; or prints the help or the
 /// version that they ask for, and returns null. Throws InputError.

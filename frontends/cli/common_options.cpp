@@ -70,6 +70,7 @@ std::vector<std::string> CommonRequest::reportFiles() const {
   std::vector<std::string> paths;
   if (json && !isStandardOutput(json)) paths.push_back(*json);
   if (html) paths.push_back(*html);
+  if (demands.sarif) paths.push_back(*demands.sarif);
   return paths;
 }
 
@@ -80,6 +81,7 @@ void CommonRequest::useGpu(const counts::GpuModel& model) {
 }
 
 void addCommonOptions(std::vector<Option>& options, CommonRequest& request) {
+  addDemandOptions(options, request);
   exec::EmulationOptions& emulation = request.run.emulation;
   Option gpu = gpuOption(request.gpu);
   gpu.take = [&](const std::string& text) {

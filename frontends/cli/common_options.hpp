@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,8 +14,12 @@
 #include "engine/results/waiver.hpp"
 #include "engine/run.hpp"
 #include "frontends/cli/command.hpp"
+#include "frontends/cli/demands.hpp"
 
 namespace wc::cli {
+
+/// By the file and the words that it was compiled with.
+using LoadedFiles = std::map<std::string, engine::LoadedFile>;
 
 /// What `run`, `compare` and `exec` all ask for.
 struct CommonRequest {
@@ -25,6 +30,8 @@ struct CommonRequest {
   cuda::CompileOptions compile;
   engine::RunOptions run;
   std::vector<engine::Waiver> waivers;
+  Demands demands;
+  std::shared_ptr<LoadedFiles> loadedFiles;  ///< Shared by the runs of one --let.
 
   /// Also for its limits, and as what source is compiled for.
   void useGpu(const counts::GpuModel& model);

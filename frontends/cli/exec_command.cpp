@@ -1,4 +1,5 @@
 // `warpcount exec`: a whole CUDA program, unchanged, with its kernels in the emulator.
+#include <algorithm>
 #include <cstdio>
 #include <memory>
 #include <utility>
@@ -12,7 +13,6 @@
 #include "frontends/cli/common_options.hpp"
 #include "frontends/cli/exec/session.hpp"
 #include "report/page.hpp"
-#include "report/result_json.hpp"
 #include "report/text.hpp"
 
 namespace wc::cli {
@@ -38,21 +38,25 @@ void writeProgramReports(const ExecRequest& request, const engine::ProgramResult
   if (!result.interruptedKernel.empty() && isatty(STDERR_FILENO) != 0) std::fputc('\n', stderr);
   // A program that could not start its first kernel needs only the reason.
   if (result.cannotRun.empty() || result.launches > 0 || !result.findings.empty()) {
-    std::fputs(report::programText(result, sources).c_str(), stderr);
+    const bool quiet = request.demands.quiet;
+    const std::string text = quiet ? report::failuresText(result, sources) : report::programText(result, sources);
+    std::fputs(underLets(request.demands, text).c_str(), stderr);
   }
 
-  if (request.json)
-    writeFile(isStandardOutput(request.json) ? "/dev/stdout" : *request.json, report::jsonTextOf(result));
+  publish(request, result);
   if (request.html) writeFile(*request.html, report::programPage(result, sources));
 }
 
 int execProgram(const ExecRequest& request) {
   checkOutputs(request.reportFiles(), request.files);
 
-  const engine::ProgramResult result = watchProgram(request);
+  engine::ProgramResult result = watchProgram(request);
+  const std::string refusal = judge(request.demands, result.kernels);
   writeProgramReports(request, result);
   if (!result.cannotRun.empty()) throw InputError(result.cannotRun);
   if (result.exit.status != 0) return result.exit.status;
+  if (!refusal.empty()) throw InputError(refusal);
+  if (std::ranges::any_of(result.kernels, &engine::LaunchResult::failed)) return failed;
   if (result.hasFinding(Severity::error) || (request.strict && result.hasFinding(Severity::warning))) return failed;
   return result.missingCalls.empty() ? fine : missing;
 }
@@ -67,7 +71,8 @@ Command execCommand() {
                        "warpcount exec ./train --kernel 'attention*' --launches 0:4 --json counts.json"},
           .options = execOptionsOf(*request),
           .takeRest = [request](std::vector<std::string> words) { request->arguments = std::move(words); },
-          .run = [request] { return execProgram(*request); }};
+          .run = [request] { return execProgram(*request); },
+          .request = request};
 }
 
 }  // namespace wc::cli

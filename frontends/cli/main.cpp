@@ -8,6 +8,7 @@
 #include "base/errors.hpp"
 #include "base/terminal.hpp"
 #include "frontends/cli/command.hpp"
+#include "frontends/cli/sweep.hpp"
 
 namespace {
 
@@ -22,8 +23,13 @@ int main(int argc, char** argv) {
   namespace cli = wc::cli;
   wc::filterStandardStreams();
   try {
-    const std::vector<cli::Command> commands = {cli::lessonCommand(), cli::runCommand(), cli::compareCommand(),
-                                                cli::execCommand(), cli::occupancyCommand()};
+    const std::vector<cli::Command> commands = {cli::lessonCommand(),
+                                                cli::withLets(cli::runCommand),
+                                                cli::withLets(cli::compareCommand),
+                                                cli::withLets(cli::execCommand),
+                                                cli::fitCommand(),
+                                                cli::diffCommand(),
+                                                cli::occupancyCommand()};
     const cli::Command* command = cli::parseCommandLine(commands, {argv + 1, argv + argc});
     const int status = command != nullptr ? command->run() : cli::fine;
     if (const int error = wc::flushStandardOutput()) {

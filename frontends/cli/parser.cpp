@@ -84,6 +84,8 @@ const Command* commandNamedFirst(std::span<const Command> commands, const std::v
 
 }  // namespace
 
+std::string programVersion() { return WARPCOUNT_VERSION; }
+
 const Command* parseCommandLine(std::span<const Command> commands, std::vector<std::string> words) {
   const Command* chosen = commandNamedFirst(commands, words);
   const auto dashes = std::ranges::find(words, "--");

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "base/errors.hpp"
@@ -23,7 +24,6 @@
 #include "frontends/cli/present_gpu.hpp"
 #include "frontends/cli/run_request.hpp"
 #include "report/page.hpp"
-#include "report/result_json.hpp"
 #include "report/text.hpp"
 
 namespace wc::cli {
@@ -53,11 +53,20 @@ class KernelRun {
     Buffer expected;
   };
 
-  void prepare() {
-    engine::LoadedFile file = engine::loadFile(request_.file, request_.compile);
-    printTo(stderr, file.compilerWarnings);
-    module_ = std::move(file.module);
+  void load() {
+    const cuda::CompileOptions& compile = request_.compile;
+    engine::LoadedFile& file = (*request_.loadedFiles)[fmt::format(
+        "{}",
+        std::tie(request_.file, compile.definitions, compile.includeDirectories, compile.flags, compile.architecture))];
+    if (!file.module) {
+      file = engine::loadFile(request_.file, compile);
+      printTo(stderr, file.compilerWarnings);
+    }
+    module_ = file.module;
+  }
 
+  void prepare() {
+    load();
     launch_.geometry = request_.geometry;
     engine::LaunchBuilder builder(*module_, engine::findKernel(*module_, request_.kernel), request_.seed, launch_);
     builder.addArguments(request_.arguments);
@@ -130,25 +139,31 @@ class KernelRun {
 
   int finish() {
     if (ranToItsEnd()) {
-      judge();
+      compareExpectations();
     } else if (!saves_.empty()) {
       printTo(stderr, "warpcount: the kernel did not finish, so no buffer was saved\n");
     }
-    if (!interrupted) fitToModel();
+    const bool wantsOnlyCounts = request_.takeCounts && request_.demands.requirements.empty();
+    if (!interrupted && !wantsOnlyCounts) fitToModel();
+    const std::string refusal = ranToItsEnd() ? judge(request_.demands, {&result_, 1}) : "";
     report::SourceText sources;
     sources.add(module_->source.name, module_->source.text);
     print(sources);
+    if (request_.takeCounts) {
+      if (ranToItsEnd()) request_.takeCounts(result_);
+    } else if (!interrupted || request_.wantsJsonAlone()) {
+      publish(request_, result_);
+    }
     if (interrupted) exitInterrupted();
-    if (request_.json && !request_.wantsJsonAlone()) writeFile(*request_.json, report::jsonTextOf(result_));
     if (request_.html) writeFile(*request_.html, report::kernelPage(result_, sources));
     if (ranToItsEnd()) {
       for (const BufferFile& save : saves_) engine::saveNpy(save.path, launch_.buffer(save.name));
     }
+    if (!refusal.empty()) throw InputError(refusal);
     return result_.failed() || (request_.strict && result_.hasWarning()) ? failed : fine;
   }
 
-  void judge() {
-    result_.requirements = request_.requirements;
+  void compareExpectations() {
     for (const BufferFile& file : expectations_) {
       result_.expectations.push_back(
           engine::compareBuffers(launch_.buffer(file.name), file.expected, request_.tolerance.over({})));
@@ -157,12 +172,12 @@ class KernelRun {
   }
 
   void print(report::SourceText& sources) const {
-    const std::string verdicts = report::verdictsText(result_, sources);
-    if (request_.wantsJsonAlone()) {
-      printTo(stdout, report::jsonTextOf(result_));
-      if (result_.failed() || !result_.findings.empty()) printTo(stderr, verdicts);
-      return;
+    if (request_.wantsJsonAlone() || request_.demands.quiet) {
+      const std::string failures = underLets(request_.demands, report::failuresText(result_, sources));
+      return printTo(request_.wantsJsonAlone() ? stderr : stdout, failures);
     }
+    const std::string verdicts = report::verdictsText(result_, sources);
+    printTo(stdout, letsHeading(request_.demands));
     if (const std::string& printed = result_.printed; !printed.empty()) {
       writeUnfiltered(STDOUT_FILENO, printed + (printed.ends_with('\n') ? "\n" : "\n\n"));
     }
@@ -186,6 +201,7 @@ Command withRunOptions(Command command, bool comparesWithGpu) {
     if (request->comparesWithGpu) aimAtPresentGpu(*request);
     return KernelRun(*request).run();
   };
+  command.request = request;
   return command;
 }
 

@@ -44,9 +44,7 @@ std::vector<Option> optionsOf(RunRequest& request) {
       assignmentOption("--expect", "NAME=FILE.npy", "Fail unless a buffer ends up as in this file",
                        request.expectations),
       {"--rtol", "R", "Relative tolerance of outputs", into(request.tolerance.rtol, parseNonNegative)},
-      {"--atol", "A", "Absolute tolerance of outputs", into(request.tolerance.atol, parseNonNegative)},
-      {"--require", "CONDITION", "Fail unless a count meets this, as in 'globalLoads<=4096'",
-       onto(request.requirements, engine::Requirement::parse), Option::anyNumber}};
+      {"--atol", "A", "Absolute tolerance of outputs", into(request.tolerance.atol, parseNonNegative)}};
   addCommonOptions(options, request);
   options.push_back(
       {"--dump-ir", "", "Print the kernel's operations after each pass, to stderr", [&](const std::string& /*flag*/) {

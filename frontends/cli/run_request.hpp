@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "engine/arrays/comparison.hpp"
-#include "engine/results/requirement.hpp"
 #include "frontends/cli/command.hpp"
 #include "frontends/cli/common_options.hpp"
 
@@ -25,7 +24,8 @@ struct RunRequest : CommonRequest {
   uint32_t seed = 1;
   std::vector<Assignment> symbols, saves, expectations;
   engine::ToleranceChoice tolerance;
-  std::vector<engine::Requirement> requirements;
+  /// If set, it takes the result of a kernel that ran to its end, and no JSON is written.
+  std::function<void(const engine::LaunchResult&)> takeCounts;
 
   bool wantsJsonAlone() const { return isStandardOutput(json); }
 };

@@ -55,7 +55,7 @@ function comparisonRow(comparison) {
 function checksSection({device, expectations = [], requirements = []}) {
   const rows = [
     ...[...(device.outputs ?? []), ...expectations].map(comparisonRow),
-    ...requirements.map(({ok, condition, actual}) => ({ok, demand: condition, outcome: `the count is ${actual}`})),
+    ...requirements.map(({ok, condition, outcome}) => ({ok, demand: condition, outcome})),
   ];
   return rows.length > 0 && h('section', {id: 'checks'}, table(rows, [
     ['Result', (row) => tick(row.ok, 'ok', 'failed'), 'key'],

@@ -2,7 +2,6 @@
 
 #include "engine/arguments/syntax.hpp"
 #include "engine/arrays/comparison.hpp"
-#include "engine/results/requirement.hpp"
 #include "tests/support/catch.hpp"
 
 namespace wc::test {
@@ -32,19 +31,6 @@ TEST_CASE("buffers are compared by their bits or within a tolerance") {
     CAPTURE(each.actual, each.reference);
     const Buffer actual = makeBuffer("a", each.actual, random), reference = makeBuffer("a", each.reference, random);
     CHECK(compareBuffers(actual, reference, each.tolerance).ok() == each.ok);
-  }
-}
-
-TEST_CASE("a requirement holds on the right side of its bound") {
-  std::string table;
-  for (const std::string relation : {"<", "<=", "==", "=", "!=", ">=", ">"}) {
-    const Requirement requirement = Requirement::parse("fma " + relation + " 1,000");
-    for (const uint64_t count : {999, 1000, 1001}) table += requirement.isMetBy({.fma = count}) ? 'y' : 'n';
-    table += ' ';
-  }
-  CHECK(table == "ynn yyn nyn nyn yny nyy nny ");
-  for (const char* bad : {"fma", "fma<=", "fma<=-1", "fma=>1", "fma<1.5"}) {
-    CHECK_THROWS_WITH(Requirement::parse(bad), mentions("as in 'globalLoads<=4096'"));
   }
 }
 

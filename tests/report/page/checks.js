@@ -48,6 +48,17 @@ function checkBars(root, wanted, what) {
   for (const [index, figure] of wanted.entries()) near(shown[index], figure, what);
 }
 
+function checkDiff({kernels: [kernel]}) {
+  const [remarks, figures, lines] = all('table').map(rowsOf);
+  expect(kernel.gone.length > 0 && kernel.lines.length > 0, 'nothing changed');
+  same(remarks.length, kernel.gone.length + kernel.new.length, 'the remarks');
+  for (const [key, {before, after}] of Object.entries(kernel.counts).filter(([name]) => !name.includes('.'))) {
+    const row = figures.find((each) => each[''] === key);
+    same([numberIn(row.Before), numberIn(row.After)], [before, after], key);
+  }
+  same(lines.map((row) => row.Source), kernel.lines.map((line) => line.after.text), 'the lines');
+}
+
 function checkLayout(dark) {
   const {scrollWidth, clientWidth} = document.documentElement;
   expect(scrollWidth <= clientWidth, `the page is ${scrollWidth} wide in a window of ${clientWidth}`);

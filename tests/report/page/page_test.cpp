@@ -70,6 +70,14 @@ TEST_CASE("the page of exec has each kernel, and the host's findings") {
                "same(all('#program .bad').length, 1, 'the free'); checkProgram");
 }
 
+TEST_CASE("the page of diff shows the counts and lines of its JSON") {
+  if (Browser::shared() == nullptr) return skip(Need::browser);
+  const TemporaryDirectory folder;
+  runWarpcount({"run", sourcePath("tests/promises/0.1.0/kernels.ptx"), "--kernel", "clash", "--grid", "4", "--block",
+                "32", "f32:1024:1", "--no-checks", "--json", folder / "after.json"});
+  checkCommand("diff tests/promises/0.1.0/result.json " + folder / "after.json", 0, "checkDiff");
+}
+
 TEST_CASE("the page of a lesson that no GPU has measured steps through the film") {
   if (Browser::shared() == nullptr) return skip(Need::browser);
   checkCommand("lesson tiling --sizes 20,48 --seed 5 --device off", 0, "checkTiling");

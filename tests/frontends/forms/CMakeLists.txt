@@ -1,0 +1,5 @@
+warpcount_add_tests(forms FOLDERS . USES warpcount_report)
+add_dependencies(forms_tests warpcount_cli)
+if(TARGET warpcount_runtime)
+  target_compile_definitions(forms_tests PRIVATE FORMS_HAVE_RUNTIME)
+endif()
