@@ -10,14 +10,6 @@
 
 namespace warpcount::detail {
 
-struct ArgumentData {
-  Use use;
-  View view;       ///< Its memory is the caller's, and may be touched only if `isOutput()`.
-  wc::Bytes copy;  ///< The elements, otherwise.
-
-  bool isOutput() const { return use == Use::output || use == Use::inOut; }
-};
-
 namespace {
 
 size_t packedSize(const View& view) { return view.rows * view.columns * view.elementBytes; }
@@ -43,10 +35,6 @@ wc::Bytes packed(const View& view) {
   return bytes;
 }
 
-void unpack(const wc::Bytes& bytes, const View& view) {
-  forEachRun(view, [&](std::byte* to, size_t offset, size_t size) { std::memcpy(to, &bytes[offset], size); });
-}
-
 /// Empty for elements that are not numbers.
 std::optional<wc::ElementType> elementTypeIn(const View& view) {
   if (view.element == Element::other) return std::nullopt;
@@ -56,7 +44,7 @@ std::optional<wc::ElementType> elementTypeIn(const View& view) {
 
 wc::engine::HostData hostDataOf(const Argument& argument) {
   using Kind = wc::engine::HostData::Kind;
-  const auto& [use, view, copy] = Access::dataOf(argument);
+  const auto& [use, view, copy, allocation] = Access::dataOf(argument);
   const std::optional<wc::ElementType> type = elementTypeIn(view);
   wc::Buffer buffer{.type = type.value_or(wc::ElementType::u8),
                     .shape = {view.columns},
@@ -67,8 +55,9 @@ wc::engine::HostData hostDataOf(const Argument& argument) {
 
   if (view.rows != 1) buffer.shape.insert(buffer.shape.begin(), view.rows);
   if (!type) buffer.shape.push_back(view.elementBytes);
-  if (use != Use::input) buffer.bytes = use == Use::inOut ? packed(view) : wc::Bytes(packedSize(view));
-  return {type ? Kind::arrayOfNumbers : Kind::arrayOfBytes, std::move(buffer), use == Use::input ? nullptr : view.data};
+  const bool isOutput = use == Use::output || use == Use::inOut;
+  if (isOutput) buffer.bytes = use == Use::inOut ? packed(view) : wc::Bytes(packedSize(view));
+  return {type ? Kind::arrayOfNumbers : Kind::arrayOfBytes, std::move(buffer), isOutput ? view.data : nullptr};
 }
 
 uint32_t narrowed(std::string_view what, std::integral auto value) {
@@ -82,7 +71,11 @@ wc::Dim3 extentsOf(std::string_view what, const Dim3& extents) {
 
 }  // namespace
 
-wc::Launch bindLaunch(const wc::ptx::Module& module, const Launch& launch) {
+void unpack(std::span<const std::byte> bytes, const View& view) {
+  forEachRun(view, [&](std::byte* to, size_t offset, size_t size) { std::memcpy(to, &bytes[offset], size); });
+}
+
+wc::Launch bindLaunch(const wc::ptx::Module& module, const Launch& launch, const DeviceState* device) {
   wc::Launch bound;
   wc::engine::LaunchBuilder builder(module, wc::engine::findKernel(module, launch.kernel, "Launch::kernel"), 0, bound);
   bound.geometry = {extentsOf("a grid's extent", launch.grid), extentsOf("a block's extent", launch.block),
@@ -91,7 +84,21 @@ wc::Launch bindLaunch(const wc::ptx::Module& module, const Launch& launch) {
   arguments.reserve(launch.arguments.size());
   for (const Argument& argument : launch.arguments) arguments.push_back(hostDataOf(argument));
   builder.addArguments(std::move(arguments));
-  for (const auto& [name, argument] : launch.variables) builder.setSymbol(name, hostDataOf(argument));
+  // The binder has held a device's buffer to its parameter's type, as if it were an empty one.
+  for (size_t index = 0; index < launch.arguments.size(); ++index) {
+    const Allocation* allocation = Access::dataOf(launch.arguments[index]).allocation.get();
+    if (allocation == nullptr) continue;
+    if (allocation->device.get() != device) {
+      throw wc::InputError(
+          fmt::format("argument {} is a Device::Buffer, which only its own device can launch with", index + 1));
+    }
+    bound.arguments[index] = wc::Scalar::of(allocation->address);
+  }
+  for (const auto& [name, argument] : launch.variables) {
+    if (Access::dataOf(argument).allocation)
+      throw wc::InputError(fmt::format("variable '{}' cannot take a Device::Buffer", name));
+    builder.setSymbol(name, hostDataOf(argument));
+  }
   return bound;
 }
 

@@ -7,6 +7,7 @@
 
 #include "counts/closed_forms.hpp"
 #include "counts/counts.hpp"
+#include "engine/results/waiver.hpp"
 
 namespace warpcount {
 namespace {
@@ -23,6 +24,13 @@ ClosedForm publicForm(const wc::counts::ClosedForm& form) {
 
 Result::operator bool() const {
   return std::ranges::none_of(findings, [](const Finding& finding) { return finding.isError; });
+}
+
+Counts Result::at(const std::string& file, uint32_t line) const {
+  for (const LineCounts& ran : lines) {
+    if (ran.line == line && wc::engine::isFileOf(file, ran.file)) return ran.counts;
+  }
+  throw InputError("no instruction of " + file + ':' + std::to_string(line) + " ran");
 }
 
 std::ostream& operator<<(std::ostream& out, const Counts& counts) {
@@ -42,6 +50,10 @@ std::ostream& operator<<(std::ostream& out, const Finding& finding) {
     out << " [line " << site.line << ", block " << site.block << ", thread " << site.thread << ']';
   }
   return out;
+}
+
+std::ostream& operator<<(std::ostream& out, const LineAdvice& advice) {
+  return out << advice.file << ':' << advice.line << ": advice: " << advice.cause << ' ' << advice.cure;
 }
 
 std::ostream& operator<<(std::ostream& out, const Result& result) {

@@ -46,7 +46,7 @@ class GpuError : public Error {
   using Error::Error;
 };
 
-/// One argument of a kernel: a number, nullptr, or what input, output, inOut or byValue returns.
+/// One argument of a kernel: a number, nullptr, a Device::Buffer, or what input, output, inOut or byValue returns.
 class Argument {
  public:
   /// A number, bool or enum. It takes the type of its parameter, and the launch throws if it does not fit.
@@ -59,6 +59,7 @@ class Argument {
  private:
   friend detail::Access;
   Argument(detail::Use use, const detail::View& view);
+  explicit Argument(std::shared_ptr<const detail::ArgumentData> data) : data_(std::move(data)) {}
   std::shared_ptr<const detail::ArgumentData> data_;
 };
 
@@ -167,20 +168,58 @@ struct Finding {
   std::vector<Site> sites;  ///< One for a fault, both parties for a race.
 };
 
+/// What one line of the source did.
+struct LineCounts {
+  std::string file;   ///< The source file, or the PTX if that has no line information.
+  uint32_t line = 0;  ///< From 1.
+  Counts counts;      ///< `workgroups` belongs to no line.
+};
+
+/// A line that is slower than it need be.
+struct LineAdvice {
+  std::string kind;  ///< As in the program's JSON: "uncoalesced", "bank-conflict", "divergence"...
+  std::string file;
+  uint32_t line = 0;
+  std::string cause, cure;  ///< For people. Their wording may change.
+};
+
+/// How many of the launch's blocks one SM of the GPU model holds at once.
+struct SmOccupancy {
+  std::optional<uint32_t> registers;  ///< For each thread. Only ptxas knows; without it the rest are upper bounds.
+  uint32_t spilledBytes = 0;          ///< Of registers that each thread stores to local memory.
+  uint64_t sharedBytes = 0;           ///< For each block, static and dynamic.
+  uint32_t blocksPerSm = 0, warpsPerSm = 0;
+  double fraction = 0;    ///< Of the warps that an SM can hold.
+  std::string limitedBy;  ///< As in the program's JSON: "warps", "registers", "sharedMemory"...
+};
+
 /// What came of an emulated launch. The outputs are in the caller's own buffers.
 struct Result {
-  Counts counts;                  ///< Of the whole launch, or as far as it got before an error stopped it.
-  std::vector<Finding> findings;  ///< Errors first. Repeats are folded.
-  std::string printed;            ///< What the kernel's printf wrote.
+  Counts counts;                    ///< Of the whole launch, or as far as it got before an error stopped it.
+  std::vector<Finding> findings;    ///< Errors first. Repeats are folded.
+  std::string printed;              ///< What the kernel's printf wrote.
+  std::vector<LineCounts> lines{};  ///< Those that ran, in order of file and line.
+  std::vector<LineAdvice> advice{};
+  SmOccupancy occupancy{};
+
+  /// The counts of a line, in a file that may be named by the end of its path. Throws InputError if none of it ran.
+  Counts at(const std::string& file, uint32_t line) const;
 
   /// Whether no finding is an error. `REQUIRE(result)` therefore fails for a faulty kernel, and shows why.
   explicit operator bool() const;
+  /// The same for GoogleTest's `ASSERT_TRUE(result)`.
+  template <detail::Assertion Assertion>
+  operator Assertion() const {
+    return Assertion(static_cast<bool>(*this)) << *this;
+  }
 };
 
 /// Writes each count that is not 0, by name.
 std::ostream& operator<<(std::ostream& out, const Counts& counts);
 /// Writes a finding as compilers write errors.
 std::ostream& operator<<(std::ostream& out, const Finding& finding);
+/// Writes advice likewise.
+std::ostream& operator<<(std::ostream& out, const LineAdvice& advice);
 /// Writes the findings, one to a line.
 std::ostream& operator<<(std::ostream& out, const Result& result);
 
@@ -204,11 +243,23 @@ struct CompileOptions {
   std::vector<std::string> flags{};               ///< Anything else, one argument each.
 };
 
+/// The order of a block's warps between barriers. A correct kernel's outputs do not depend on it.
+enum class WarpSchedule {
+  lockstep,  ///< All together.
+  forward,   ///< One at a time, lowest first.
+  reverse,   ///< One at a time, highest first.
+  random,    ///< One at a time, in an order drawn from `scheduleSeed`.
+  stale,     ///< Together, but a store to shared memory lands only at the next barrier.
+};
+
 /// How to emulate.
 struct EmulateOptions {
   uint32_t threads = 0;                    ///< CPU workers, or 0 for every core. Counts do not depend on it.
   bool checks = true;                      ///< Whether to look for races and unwritten reads. Bounds are always held.
   std::optional<double> timeoutSeconds{};  ///< After so long the kernel stops, with a "timeout" finding.
+  std::string gpu = "h100";  ///< The model whose limits and occupancy apply: a built-in name, or a JSON file.
+  WarpSchedule schedule = WarpSchedule::lockstep;
+  uint64_t scheduleSeed = 0;
 };
 
 /// The kernels of one file. It never changes, and copies are cheap.
@@ -217,7 +268,7 @@ class Module {
   /// Reads a .ptx file, or compiles a .cu file with nvcc. Throws InputError, or MissingError without nvcc.
   explicit Module(const std::string& path, const CompileOptions& options = {});
 
-  /// Runs the launch on the CPU, with an H100's limits and fresh memory. Throws InputError.
+  /// Runs the launch on the CPU, with fresh memory. Throws InputError.
   Result emulate(const Launch& launch, const EmulateOptions& options = {}) const;
 
   /// Runs it on the first GPU that CUDA_VISIBLE_DEVICES leaves, and times it. Outputs are those of one launch. Calls
@@ -225,7 +276,58 @@ class Module {
   Measurement measure(const Launch& launch) const;
 
  private:
+  friend class Device;
   std::shared_ptr<const detail::Loaded> loaded_;
+};
+
+/// An emulated GPU whose buffers, and whose modules' variables, last from launch to launch. So does what it knows of
+/// them: reading what no earlier launch wrote is a finding. Copies are the same device, and calls on it take turns.
+class Device {
+ public:
+  /// Memory on a device, which a launch there takes as an argument, more than once if need be. Copies are the same
+  /// memory, which is freed with the last of them.
+  class Buffer {
+   public:
+    operator Argument() const;
+
+    /// Copies all of it to `data`, which must have as many elements of the same type. Throws InputError.
+    template <detail::Writable Data>
+    void read(Data&& data, Order order = Order::rowMajor) const {
+      copy(output(std::forward<Data>(data), order));
+    }
+    /// The other way.
+    template <class Data>
+    void write(const Data& data, Order order = Order::rowMajor) const {
+      copy(input(data, order));
+    }
+
+   private:
+    friend Device;
+    explicit Buffer(std::shared_ptr<const detail::Allocation> allocation) : allocation_(std::move(allocation)) {}
+    void copy(const Argument& data) const;
+    std::shared_ptr<const detail::Allocation> allocation_;
+  };
+
+  Device();
+
+  /// A buffer that nothing has written. Messages call it `name`, or else buffer1, buffer2 and so on.
+  template <class T>
+  Buffer allocate(size_t count, const std::string& name = {}) {
+    return allocate(detail::viewOfElements(static_cast<const T*>(nullptr), count), name);
+  }
+  /// A buffer with a copy of what `input` would take.
+  template <class Data>
+  Buffer upload(const Data& data, const std::string& name = {}, Order order = Order::rowMajor) {
+    return place(input(data, order), name);
+  }
+
+  /// As Module::emulate. A kernel that is stopped leaves in the buffers what it had written.
+  Result emulate(const Module& module, const Launch& launch, const EmulateOptions& options = {});
+
+ private:
+  Buffer allocate(const detail::View& shape, const std::string& name);
+  Buffer place(const Argument& data, const std::string& name);
+  std::shared_ptr<detail::DeviceState> state_;
 };
 
 /// What a kind of kernel must count, worked out on paper. Each member is to equal its namesake in Counts.

@@ -5,13 +5,16 @@
 #include <cstddef>
 #include <iterator>
 #include <type_traits>
+#include <utility>
 
 namespace warpcount::detail {
 
 struct Loaded;
 struct ArgumentData;
+struct DeviceState;
+struct Allocation;
 
-enum class Use { number, bytes, input, output, inOut };
+enum class Use { number, bytes, input, output, inOut, onDevice };
 enum class Element { signedInteger, unsignedInteger, floating, other };
 
 /// Elements in the order in which the kernel sees them: row by row. Strides are in elements.
@@ -23,11 +26,21 @@ struct View {
   ptrdiff_t rowStride = 0, columnStride = 0;
 };
 
+/// GoogleTest's AssertionResult, likewise known by a member.
+template <class T>
+concept Assertion = requires(const T& assertion) {
+  assertion.failure_message();
+};
+
 /// The way to an Argument's private parts.
 struct Access {
   template <class Argument>
   static Argument make(Use use, const View& view) {
     return Argument(use, view);
+  }
+  template <class Argument, class Data>
+  static Argument holding(Data data) {
+    return Argument(std::move(data));
   }
   template <class Argument>
   static const ArgumentData& dataOf(const Argument& argument) {
