@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "counts/access_cost.hpp"
-#include "counts/wider_loads.hpp"
+#include "counts/machine/machine_code.hpp"
 
 namespace wc::counts {
 
@@ -13,7 +13,10 @@ void SiteCounts::add(const SiteCounts& other) {
   counts += other.counts;
   globalSample.offer(other.globalSample);
   sharedSample.offer(other.sharedSample);
-  sharedAddressBits |= other.sharedAddressBits;
+  warps += other.warps;
+  issues += other.issues;
+  mergedWavefronts += other.mergedWavefronts;
+  mergedConflicts += other.mergedConflicts;
   mergeable = mergeable || other.mergeable;
 }
 
@@ -68,14 +71,17 @@ class Tally::Worker final : public exec::Observer {
     SiteCounts tally;           ///< Without its source and opcode.
   };
 
-  Worker(std::span<const exec::InstructionInfo> instructions, exec::SimdLevel simd)
-      : instructions_(instructions), firstEntry_(instructions.size(), ptx::none), costs_(simd) {}
+  Worker(std::span<const exec::InstructionInfo> instructions, const MachineInstruction* machine, exec::SimdLevel simd)
+      : instructions_(instructions), machine_(machine), firstEntry_(instructions.size(), ptx::none), costs_(simd) {}
 
   void enterWorkgroup(uint64_t /*workgroup*/, bool resumed) override { workgroups_ += resumed ? 0 : 1; }
 
   void executed(exec::Site site, const exec::Executions& totals) override {
     const isa::Work& work = instructions_[site.instruction].work;
-    countExecutions(tallyAt(site).counts, work, totals);
+    SiteCounts& tally = tallyAt(site);
+    countExecutions(tally.counts, work, totals);
+    tally.warps += totals.warps;
+    tally.issues += totals.issues;
     inexact_ = inexact_ || (work.inexact && totals.threads != 0);
   }
 
@@ -93,8 +99,9 @@ class Tally::Worker final : public exec::Observer {
       const AccessCost cost = costs_.of(access);
       (isLoad ? counts.sharedLoadWavefronts : counts.sharedStoreWavefronts) += times * cost.transfers;
       counts.bankConflicts += times * cost.conflicts;
-      tally.sharedSample.offer(warpOf(access, cost.dearestWarp), cost.dearestTransfers, {});
-      tally.sharedAddressBits |= cost.sharedAddressBits;
+      const Merge merge = machine_ != nullptr ? machine_[access.site.instruction].merge : Merge();
+      if (merge.role == Merge::Role::leads) countMerged(tally, access, merge, times);
+      if (merge.role == Merge::Role::alone) tally.sharedSample.offer(warpOf(access, cost.dearestWarp), cost.dearestTransfers, {});
     }
   }
 
@@ -103,6 +110,15 @@ class Tally::Worker final : public exec::Observer {
   bool inexact() const { return inexact_; }
 
  private:
+  void countMerged(SiteCounts& tally, exec::Access access, Merge merge, uint64_t times) {
+    access.base -= merge.offset;
+    access.bytes = merge.bytes;
+    const AccessCost cost = costs_.of(access);
+    tally.mergedWavefronts += times * cost.transfers;
+    tally.mergedConflicts += times * cost.conflicts;
+    tally.sharedSample.offer(warpOf(access, cost.dearestWarp), cost.dearestTransfers, {});
+  }
+
   /// Only what ran has an entry: a kernel may be able to call far more code than it does.
   SiteCounts& tallyAt(exec::Site site) {
     uint32_t& first = firstEntry_[site.instruction];
@@ -114,6 +130,7 @@ class Tally::Worker final : public exec::Observer {
   }
 
   std::span<const exec::InstructionInfo> instructions_;
+  const MachineInstruction* machine_;
   std::vector<uint32_t> firstEntry_;
   std::vector<Entry> entries_;
   AccessCosts costs_;
@@ -121,17 +138,19 @@ class Tally::Worker final : public exec::Observer {
   bool inexact_ = false;
 };
 
-Tally::Tally() = default;
+Tally::Tally(bool optimizes) : optimizes_(optimizes) {}
 Tally::~Tally() = default;
 
 void Tally::beginLaunch(const exec::LaunchView& launch) {
   instructions_ = launch.instructions;
   simd_ = launch.simd;
+  program_ = launch.program;
+  machine_ = optimizes_ ? machineCodeOf(*program_).data() : nullptr;
   workers_.clear();
   profile_ = {};
 }
 
-exec::Observer& Tally::addObserver() { return *workers_.emplace_back(std::make_unique<Worker>(instructions_, simd_)); }
+exec::Observer& Tally::addObserver() { return *workers_.emplace_back(std::make_unique<Worker>(instructions_, machine_, simd_)); }
 
 void Tally::endLaunch(FindingSet& /*findings*/) {
   std::map<std::pair<uint32_t, uint32_t>, SiteCounts> merged;
@@ -151,12 +170,12 @@ void Tally::endLaunch(FindingSet& /*findings*/) {
     tally.source = instructions_[tally.site.blame].source;
     tally.opcode = syntax.opcode;
     tally.isMatrix = instructions_[tally.site.instruction].work.movesFragment;
+    tally.mergeable = machine_ != nullptr && tally.counts.sharedLoads != 0 && machine_[tally.site.instruction].merge.role != Merge::Role::alone;
     tally.ptxLine = syntax.position.line;
     addToLine(profile_.lines, tally.source, tally.counts);
     profile_.total += tally.counts;
     profile_.sites.push_back(std::move(tally));
   }
-  markMergeableLoads(profile_.sites, instructions_);
 }
 
 }  // namespace wc::counts

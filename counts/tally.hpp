@@ -12,6 +12,8 @@
 
 namespace wc::counts {
 
+struct MachineInstruction;
+
 /// One instruction, as reached from one line of the user's source.
 struct SiteCounts {
   exec::Site site;
@@ -19,10 +21,13 @@ struct SiteCounts {
   std::string opcode;  ///< "ld.shared.f32"
   uint32_t ptxLine = 0;
   Counts counts;
+  uint64_t warps = 0;   ///< Those for which its guard held.
+  uint64_t issues = 0;  ///< As in Executions.
   AccessSample globalSample, sharedSample;
-  uint8_t sharedAddressBits = 0;  ///< As in AccessCost.
+  /// If it leads a merged shared access: what that costs. The sample is then of that access too.
+  uint64_t mergedWavefronts = 0, mergedConflicts = 0;
   bool isMatrix = false;          ///< Moves a fragment, in a layout that the programmer cannot choose.
-  bool mergeable = false;         ///< A shared load that ptxas can merge with a neighbour.
+  bool mergeable = false;         ///< A shared load that ptxas merges with a neighbour.
 
   /// Adds what the same site did on another worker or in another launch.
   void add(const SiteCounts& other);
@@ -50,7 +55,8 @@ void countExecutions(Counts& counts, const isa::Work& work, const exec::Executio
 
 class Tally final : public exec::Analysis {
  public:
-  Tally();
+  /// With `optimizes` it also counts the accesses that ptxas merges.
+  explicit Tally(bool optimizes = false);
   ~Tally() override;
 
   exec::Interests interests() const override { return {.totals = true}; }
@@ -60,10 +66,14 @@ class Tally final : public exec::Analysis {
 
   /// Of the last launch.
   Profile& profile() { return profile_; }
+  const exec::Program& program() const { return *program_; }
 
  private:
   class Worker;
 
+  bool optimizes_;
+  const exec::Program* program_ = nullptr;
+  const MachineInstruction* machine_ = nullptr;  ///< One for each instruction, if it optimizes.
   std::span<const exec::InstructionInfo> instructions_;
   exec::SimdLevel simd_ = exec::SimdLevel::portable;
   std::vector<std::unique_ptr<Worker>> workers_;

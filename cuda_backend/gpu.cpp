@@ -5,6 +5,7 @@
 #include <ctime>
 #include <list>
 #include <mutex>
+#include <numeric>
 #include <optional>
 
 #include <fcntl.h>
@@ -40,10 +41,13 @@ Cleanup silenceStdout() {
   });
 }
 
-/// Values that vary, since a GPU can move and multiply zeros faster than real data.
+/// Values that vary, since a GPU can move and multiply zeros faster than real data. As floats of any width they are
+/// near 1.
 void fillWithVariedBytes(const Driver& driver, cu::Address address, uint64_t bytes) {
-  std::vector<uint64_t> words(size_t{1} << 19);
-  for (size_t index = 0; index < words.size(); ++index) words[index] = (index + 1) * 0x9e3779b97f4a7c15;
+  std::vector<uint64_t> words(std::min<uint64_t>(bytes / sizeof(uint64_t) + 1, 1 << 19));
+  for (size_t index = 0; index < words.size(); ++index) {
+    words[index] = ((index + 1) * 0x9e3779b97f4a7c15 & 0x00ff03ff00ff03ff) | 0x3f0038003f003800;
+  }
   const uint64_t chunk = words.size() * sizeof(uint64_t);
   for (uint64_t done = 0; done < bytes; done += chunk) {
     driver.copyToDevice(address + done, words.data(), std::min(chunk, bytes - done));
@@ -148,6 +152,26 @@ Measurement Gpu::measure(const Ptx& ptx, Launch& launch, const MeasureOptions& o
   if (options.counters) state_->addCounters(ptx, launch, measurement);
   state_->run(ptx, launch, options.outputsFrom);
   if (options.digest) measurement.outputDigest = digestOfBuffers(launch);
+  return measurement;
+}
+
+Measurement Gpu::measureInPlace(const Ptx& ptx, Launch launch, bool time) {
+  const State::Turn turn = state_->takeTurn();
+  const Driver& driver = state_->driver;
+  std::list<GpuAllocation> allocations;
+  for (Argument& argument : launch.arguments) {
+    const auto* outline = std::get_if<Buffer>(&argument);
+    if (outline == nullptr || !outline->bytes.empty()) continue;
+    const uint64_t bytes = std::accumulate(outline->shape.begin(), outline->shape.end(),
+                                           uint64_t{bytesOf(outline->type)}, std::multiplies());
+    const cu::Address address = allocations.emplace_back(driver, bytes).address();
+    fillWithVariedBytes(driver, address, bytes);
+    argument = Scalar::of(address);
+  }
+  GpuLaunch onGpu(driver, state_->moduleOf(ptx, Build::normal), launch);
+  onGpu.run();
+  Measurement measurement = state_->newMeasurement();
+  if (time) measurement.timing = timeOnGpu(driver, [&] { onGpu.queue(); });
   return measurement;
 }
 

@@ -45,6 +45,10 @@ class Gpu {
   /// If the PTX calls printf, the whole process loses its stdout meanwhile.
   Measurement measure(const Ptx& ptx, Launch& launch, const MeasureOptions& options = {});
 
+  /// Times launch after launch, with no input restored and no result kept. A buffer that has a shape but no bytes lives
+  /// on the GPU alone, and holds varied numbers near 1. Without `time` it launches just once, for a profiler to watch.
+  Measurement measureInPlace(const Ptx& ptx, Launch launch, bool time = true);
+
   /// Times a device-to-device copy, which reads `bytes` and writes as many.
   Measurement measureCopy(uint64_t bytes);
 

@@ -4,17 +4,34 @@
 #include <utility>
 
 #include "base/input.hpp"
-#include "counts/tally.hpp"
+#include "counts/estimator.hpp"
 #include "emulator/checks/checks.hpp"
 #include "engine/arguments/names.hpp"
 
 namespace wc::engine {
+namespace {
+
+counts::Estimate estimateOf(const LaunchResult& result, const exec::Program& program, const counts::Tracer& tracer,
+                            const RunOptions& options) {
+  static const counts::GpuModel usual = counts::loadGpuModel();
+  const std::optional<cuda::KernelResources> resources = options.resources ? options.resources() : std::nullopt;
+  const cuda::KernelResources known = resources.value_or(cuda::KernelResources());
+  return counts::estimateOf({program, result.sites, tracer.traces(), result.counts.workgroups,
+                             result.geometry.grid.volume(), result.schedule.kind == exec::Schedule::Kind::lockstep},
+                            {needsOf(result, resources), known.spillStoreBytes, known.spillLoadBytes},
+                            options.gpu != nullptr ? *options.gpu : usual);
+}
+
+}  // namespace
+
+bool isCudaSource(const std::string& path) {
+  return hasSuffix(path, {".cu", ".cuh", ".cpp", ".cc", ".cxx", ".h", ".hpp"});
+}
 
 LoadedFile loadFile(const std::string& path, const cuda::CompileOptions& options) {
-  const bool isSource = hasSuffix(path, {".cu", ".cuh", ".cpp", ".cc", ".cxx", ".h", ".hpp"});
   // Read even source, so that a mistyped path is reported as that, whether or not nvcc is there.
   cuda::Compiled compiled{{path, readText(path)}};
-  if (isSource) compiled = cuda::compileToPtx(path, options);
+  if (isCudaSource(path)) compiled = cuda::compileToPtx(path, options);
   return {std::make_shared<const ptx::Module>(ptx::parse(std::move(compiled.ptx))), std::move(compiled.warnings)};
 }
 
@@ -22,8 +39,11 @@ template <class AnyLaunch>
 LaunchResult runLaunch(exec::Device& device, exec::LoadedModule& module, AnyLaunch& launch, const RunOptions& options) {
   // Every analysis that comes with the emulator is registered here.
   std::vector<exec::Analysis*> analyses = options.analyses;
-  counts::Tally tally;
+  const bool predicts = options.counts && options.predict;
+  counts::Tally tally(predicts);
   if (options.counts) analyses.push_back(&tally);
+  counts::Tracer tracer;
+  if (predicts) analyses.push_back(&tracer);
   counts::BufferTally bufferTally;
   if (options.buffers) analyses.push_back(&bufferTally);
   checks::Checks checks;
@@ -55,6 +75,9 @@ LaunchResult runLaunch(exec::Device& device, exec::LoadedModule& module, AnyLaun
   result.checks = !options.checks                      ? Coverage::off
                   : ranWhole && checks.sawEverything() ? Coverage::complete
                                                        : Coverage::incomplete;
+  if (predicts && !wasStopped(result.findings) && result.counts.workgroups != 0) {
+    result.estimate = estimateOf(result, tally.program(), tracer, options);
+  }
   return result;
 }
 

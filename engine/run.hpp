@@ -1,6 +1,7 @@
 // The one way to load a file and run a launch, for the commands, the lessons, the runtime stand-in and the library.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,6 +19,8 @@ struct LoadedFile {
   std::string compilerWarnings;  ///< What nvcc printed.
 };
 
+bool isCudaSource(const std::string& path);
+
 /// What ends in .ptx is read as it is, and CUDA source goes through nvcc.
 /// Throws InputError for a file that is unreadable or wrong, and MissingError for source without nvcc.
 LoadedFile loadFile(const std::string& path, const cuda::CompileOptions& options = {});
@@ -29,6 +32,10 @@ struct RunOptions {
   bool leaks = false;                     ///< Memory that is never freed is a finding.
   std::vector<exec::Analysis*> analyses;  ///< The caller's own, which watch beside those.
   bool buffers = false;                   ///< Global accesses are also counted for each buffer.
+  bool predict = true;                    ///< With the counts, an Estimate.
+  const counts::GpuModel* gpu = nullptr;  ///< What that is for, if not the default model.
+  /// What ptxas says of the kernel. It is asked after the launch, and only for an Estimate.
+  std::function<std::optional<cuda::KernelResources>()> resources;
 };
 
 /// Emulates a launch on a fresh device, in place on its buffers and symbols.

@@ -13,6 +13,10 @@ std::string_view nameOf(counts::Advice::Kind kind);
 
 std::string causeText(const counts::Advice& advice);
 std::string cureText(const counts::Advice& advice);
+/// "That is predicted to save about 40%."
+std::string savingText(double saving);
+/// Where an inlined access is, and the calls that lead to it.
+std::string inliningText(const counts::Advice& advice);
 
 /// "neighbouring lanes are 4,096 bytes apart"
 std::string layoutText(const counts::AccessSample& sample);

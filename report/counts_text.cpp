@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <tuple>
 #include <vector>
 
 #include <fmt/format.h>
@@ -45,6 +44,7 @@ std::string countsText(const engine::LaunchResult& result) {
     Row row = {std::string(metric.key), grouped(result.counts.*metric.member)};
     if (measured != nullptr && measured->counters.contains(row[0])) {
       row.push_back(counterCell(measured->counters, metric.key));
+      if (result.estimate) row.push_back(grouped(result.estimate->optimized.*metric.member));
       row.push_back(counterCell(measured->countersOptimized, metric.key));
     }
     if (std::all_of(row.begin() + 1, row.end(), isBlankCount)) continue;
@@ -53,8 +53,10 @@ std::string countsText(const engine::LaunchResult& result) {
 
   std::string text = columnsText(emulated);
   if (!compared.empty()) {
-    compared.insert(compared.begin(), {"", "emulated", "GPU -O0", "GPU optimized"});
-    text += '\n' + tableText(compared, "lrrr");
+    Row heading = {"", "emulated", "GPU -O0", "GPU optimized"};
+    if (result.estimate) heading.insert(heading.end() - 1, "predicted optimized");
+    compared.insert(compared.begin(), heading);
+    text += '\n' + tableText(compared, "lrrrr");
   }
   return measured != nullptr && !measured->countersMissing.empty() ? text + measured->countersMissing + '\n' : text;
 }
@@ -85,29 +87,33 @@ std::string shortPlaceText(const SourceLine& place) {
   return fmt::format("{}:{}", place.file.substr(place.file.rfind('/') + 1), place.line);
 }
 
-std::string costTable(std::span<const counts::LineExplanation> lines, const counts::Counts& total,
-                      SourceText& sources) {
-  std::vector<Row> rows = {{"", "cost"}};
+/// Its predicted time, where there is one.
+double weightOf(const counts::LineExplanation& line, bool isPredicted) {
+  return isPredicted ? line.microseconds : static_cast<double>(costOf(line.counts));
+}
+
+std::string costTable(std::span<const counts::LineExplanation> lines, double total, bool isPredicted, SourceText& sources) {
+  std::vector<Row> rows = {{"", isPredicted ? "time" : "cost"}};
   rows.reserve(lines.size() + 1);
   for (const counts::LineExplanation& line : lines) {
-    const double share = counts::perUnit(costOf(line.counts), costOf(total));
+    const double share = total > 0 ? weightOf(line, isPredicted) / total : 0;
     rows.push_back({shortPlaceText(line.source) + (line.mergeable ? "*" : ""), fmt::format("{:.0f}%", 100 * share)});
   }
   std::string alignment = "lr";
   for (const LineColumn& column : lineColumns) {
-    const auto isBlank = [&](const counts::LineExplanation& line) { return column.cell(line.counts).empty(); };
+    const auto isBlank = [&](const counts::LineExplanation& line) { return column.cell(line.optimized).empty(); };
     if (std::ranges::all_of(lines, isBlank)) continue;
     alignment += 'r';
     rows[0].emplace_back(column.title);
-    for (size_t i = 0; i < lines.size(); ++i) rows[i + 1].push_back(column.cell(lines[i].counts));
+    for (size_t i = 0; i < lines.size(); ++i) rows[i + 1].push_back(column.cell(lines[i].optimized));
   }
 
   constexpr size_t leastRoom = 40;
   const size_t taken = tableText(rows, alignment).find('\n') + 2;
   const size_t room = std::max(screenColumns, taken + leastRoom) - taken;
   for (size_t i = 0; i < lines.size(); ++i) rows[i + 1].push_back(sources.lineAt(lines[i].source, room));
-  return "Costliest lines (sectors and wavefronts per request; lanes active of 32):\n" +
-         tableText(rows, alignment + 'l');
+  return fmt::format("Costliest lines{} (sectors and wavefronts per request; lanes active of 32):\n{}", isPredicted ? " by predicted time" : "",
+         tableText(rows, alignment + 'l'));
 }
 
 std::string mergeNote(const std::vector<counts::LineExplanation>& lines) {
@@ -115,35 +121,37 @@ std::string mergeNote(const std::vector<counts::LineExplanation>& lines) {
   if (marked == 0) return {};
   const SourceLine& first = std::ranges::find(lines, true, &counts::LineExplanation::mergeable)->source;
   const std::string others = marked > 1 ? " and " + counted(marked - 1, "other line") : "";
-  return wrapped(fmt::format("* ptxas can merge the neighbouring shared loads of {}{}, so a profiler may show fewer.",
+  return wrapped(fmt::format("* ptxas merges the neighbouring shared loads of {}{}, and they count as merged here.",
                              shortPlaceText(first), others),
                  "  ", "    ");
 }
 
+/// The most valuable first.
 std::string adviceText(const std::vector<counts::LineExplanation>& lines) {
-  std::string text;
-  size_t given = 0;
+  std::vector<std::pair<const SourceLine*, const counts::Advice*>> all;
   for (const counts::LineExplanation& line : lines) {
-    for (const counts::Advice& advice : line.advice) {
-      if (++given > mostAdvice) continue;
-      text += wrapped(fmt::format("{}: advice: {} {}", placeText(line.source), causeText(advice), cureText(advice)), "",
-                      "  ");
-    }
+    for (const counts::Advice& advice : line.advice) all.emplace_back(&line.source, &advice);
   }
-  if (given > mostAdvice) text += fmt::format("--html and --json hold {} more.\n", given - mostAdvice);
+  std::ranges::stable_sort(all, std::greater(), [](const auto& each) { return each.second->saving; });
+  std::string text;
+  for (const auto& [place, advice] : std::span(all).first(std::min(mostAdvice, all.size()))) {
+    text += wrapped(fmt::format("{}: advice: {} {}{}", placeText(*place), causeText(*advice), cureText(*advice),
+                                advice->saving ? ' ' + savingText(*advice->saving) : ""), "", "  ");
+    if (!advice->inlining.empty()) text += wrapped(inliningText(*advice), "  ", "  ");
+  }
+  if (all.size() > mostAdvice) text += fmt::format("--html and --json hold {} more.\n", all.size() - mostAdvice);
   return text.empty() ? text : '\n' + text;
 }
 
-/// The few costliest lines with their source, those with advice first, and then that advice.
+/// The few costliest lines with their source, and then the advice.
 std::string linesText(const engine::LaunchResult& result, SourceText& sources) {
   std::vector<counts::LineExplanation> lines = explainLines(result);
   if (lines.empty()) return {};
-  const auto cost = [](const counts::LineExplanation& line) { return costOf(line.counts); };
-  const auto rank = [&](const counts::LineExplanation& line) { return std::tuple(!line.advice.empty(), cost(line)); };
-  std::ranges::stable_sort(lines, std::greater(), rank);
-  std::vector<counts::LineExplanation> shown(lines.begin(), lines.begin() + std::min(mostLines, lines.size()));
-  std::ranges::stable_sort(shown, std::greater(), cost);
-  return costTable(shown, result.counts, sources) + mergeNote(lines) + adviceText(lines);
+  const auto weight = [&](const counts::LineExplanation& line) { return weightOf(line, result.estimate.has_value()); };
+  std::ranges::stable_sort(lines, std::greater(), weight);
+  double total = 0;
+  for (const counts::LineExplanation& line : lines) total += weight(line);
+  return costTable(std::span(lines).first(std::min(mostLines, lines.size())), total, result.estimate.has_value(), sources) + mergeNote(lines) + adviceText(lines);
 }
 
 }  // namespace

@@ -1,5 +1,8 @@
 // Occupancy and the roofline as text.
+#include <array>
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.hpp"
 #include "report/table.hpp"
@@ -46,22 +49,39 @@ std::string registersText(const engine::GpuFit& fit) {
   return fmt::format("{} a thread{}", counted(*registers, "register"), spills);
 }
 
-std::string positionText(const counts::Roofline& roofline, std::string_view bytesCounted) {
-  return fmt::format("{} flops a byte counting {} ({}-bound)", rounded(roofline.intensity()), bytesCounted,
-                     roofline.computeBound() ? "compute" : "memory");
+std::string_view nameOf(isa::Precision precision) {
+  constexpr std::array<std::string_view, isa::precisionCount> names = {
+      "float32", "float64", "float16", "tensor cores'", "tensor cores' tf32", "tensor cores' float64", "tensor cores' integer"};
+  return names[static_cast<size_t>(precision)];
 }
 
-std::string rooflineText(const engine::GpuFit& fit, const counts::Counts& counts) {
-  const counts::Roofline uncached = fit.uncached(counts);
-  if (uncached.traffic.bytes == 0) return "no global load or store, so bandwidth is no limit";
-  if (uncached.flops == 0) {
-    return fmt::format("no flops for {} of global sectors, so bandwidth is the only roof",
-                       counted(uncached.traffic.bytes, "byte"));
+std::string rooflineText(const engine::LaunchResult& result) {
+  const counts::Roofline roofline = engine::rooflineOf(result);
+  const std::string_view bytesCounted = result.estimate ? "DRAM traffic" : "global sectors";
+  if (roofline.traffic.bytes == 0) return fmt::format("no {}, so bandwidth is no limit", bytesCounted);
+  if (roofline.flops == 0) {
+    return fmt::format("no flops for {} of {}, so bandwidth is the only roof", counted(roofline.traffic.bytes, "byte"), bytesCounted);
   }
-  const auto cached = fit.cached(counts);
-  return fmt::format("{}{}; the {} ridge is at {}", positionText(uncached, "every global sector"),
-                     cached ? ", " + positionText(*cached, "each buffer once") : "",
-                     uncached.onTensorCores ? "tensor cores'" : "float32", rounded(uncached.ridge()));
+  return fmt::format("{}-bound, at {} flops a byte of {}; the {} ridge is at {}", roofline.computeBound() ? "compute" : "memory",
+                     rounded(roofline.intensity()), bytesCounted, nameOf(roofline.precision), rounded(roofline.ridge()));
+}
+
+/// Where loads are served, and what the rarer kinds of access cost.
+std::string memoryText(const counts::MemoryTraffic& memory) {
+  std::vector<std::string> parts;
+  if (memory.l1ReadSectors != 0) {
+    parts.push_back(fmt::format("loads ask L1 for {} and L2 for {}", counted(memory.l1ReadSectors, "sector"), grouped(memory.l2ReadSectors)));
+  }
+  if (memory.atomicSectors != 0) parts.push_back(fmt::format("atomics take {}", counted(memory.atomicSectors, "sector")));
+  if (memory.localSectors != 0) {
+    const std::string spills = memory.spillSectors == 0 ? "" : fmt::format(", {} of them for spills", grouped(memory.spillSectors));
+    parts.push_back(fmt::format("local memory takes {}{}", counted(memory.localSectors, "sector"), spills));
+  }
+  if (memory.constantPasses > memory.constantRequests) {
+    parts.push_back(fmt::format("constant loads take {} passes a request", rounded(counts::perUnit(memory.constantPasses, memory.constantRequests))));
+  }
+  if (memory.dramReadBytes != 0) parts.push_back(fmt::format("DRAM sends {}", counted(memory.dramReadBytes, "byte")));
+  return parts.empty() ? "" : wrapped(fmt::format("Modelled from cold caches: {}.", fmt::join(parts, "; ")), "", "  ");
 }
 
 }  // namespace
@@ -83,7 +103,8 @@ std::string fitText(const engine::LaunchResult& result) {
   return wrapped(
              fmt::format("Occupancy on {}: {}. {}.", fit.gpu.name, residencyText(fit.occupancy), registersText(fit)),
              "", "  ") +
-         wrapped(fmt::format("Roofline: {}.", rooflineText(fit, result.counts)), "", "  ");
+         (result.estimate ? memoryText(result.estimate->memory) : "") +
+         wrapped(fmt::format("Roofline: {}.", rooflineText(result)), "", "  ");
 }
 
 }  // namespace wc::report

@@ -8,6 +8,7 @@
 
 #include "base/embedded.hpp"
 #include "base/text.hpp"
+#include "report/prediction_wording.hpp"
 #include "report/result_json.hpp"
 #include "report/text.hpp"
 
@@ -28,7 +29,7 @@ std::string inertJson(const Json& data) {
 
 std::map<std::string, std::set<uint32_t>> linesNamedBy(const engine::LaunchResult& result) {
   std::map<std::string, std::set<uint32_t>> named;
-  for (const counts::LineCounts& line : result.lines) named[line.source.file].insert(line.source.line);
+  for (const counts::LineExplanation& line : explainLines(result)) named[line.source.file].insert(line.source.line);
   for (const Finding& finding : result.findings) {
     for (const FindingSite& site : finding.sites) named[site.source.file].insert(site.source.line);
   }
@@ -61,6 +62,10 @@ Json excerptOf(const std::vector<std::string>& text, const std::set<uint32_t>& n
 Json kernelsData(std::span<const engine::LaunchResult> kernels, SourceText& sources) {
   Json data = {{"metrics", Json::object()}, {"kernels", Json::array()}};
   for (const counts::Metric& metric : counts::metrics()) data["metrics"][std::string(metric.key)] = metric.description;
+  for (size_t index = 0; index < counts::limitCount; ++index) {
+    const auto limit = static_cast<counts::Limit>(index);
+    data["limits"][std::string(keyOf(limit))] = nameOf(limit);
+  }
   for (const engine::LaunchResult& result : kernels) {
     Json files = Json::array();
     for (const auto& [file, named] : linesNamedBy(result)) {
@@ -91,7 +96,12 @@ std::string kernelPage(const engine::LaunchResult& result, SourceText& sources) 
 }
 
 std::string programPage(const engine::ProgramResult& result, SourceText& sources) {
-  Json data = kernelsData(result.kernels, sources);
+  std::vector<engine::LaunchResult> shapes;
+  for (const engine::LaunchResult& kernel : result.kernels) {
+    const bool isApart = !kernel.shapes.empty() && kernel.shapes.size() <= mostShapesShown;
+    isApart ? void(shapes.insert(shapes.end(), kernel.shapes.begin(), kernel.shapes.end())) : shapes.push_back(kernel);
+  }
+  Json data = kernelsData(shapes, sources);
   data["program"] = {{"findings", Json::array()}, {"remarks", closingText(result) + result.cannotRun}};
   for (const Finding& finding : result.findings) data["program"]["findings"].push_back(toJson(finding));
   return fillTemplate("kernels.html", data);

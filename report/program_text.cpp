@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
+#include "report/kernel_names.hpp"
 #include "report/text.hpp"
 
 namespace wc::report {
@@ -17,6 +18,19 @@ std::string launchesText(const engine::ProgramResult& result) {
   if (result.kernels.empty()) return fmt::format("warpcount: {}, but --kernel and --launches chose none\n", ran);
   return fmt::format("warpcount: {}; counted and checked {} of them, of {}\n", ran, grouped(result.countedLaunches()),
                      kernels);
+}
+
+/// Advice depends on the shape, so each of a few has its own report.
+std::string kernelText(const engine::LaunchResult& kernel, const std::string& name, SourceText& sources) {
+  const auto headingOf = [&](const engine::LaunchResult& each) {
+    return headingText(each).replace(0, kernel.kernel.size(), name);
+  };
+  std::string text = headingOf(kernel);
+  if (kernel.shapes.empty() || kernel.shapes.size() > mostShapesShown)
+    return joinSections({text, explanationText(kernel, sources)});
+  for (const engine::LaunchResult& shape : kernel.shapes)
+    text = joinSections({text, headingOf(shape), explanationText(shape, sources)});
+  return text;
 }
 
 /// The sentences on what went wrong with the program itself.
@@ -38,11 +52,7 @@ std::string endingText(const engine::ProgramResult& result) {
 
 }  // namespace
 
-std::string briefNameOf(const std::string& kernel) {
-  constexpr size_t longest = 80;
-  const size_t arguments = kernel.find('<');
-  return kernel.size() <= longest || arguments == std::string::npos ? kernel : kernel.substr(0, arguments) + "<...>";
-}
+std::string briefNameOf(const std::string& kernel) { return briefNameAmong(kernel, {}); }
 
 std::string closingText(const engine::ProgramResult& result) {
   const char* times = "The program's event times are emulation times, and say nothing of a GPU's.\n";
@@ -53,7 +63,8 @@ std::string failuresText(const engine::ProgramResult& result, SourceText& source
   std::string text;
   for (const engine::LaunchResult& kernel : result.kernels) {
     const std::string failures = failuresText(kernel, sources);
-    if (!failures.empty()) text = joinSections({text, fmt::format("In {}:\n{}", briefNameOf(kernel.kernel), failures)});
+    if (!failures.empty())
+      text = joinSections({text, fmt::format("In {}:\n{}", briefNameAmong(kernel.kernel, result.kernels), failures)});
   }
   return joinSections({text, findingsText(result.findings, sources), endingText(result)});
 }
@@ -62,13 +73,13 @@ std::string programText(const engine::ProgramResult& result, SourceText& sources
   std::string text = launchesText(result), verdicts;
   std::vector<Finding> allowed = result.allowed;
   for (const engine::LaunchResult& kernel : result.kernels) {
-    const std::string heading = headingText(kernel).replace(0, kernel.kernel.size(), briefNameOf(kernel.kernel));
-    text = joinSections({text, heading, explanationText(kernel, sources)});
+    const std::string name = briefNameAmong(kernel.kernel, result.kernels);
+    text = joinSections({text, kernelText(kernel, name, sources)});
     allowed.insert(allowed.end(), kernel.allowed.begin(), kernel.allowed.end());
     // Findings come last, where a long report leaves them in view.
     if (kernel.findings.empty() && kernel.requirements.empty()) continue;
-    verdicts = joinSections({verdicts, fmt::format("In {}:\n{}{}", briefNameOf(kernel.kernel),
-                                                   findingsText(kernel.findings, sources), demandsText(kernel))});
+    verdicts = joinSections(
+        {verdicts, fmt::format("In {}:\n{}{}", name, findingsText(kernel.findings, sources), demandsText(kernel))});
   }
   return joinSections(
       {text, verdicts, findingsText(result.findings, sources), allowedText(allowed), closingText(result)});

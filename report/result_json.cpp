@@ -4,6 +4,7 @@
 
 #include "engine/arguments/names.hpp"
 #include "report/advice_wording.hpp"
+#include "report/estimate_json.hpp"
 #include "report/finding_wording.hpp"
 #include "report/result_files.hpp"
 #include "report/verdict_wording.hpp"
@@ -59,8 +60,8 @@ Json accessJson(const counts::LineAccess& access) {
   for (uint32_t lane = 0; lane < lanesPerWarp; ++lane) {
     addresses.push_back((access.sample.lanes >> lane & 1) != 0 ? Json(starts[lane]) : Json());
   }
-  Json json = {{"space", access.isShared ? "shared" : "global"},
-               {"kind", access.sample.isLoad ? "load" : "store"},
+  Json json = {{"space", access.space == Space::shared ? "shared" : access.space == Space::constant ? "constant" : "global"},
+               {"kind", access.kind == AccessKind::atomic ? "atomic" : access.kind == AccessKind::load ? "load" : "store"},
                {"requests", access.requests},
                {"transfers", access.transfers},
                {"transfersNeeded", access.needed},
@@ -69,21 +70,27 @@ Json accessJson(const counts::LineAccess& access) {
                  {"bytes", access.sample.bytes},
                  {"layout", layoutText(access.sample)},
                  {"addresses", std::move(addresses)}}}};
-  if (!access.isShared) json["buffer"] = engine::demangle(access.sample.buffer).name;
+  if (access.space == Space::global) json["buffer"] = engine::demangle(access.sample.buffer).name;
   return json;
 }
 
-Json lineJson(const counts::LineExplanation& line) {
+Json adviceJson(const counts::Advice& advice) {
+  Json json = {{"kind", nameOf(advice.kind)}, {"cause", causeText(advice)}, {"cure", cureText(advice)}};
+  if (advice.saving) json["saving"] = *advice.saving;
+  for (const SourceLine& place : advice.inlining) json["inlining"].push_back({{"file", place.file}, {"line", place.line}});
+  return json;
+}
+
+Json lineJson(const counts::LineExplanation& line, bool isPredicted) {
   Json json = {{"file", line.source.file},
                {"line", line.source.line},
                {"counts", toJson(line.counts)},
                {"cost", costOf(line.counts)},
                {"activeLanes", activeLanesOf(line.counts)}};
+  if (isPredicted) json.update({{"optimized", toJson(line.optimized)}, {"microseconds", line.microseconds}});
   if (line.mergeable) json["mergeableSharedLoads"] = true;
   for (const counts::LineAccess& access : line.accesses) json["accesses"].push_back(accessJson(access));
-  for (const counts::Advice& advice : line.advice) {
-    json["advice"].push_back({{"kind", nameOf(advice.kind)}, {"cause", causeText(advice)}, {"cure", cureText(advice)}});
-  }
+  if (!line.advice.empty()) json["advice"] = listOf(line.advice, adviceJson);
   return json;
 }
 
@@ -96,19 +103,25 @@ Json positionJson(const counts::Roofline& roofline) {
           {"roofGflops", roofline.roofGflops()}};
 }
 
-void addFit(const engine::GpuFit& fit, const counts::Counts& counts, Json& json) {
+std::string_view peakKeyOf(isa::Precision precision) {
+  constexpr std::array<std::string_view, isa::precisionCount> keys = {"fp32", "fp64", "fp16", "tensor", "tensorTf32", "tensorFp64", "tensorInteger"};
+  return keys[static_cast<size_t>(precision)];
+}
+
+void addFit(const engine::LaunchResult& result, Json& json) {
+  const engine::GpuFit& fit = *result.fit;
   json["occupancy"] = toJson(fit.occupancy, fit.gpu);
   if (fit.occupancy.needs.registers) json["occupancy"]["spilledBytes"] = fit.spilledBytes;
 
-  const counts::Roofline roofline = fit.uncached(counts);
+  const counts::Roofline roofline = engine::rooflineOf(result);
   json["roofline"] = {{"gpu", fit.gpu.name},
                       {"flops", roofline.flops},
-                      {"peak", roofline.onTensorCores ? "tensor" : "fp32"},
+                      {"peak", peakKeyOf(roofline.precision)},
                       {"peakGflops", roofline.peakGflops},
                       {"gbPerSecond", roofline.gbPerSecond},
                       {"ridge", roofline.ridge()}};
   json["roofline"].update(positionJson(roofline));
-  if (const auto cached = fit.cached(counts)) json["roofline"]["cached"] = positionJson(*cached);
+  if (const auto cached = fit.cached(result.counts)) json["roofline"]["cached"] = positionJson(*cached);
 }
 
 Json verdictJson(const engine::Verdict& verdict) {
@@ -132,6 +145,14 @@ void addOptionalKeys(const engine::LaunchResult& result, Json& json) {
       if (counts::isKeptForBuffers(metric)) ofBuffer[std::string(metric.key)] = buffer.counts.*metric.member;
     }
   }
+}
+
+/// Of a program: the sum of its launches, and the same for each shape that they had.
+Json kernelJson(const engine::LaunchResult& kernel) {
+  Json json = toJson(kernel);
+  Json shapes = kernel.shapes.empty() ? Json::array({json}) : listOf(kernel.shapes, [](const auto& shape) { return toJson(shape); });
+  json["shapes"] = std::move(shapes);
+  return json;
 }
 
 }  // namespace
@@ -192,10 +213,11 @@ Json toJson(const engine::LaunchResult& result) {
                {"launches", result.launches},
                {"emulationSeconds", result.emulationSeconds},
                {"counts", toJson(result.counts)},
-               {"lines", listOf(explainLines(result), lineJson)},
+               {"lines", listOf(explainLines(result), [&](const auto& line) { return lineJson(line, result.estimate.has_value()); })},
                {"checks", nameOf(result.checks)},
                {"findings", findingsJson(result.findings)}};
-  if (result.fit) addFit(*result.fit, result.counts, json);
+  if (result.estimate) addEstimate(*result.estimate, json);
+  if (result.fit) addFit(result, json);
   addOptionalKeys(result, json);
   json["device"] = result.device ? toJson(*result.device) : Json{{"source", "none"}};
   for (const counts::Metric& metric : counts::metrics()) {
@@ -218,7 +240,7 @@ std::string jsonTextOf(const engine::ProgramResult& result) {
                   {"missingCalls", result.missingCalls}};
   if (!result.cannotRun.empty()) program["cannotRun"] = result.cannotRun;
   Json json = {{"schema", resultSchema},
-               {"kernels", listOf(result.kernels, [](const engine::LaunchResult& each) { return toJson(each); })},
+               {"kernels", listOf(result.kernels, kernelJson)},
                {"findings", findingsJson(result.findings)},
                {"program", std::move(program)}};
   if (!result.allowed.empty()) json["allowed"] = findingsJson(result.allowed);

@@ -9,6 +9,7 @@
 #include "engine/arguments/names.hpp"
 #include "engine/arrays/elements.hpp"
 #include "report/finding_wording.hpp"
+#include "report/prediction_wording.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
 #include "report/verdict_wording.hpp"
@@ -17,7 +18,7 @@ namespace wc::report {
 namespace {
 
 std::string deviceHeading(const cuda::Measurement& measurement) {
-  std::string text = fmt::format("{}, driver {}", measurement.gpu.name, measurement.gpu.driver);
+  std::string text = fmt::format("Measured on {}, driver {}", measurement.gpu.name, measurement.gpu.driver);
   if (const auto& timing = measurement.timing) {
     text += fmt::format(": {} a launch (median of {} batches, from {} to {})", secondsText(timing->medianMs / 1e3),
                         timing->batches, secondsText(timing->minMs / 1e3), secondsText(timing->maxMs / 1e3));
@@ -53,7 +54,8 @@ std::string outputsText(const engine::LaunchResult& result) {
   const char* rule = result.inexact
                          ? "within a tolerance, since the kernel ran .approx, tensor-core or float-atomic instructions"
                          : "bit for bit";
-  return fmt::format("Emulated outputs against the GPU's -O0 build, {}:\n{}", rule, tableText(rows, "ll"));
+  return fmt::format("Emulated outputs against the GPU's {} build, {}:\n{}",
+                     result.device->outputsAreFused ? "normal" : "-O0", rule, tableText(rows, "ll"));
 }
 
 std::string pointText(const Dim3& point) { return fmt::format("({},{},{})", point.x, point.y, point.z); }
@@ -86,9 +88,11 @@ std::string secondsText(double seconds) {
 
 std::string headingText(const engine::LaunchResult& result) {
   const Geometry& geometry = result.geometry;
-  std::string text =
-      fmt::format("{}: grid {}, block {}", result.kernel, extentsText(geometry.grid), extentsText(geometry.block));
-  if (const uint64_t shared = uint64_t{result.staticSharedBytes} + geometry.dynamicSharedBytes; shared > 0) {
+  std::string text = result.shapes.empty() ? fmt::format("{}: grid {}, block {}", result.kernel,
+                                                         extentsText(geometry.grid), extentsText(geometry.block))
+                                           : fmt::format("{}: {} shapes", result.kernel, grouped(result.shapes.size()));
+  if (const uint64_t shared = uint64_t{result.staticSharedBytes} + geometry.dynamicSharedBytes;
+      shared > 0 && result.shapes.empty()) {
     text += fmt::format(", {} of shared memory", counted(shared, "byte"));
   }
   if (result.schedule.kind != exec::Schedule::Kind::lockstep) text += ", schedule " + nameOf(result.schedule);
@@ -105,6 +109,7 @@ std::string headingText(const engine::LaunchResult& result) {
     text += "The checks were off, so races and undefined values went unseen.\n";
   if (result.checks == engine::Coverage::incomplete)
     text += "The checks are incomplete, so there may be more to find.\n";
+  if (result.estimate) text += wrapped(predictionText(result.estimate->prediction, result.launches), "", "  ");
   return result.device ? text + deviceHeading(result.device->measurement) : text;
 }
 

@@ -10,11 +10,14 @@
 
 namespace wc::report {
 
+/// A kernel that a program launches in more shapes than this is shown as their sum.
+inline constexpr size_t mostShapesShown = 4;
+
 /// The kernel, how it was launched, and how much of it ran.
 std::string headingText(const engine::LaunchResult& result);
 /// The totals, the costliest lines with any advice, occupancy and the roofline.
 std::string explanationText(const engine::LaunchResult& result, SourceText& sources);
-/// The last two of those. Empty if the result has no fit.
+/// Occupancy, the caches and the roofline. Empty if the result has no fit.
 std::string fitText(const engine::LaunchResult& result);
 /// The first values of each buffer.
 std::string buffersText(const Launch& launch);

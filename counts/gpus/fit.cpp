@@ -74,10 +74,36 @@ double Roofline::intensity() const {
 
 double Roofline::roofGflops() const { return std::min(peakGflops, intensity() * gbPerSecond); }
 
+double peakGflopsOf(isa::Precision precision, const GpuModel& gpu) {
+  const double tensor = gpu.tensorGflops != 0 ? gpu.tensorGflops : gpu.fp32Gflops;
+  switch (precision) {
+    case isa::Precision::float32: return gpu.fp32Gflops;
+    case isa::Precision::float64: return gpu.fp64Gflops();
+    case isa::Precision::float16: return gpu.fp16Gflops();
+    case isa::Precision::tensor16: return tensor;
+    case isa::Precision::tensorTf32: return tensor / 2;
+    case isa::Precision::tensor64: return gpu.fp64Gflops() * (2 * gpu.fp64Gflops() < gpu.fp32Gflops ? 1 : 2);
+    case isa::Precision::tensorInteger: return tensor * 2;
+  }
+  return 0;
+}
+
+Roofline rooflineOf(std::span<const uint64_t, isa::precisionCount> flops, const Traffic& traffic, const GpuModel& gpu) {
+  Roofline roofline{.traffic = traffic, .peakGflops = static_cast<double>(gpu.fp32Gflops), .gbPerSecond = static_cast<double>(gpu.memoryGBPerSecond)};
+  for (size_t index = 0; index < flops.size(); ++index) {
+    const auto precision = static_cast<isa::Precision>(index);
+    const double peak = peakGflopsOf(precision, gpu);
+    if (static_cast<double>(flops[index]) / peak <= static_cast<double>(roofline.flops) / roofline.peakGflops) continue;
+    roofline = {flops[index], traffic, precision, peak, roofline.gbPerSecond};
+  }
+  return roofline;
+}
+
 Roofline rooflineOf(const Counts& counts, const Traffic& traffic, const GpuModel& gpu) {
   const bool onTensorCores = counts.mma != 0 && gpu.tensorGflops != 0;
-  return {counts.flops, traffic, onTensorCores, static_cast<double>(onTensorCores ? gpu.tensorGflops : gpu.fp32Gflops),
-          static_cast<double>(gpu.memoryGBPerSecond)};
+  std::array<uint64_t, isa::precisionCount> flops{};
+  flops[static_cast<size_t>(onTensorCores ? isa::Precision::tensor16 : isa::Precision::float32)] = counts.flops;
+  return rooflineOf(flops, traffic, gpu);
 }
 
 }  // namespace wc::counts

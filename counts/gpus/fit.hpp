@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "counts/counts.hpp"
 #include "counts/gpus/gpu_model.hpp"
+#include "emulator/isa/instruction_class.hpp"
 
 namespace wc::counts {
 
@@ -58,12 +60,12 @@ Traffic sectorTraffic(const Counts& counts);
 /// Each of these bytes once, as if caches served every repeat.
 Traffic compulsoryTraffic(uint64_t bufferBytes);
 
-/// Where a kernel stands between a GPU's bandwidth and its arithmetic peak. There is no cache model, so a position is
-/// only as good as the bytes that it counts, and each says which those are.
+/// Where a kernel stands between a GPU's bandwidth and its arithmetic peak. A position is only as good as the bytes
+/// that it counts, so each says which those are.
 struct Roofline {
   uint64_t flops = 0;
   Traffic traffic;
-  bool onTensorCores = false;
+  isa::Precision precision = isa::Precision::float32;  ///< Whose peak the roof is.
   double peakGflops = 0, gbPerSecond = 0;
 
   /// Flops a byte. Infinite if there are flops but no bytes, and 0 without flops.
@@ -75,6 +77,11 @@ struct Roofline {
   double roofGflops() const;
 };
 
+/// The maker's figure for arithmetic in this type, or what follows from it.
+double peakGflopsOf(isa::Precision precision, const GpuModel& gpu);
+
+/// Under the peak of the type that takes longest, given the flops in each.
+Roofline rooflineOf(std::span<const uint64_t, isa::precisionCount> flops, const Traffic& traffic, const GpuModel& gpu);
 /// Under the tensor cores' roof if the kernel used them, else under that of float32.
 Roofline rooflineOf(const Counts& counts, const Traffic& traffic, const GpuModel& gpu);
 

@@ -92,9 +92,7 @@ void checkSchema(const nlohmann::json& schema) {
   throw InputError(fmt::format("\"schema\" is {}, but this version reads {}", schema.dump(), modelSchema));
 }
 
-void checkKnown(std::string_view key) {
-  std::vector<std::string_view> keys = {"schema", "name", "source"};
-  std::ranges::transform(modelFigures, std::back_inserter(keys), &ModelFigure::key);
+void checkKnown(std::string_view key, const std::vector<std::string_view>& keys) {
   if (std::ranges::find(keys, key) != keys.end()) return;
   const std::string_view nearest = std::ranges::min(keys, {}, [&](auto known) { return editDistance(key, known); });
 
@@ -119,13 +117,60 @@ uint32_t numberAt(const nlohmann::json& json, const ModelFigure& figure) {
                                figure.least, figure.most));
 }
 
+Rates ratesIn(const nlohmann::json& json) {
+  if (!json.is_object()) throw InputError("it must be an object, as `warpcount calibrate` writes it");
+  std::vector<std::string_view> keys;
+  std::ranges::transform(rateFigures(), std::back_inserter(keys), &RateFigure::key);
+  for (const auto& item : json.items()) checkKnown(item.key(), keys);
+  Rates rates;
+  for (const RateFigure& figure : rateFigures()) {
+    const nlohmann::json& value = valueAt(json, figure.key);
+    if (!value.is_number() || value.get<double>() <= 0) {
+      throw InputError(fmt::format("\"{}\" is {}, but it must be a number above 0", figure.key, value.dump()));
+    }
+    rates.*figure.member = value.get<double>();
+  }
+  return rates;
+}
+
+/// The default model's rates, each moved as far as the peak that it belongs to. Latencies keep their cycles.
+Rates guessedRates(const GpuModel& gpu) {
+  static const GpuModel known = loadGpuModel();
+  const auto perCycle = [](const GpuModel& model, double peak) { return peak / model.clockMHz; };
+  const auto ofGpu = [&](double own, double theirs) { return perCycle(gpu, own) / perCycle(known, theirs); };
+  const double sms = static_cast<double>(gpu.multiprocessors) / known.multiprocessors;
+
+  Rates rates = known.rates;
+  rates.float32Cycles /= ofGpu(gpu.fp32Gflops, known.fp32Gflops) / sms;
+  rates.float64Cycles /= ofGpu(gpu.fp64Gflops(), known.fp64Gflops()) / sms;
+  rates.float16Cycles /= ofGpu(gpu.fp16Gflops(), known.fp16Gflops()) / sms;
+  // Before Hopper, mma reaches the peak.
+  const double tensorPeak = 1e3 * perCycle(gpu, std::max(gpu.tensorGflops, gpu.fp32Gflops)) / gpu.multiprocessors;
+  rates.tensorFlopsPerCycle = std::min(rates.tensorFlopsPerCycle, tensorPeak);
+  for (double* rate : {&rates.l2ReadSectorsPerCycle, &rates.l2ReadLinesPerCycle, &rates.l2WriteSectorsPerCycle,
+                       &rates.l2AtomicSectorsPerCycle, &rates.blocksPerMicrosecond}) {
+    *rate *= sms;
+  }
+  for (double* rate : {&rates.dramReadBytesPerCycle, &rates.dramCopyBytesPerCycle, &rates.dramLinesPerCycle}) {
+    *rate *= ofGpu(gpu.memoryGBPerSecond, known.memoryGBPerSecond);
+  }
+  rates.l2UsableBytes *= std::max(1.0, static_cast<double>(gpu.l2Bytes)) / known.l2Bytes;
+  return rates;
+}
+
 GpuModel modelIn(const nlohmann::json& json) {
   // A later schema may have other keys, and a misspelt key would otherwise be reported as a missing one.
   if (json.contains("schema")) checkSchema(json["schema"]);
-  for (const auto& item : json.items()) checkKnown(item.key());
+  std::vector<std::string_view> keys = {"schema", "name", "source", "calibration", "rates"};
+  std::ranges::transform(modelFigures, std::back_inserter(keys), &ModelFigure::key);
+  for (const auto& item : json.items()) checkKnown(item.key(), keys);
   checkSchema(valueAt(json, "schema"));
   GpuModel model{.name = textAt(json, "name"), .source = textAt(json, "source")};
   for (const ModelFigure& figure : modelFigures) model.*figure.member = numberAt(json, figure);
+  if (json.contains("calibration")) model.calibration = textAt(json, "calibration");
+  model.rates = json.contains("rates") || model.isCalibrated()
+                    ? inContext("\"rates\"", [&] { return ratesIn(valueAt(json, "rates")); })
+                    : guessedRates(model);
   if (uint64_t{model.sharedBytesPerBlock} + model.reservedSharedBytes <= model.sharedBytesPerSm) return model;
   throw InputError(R"("sharedBytesPerBlock" plus "reservedSharedBytes" is more than "sharedBytesPerSm")");
 }
@@ -150,6 +195,18 @@ Limits GpuModel::limits() const {
 }
 
 uint32_t GpuModel::compileArchitecture() const { return computeCapability < 80 ? 75 : 80; }
+
+uint32_t GpuModel::l1AndSharedBytes() const { return sharedBytesPerSm + ((computeCapability < 80 ? 32 : 28) << 10); }
+
+// Both follow the CUDA programming guide's table of arithmetic throughput.
+double GpuModel::fp64Gflops() const {
+  const bool isForDataCentres = computeCapability % 10 == 0 && computeCapability < 110;
+  return fp32Gflops / (isForDataCentres ? 2.0 : computeCapability < 80 ? 32.0 : 64.0);
+}
+
+double GpuModel::fp16Gflops() const {
+  return fp32Gflops * (computeCapability == 80 ? 4.0 : computeCapability < 80 || computeCapability == 90 ? 2.0 : 1.0);
+}
 
 uint32_t GpuModel::memoryClockKHz() const {
   const uint64_t kilobitsPerSecond = uint64_t{memoryGBPerSecond} * 8'000'000;
@@ -179,6 +236,16 @@ GpuModel loadGpuModel(std::string_view nameOrPath) {
 
 GpuModel parseGpuModel(std::string_view json, std::string_view origin) {
   return inContext(std::string(origin), [&] { return modelIn(modelObject(json)); });
+}
+
+std::string fileTextOf(const GpuModel& model) {
+  nlohmann::ordered_json json = {{"schema", modelSchema}, {"name", model.name}, {"source", model.source}};
+  for (const ModelFigure& figure : modelFigures) json[std::string(figure.key)] = model.*figure.member;
+  if (model.isCalibrated()) {
+    json["calibration"] = model.calibration;
+    for (const RateFigure& figure : rateFigures()) json["rates"][std::string(figure.key)] = model.rates.*figure.member;
+  }
+  return json.dump(2) + '\n';
 }
 
 }  // namespace wc::counts

@@ -1,5 +1,5 @@
 // A GPU as a table of limits and peaks, read from a JSON file whose keys are the members' names. The peaks are the
-// maker's, not measurements.
+// maker's; the rates are measurements, if the model is calibrated.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "counts/gpus/rates.hpp"
 #include "emulator/launch/limits.hpp"
 
 namespace wc::counts {
@@ -33,6 +34,14 @@ struct GpuModel {
   uint32_t tensorGflops = 0;  ///< Dense, on 16-bit floats. 0 without tensor cores.
   uint32_t memoryMiB = 0, memoryBusBits = 0, memoryGBPerSecond = 0;
   uint32_t l2Bytes = 0;
+  std::string calibration;  ///< Where the rates were measured. If empty, they are guessed from the peaks.
+  Rates rates;
+
+  bool isCalibrated() const { return !calibration.empty(); }
+  /// What an SM's L1 cache and shared memory have between them.
+  uint32_t l1AndSharedBytes() const;
+  double fp64Gflops() const;
+  double fp16Gflops() const;
 
   Limits limits() const;
   /// What users' source is compiled for: this GPU, but nothing older than nvcc or newer than the emulator knows.
@@ -49,5 +58,8 @@ GpuModel loadGpuModel(std::string_view nameOrPath = defaultGpuName);
 
 /// Throws InputError, which starts with `origin` and names the key at fault.
 GpuModel parseGpuModel(std::string_view json, std::string_view origin);
+
+/// The text of a file that holds the model.
+std::string fileTextOf(const GpuModel& model);
 
 }  // namespace wc::counts

@@ -124,6 +124,7 @@ struct Context {
   std::byte* sharedForStores = nullptr;  ///< Another image only under the stale schedule.
   LocalMemory* local = nullptr;
   uint64_t workgroup = 0;
+  Observer* sampler = nullptr;  ///< Set if it is one of that observer's sample.
   bool tracing = false;         ///< It holds undefined values, so every operation is announced.
   uint64_t basicBlocksRun = 0;  ///< By this worker.
   uint64_t basicBlocksAtStart = 0;

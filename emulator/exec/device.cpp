@@ -54,7 +54,8 @@ std::vector<ObserverLists> beginAnalyses(const LaunchPlan& plan, std::span<Analy
                            .releases = plan.signals && plan.program.releases,
                            .storeTargets = storeTargets,
                            .storesAnywhere = plan.program.storeTargets.anywhere,
-                           .isOutOfTime = [&plan] { return plan.isOutOfTime(); }});
+                           .isOutOfTime = [&plan] { return plan.isOutOfTime(); },
+                           .program = &plan.program});
     for (ObserverLists& observers : observerLists) observers.add(analysis->addObserver(), analysis->interests());
   }
   return observerLists;

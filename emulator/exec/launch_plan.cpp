@@ -54,7 +54,7 @@ LaunchPlan::LaunchPlan(Device& host, LoadedModule& loaded, const DeviceLaunch& l
     : device(host),
       module(loaded),
       options(chosen),
-      program(loaded.program(launch.kernel, {.roundFmaTwice = chosen.roundFmaTwice}, chosen.dumpIr)),
+      program(loaded.program(launch.kernel, {chosen.roundFmaTwice, chosen.fuse}, chosen.dumpIr)),
       loops(laneLoopsFor(chosen.simd ? *chosen.simd : supportedSimdLevels().back())),
       geometry(launch.geometry),
       environment(launch.environment),

@@ -78,7 +78,7 @@ Region* LoadedModule::symbol(std::string_view name) const {
 
 const Program& LoadedModule::program(std::string_view kernel, const isa::LoweringOptions& options,
                                      const passes::Dump& dump) {
-  std::unique_ptr<const Program>& program = programs_[{std::string(kernel), options.roundFmaTwice}];
+  std::unique_ptr<const Program>& program = programs_[{std::string(kernel), options.roundFmaTwice, options.fuse}];
   if (program) return *program;
 
   const std::vector<ptx::Function>& functions = module_->functions;

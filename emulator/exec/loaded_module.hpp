@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -51,7 +52,7 @@ class LoadedModule {
   std::vector<Region> constants_;
   uint64_t constantBytes_ = 0;
   std::vector<Bytes> managed_;
-  std::map<std::pair<std::string, bool>, std::unique_ptr<const Program>> programs_;
+  std::map<std::tuple<std::string, bool, bool>, std::unique_ptr<const Program>> programs_;
 };
 
 }  // namespace wc::exec

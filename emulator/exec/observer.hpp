@@ -18,6 +18,7 @@
 namespace wc::exec {
 
 struct Context;
+struct Program;
 struct Value;
 
 /// One PTX instruction of a kernel or of a function that it may call.
@@ -50,6 +51,7 @@ struct Executions {
   uint64_t divergentBranches = 0;               ///< Those whose lanes went both ways.
   uint64_t barriers = 0;                        ///< Barriers that it completed, per workgroup.
   uint64_t barrierArrivals = 0;                 ///< Per thread.
+  uint64_t issues = 0;                          ///< Per strand: warps that issue it together count once.
 };
 
 /// What a store is about to write: element e of lane i is the `elementBytes` bytes at `rows[e] + i * laneBytes`.
@@ -160,6 +162,8 @@ struct Interests {
   /// that
   /// the launch may write counts as written.
   bool values = false;
+  /// `accessed`, for all but shared loads and stores, in the workgroups that `samples` picks. At most one analysis may.
+  bool sampledAccesses = false;
 };
 
 /// The part of an analysis that belongs to one worker thread, and so needs no lock.
@@ -177,6 +181,7 @@ class Observer {
   virtual void accessedAlike(const Access& /*access*/, uint64_t /*times*/) {}
 
   virtual void accessed(const Access& /*access*/) {}
+  virtual bool samples(uint64_t /*workgroup*/) const { return false; }
   /// Spares it those events, or most of them, for the rest of the launch.
   virtual bool ignoresPlainLoads(const Region& /*allocation*/) { return false; }
   /// Comes with the local accesses.
@@ -209,6 +214,7 @@ struct LaunchView {
   std::span<const Region* const> storeTargets;
   bool storesAnywhere = true;
   std::function<bool()> isOutOfTime;  ///< For work that takes long, and is not an event's.
+  const Program* program = nullptr;
 };
 
 class Analysis {

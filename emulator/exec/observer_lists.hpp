@@ -18,6 +18,7 @@ struct ObserverLists {
     if (interests.localAccesses) local.push_back(&observer);
     if (interests.synchronization) synchronization.push_back(&observer);
     if (interests.values) values = &observer;
+    if (interests.sampledAccesses) sampler = &observer;
     totalsPerPhase |= interests.totalsPerPhase;
   }
 
@@ -35,7 +36,7 @@ struct ObserverLists {
   }
 
   Observers everyone, totals, global, shared, local, synchronization;
-  Observer* values = nullptr;
+  Observer *values = nullptr, *sampler = nullptr;
   bool totalsPerPhase = false;
 };
 

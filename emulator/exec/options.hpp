@@ -57,6 +57,7 @@ struct EmulationOptions {
   std::function<void(uint64_t workgroupsDone, uint64_t workgroupCount)> progress;
   /// Takes each function after each pass, if this launch is the one that decodes the kernel.
   std::function<void(std::string_view text)> dumpIr;
+  bool fuse = false;  ///< Round as the normal build does, which contracts a multiply and an add.
 };
 
 struct Emulation {

@@ -1,5 +1,7 @@
 #include <set>
+#include <utility>
 
+#include "emulator/isa/contraction.hpp"
 #include "emulator/isa/decoder.hpp"
 #include "emulator/isa/table.hpp"
 
@@ -17,13 +19,25 @@ void lowerInstruction(Builder& builder, const ptx::Instruction& instruction) {
   if (skip != none) builder.emit(Label{skip});
 }
 
+/// The counts stay those of the PTX, in which nothing is fused.
+void lowerFused(Builder& builder, std::span<const ptx::Instruction> replacements) {
+  for (const ptx::Instruction& instruction : replacements) lowerInstruction(builder, instruction);
+  Work& work = builder.work();
+  work.flops -= std::exchange(work.fma, 0);
+}
+
 }  // namespace
 
 LoweredFunction lower(const ptx::Module& module, const ptx::Function& function, const LoweringOptions& options) {
-  Builder builder(module, function, options);
+  const FusedFunction fused = options.fuse ? fuseProducts(function) : FusedFunction();
+  Builder builder(module, options.fuse ? fused.function : function, options);
   for (uint32_t index = 0; index < function.instructions.size(); ++index) {
     builder.attributeTo(index);
-    lowerInstruction(builder, function.instructions[index]);
+    if (options.fuse && !fused.replacements[index].empty()) {
+      lowerFused(builder, fused.replacements[index]);
+    } else {
+      lowerInstruction(builder, function.instructions[index]);
+    }
   }
   return builder.finish();
 }

@@ -231,6 +231,7 @@ struct LoweredFunction {
 
 struct LoweringOptions {
   bool roundFmaTwice = false;  ///< Run fma.rn.f32 as a rounded product and a rounded sum.
+  bool fuse = false;           ///< Contract multiplies and adds, as ptxas does. See contraction.hpp.
 };
 
 /// Throws InputError, with a caret, at an instruction that is malformed or that we do not support.

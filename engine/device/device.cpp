@@ -120,6 +120,8 @@ void Device::run(const command::Launch& launch) {
 
 LaunchResult Device::emulate(const command::Launch& launch, bool counted) {
   RunOptions options = options_.run;
+  options.gpu = &gpu();
+  options.resources = [&] { return launch.kernel->resources(); };
   if (!counted) options.counts = options.checks = false;
   if (options.checks) allocations().noteHostWrites();
   exec::GlobalMemory& memory = context_->emulator.memory();

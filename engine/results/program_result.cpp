@@ -78,7 +78,10 @@ void ProgramResult::finish(Exit programExit, std::span<const Waiver> waivers) {
   settleRefusals(*this, false);
   exit = programExit;
   waive(waivers, findings, allowed);
-  for (LaunchResult& kernel : kernels) waive(waivers, kernel.findings, kernel.allowed);
+  for (LaunchResult& kernel : kernels) {
+ waive(waivers, kernel.findings, kernel.allowed);
+ for (LaunchResult& shape : kernel.shapes) waive(waivers, shape.findings, shape.allowed);
+}
 }
 
 uint64_t ProgramResult::countedLaunches() const {

@@ -18,6 +18,11 @@ void addToSite(std::vector<counts::SiteCounts>& sites, const counts::SiteCounts&
   }
 }
 
+void addToShape(std::vector<LaunchResult>& shapes, const LaunchResult& launch) {
+  const auto same = std::ranges::find_if(shapes, [&](const LaunchResult& shape) { return shape.geometry == launch.geometry; });
+  same != shapes.end() ? same->add(launch) : shapes.push_back(launch);
+}
+
 }  // namespace
 
 std::string_view nameOf(Coverage coverage) {
@@ -25,6 +30,9 @@ std::string_view nameOf(Coverage coverage) {
 }
 
 void LaunchResult::add(const LaunchResult& other) {
+  if (shapes.empty() && other.geometry != geometry) shapes = {*this};
+  if (!shapes.empty()) addToShape(shapes, other);
+  estimate && other.estimate ? estimate->add(*other.estimate) : estimate.reset();
   launches += other.launches;
   emulationSeconds += other.emulationSeconds;
   counts += other.counts;
@@ -60,8 +68,14 @@ std::optional<counts::Roofline> GpuFit::cached(const counts::Counts& counts) con
   return counts::rooflineOf(counts, counts::compulsoryTraffic(*bufferBytes), gpu);
 }
 
-GpuFit fitOf(const LaunchResult& result, const counts::GpuModel& gpu,
-             const std::optional<cuda::KernelResources>& resources) {
+counts::Roofline rooflineOf(const LaunchResult& result) {
+  const counts::GpuModel& gpu = result.fit->gpu;
+  if (!result.estimate) return counts::rooflineOf(result.counts, counts::sectorTraffic(result.counts), gpu);
+  const counts::Traffic dram = {result.estimate->dramBytes(), "what the cache model has DRAM read and write, from cold caches"};
+  return counts::rooflineOf(result.estimate->flops, dram, gpu);
+}
+
+counts::BlockNeeds needsOf(const LaunchResult& result, const std::optional<cuda::KernelResources>& resources) {
   // ptxas drops shared variables that are never read.
   const uint64_t staticBytes = resources ? resources->staticSharedBytes : result.staticSharedBytes;
   counts::BlockNeeds needs{.threads = static_cast<uint32_t>(result.geometry.block.volume()),
@@ -70,7 +84,12 @@ GpuFit fitOf(const LaunchResult& result, const counts::GpuModel& gpu,
     needs.registers = resources->registers;
     needs.barriers = resources->barriers;
   }
-  return {gpu, counts::occupancyOf(needs, gpu), resources ? resources->spillStoreBytes : 0};
+  return needs;
+}
+
+GpuFit fitOf(const LaunchResult& result, const counts::GpuModel& gpu,
+             const std::optional<cuda::KernelResources>& resources) {
+  return {gpu, counts::occupancyOf(needsOf(result, resources), gpu), resources ? resources->spillStoreBytes : 0};
 }
 
 }  // namespace wc::engine

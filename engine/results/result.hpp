@@ -26,11 +26,7 @@ struct GpuFit {
   /// The size of all buffers, where they are known and the whole grid ran.
   std::optional<uint64_t> bufferBytes;
 
-  /// The position that counts every sector.
-  counts::Roofline uncached(const counts::Counts& counts) const {
-    return counts::rooflineOf(counts, counts::sectorTraffic(counts), gpu);
-  }
-  /// The one that counts the buffers once, if those are fewer bytes.
+  /// The place on the roofline that counts the buffers once, if those are fewer bytes than all sectors.
   std::optional<counts::Roofline> cached(const counts::Counts& counts) const;
 };
 
@@ -39,6 +35,7 @@ struct DeviceResult {
   cuda::Measurement measurement;
 
   std::vector<Comparison> outputs;  ///< Each emulated buffer against the GPU's, if they were compared.
+  bool outputsAreFused = false;  ///< They are the normal build's, and not those of -O0.
 };
 
 /// How much of a launch the checks saw. Of several launches, the later value stands.
@@ -66,6 +63,7 @@ struct LaunchResult {
   std::vector<Finding> allowed;  ///< Findings that the user has waived.
   std::string printed;           ///< By the kernel's printf.
 
+  std::optional<counts::Estimate> estimate;  ///< Unless it was not asked for, or the kernel was stopped.
   std::optional<GpuFit> fit;
   std::optional<DeviceResult> device;
 
@@ -73,6 +71,9 @@ struct LaunchResult {
   std::vector<Comparison> expectations;  ///< Buffers against the user's references.
   std::vector<Verdict> requirements;
   std::vector<counts::BufferCounts> buffers;  ///< In order of name, if they were asked for.
+
+  /// One for each geometry, in the order of their first launches, if there were several.
+  std::vector<LaunchResult> shapes;
 
   /// Whether there is an error finding, or an output, expectation or requirement that is wrong.
   bool failed() const;
@@ -83,13 +84,17 @@ struct LaunchResult {
 };
 
 inline std::vector<counts::LineExplanation> explainLines(const LaunchResult& result) {
-  return counts::explainLines(result.counts, result.lines, result.sites, result.geometry.block);
+  return counts::explainLines(result.counts, result.lines, result.sites, result.geometry.block, result.estimate ? &*result.estimate : nullptr);
 }
+
+/// From DRAM's bytes, or without an estimate from every sector. The result must have a fit.
+counts::Roofline rooflineOf(const LaunchResult& result);
 
 /// Whether one of these ended the launch early. A racy kernel runs to its end.
 bool wasStopped(std::span<const Finding> findings);
 
 /// `resources` is what ptxas said of the kernel, if it could be asked.
+counts::BlockNeeds needsOf(const LaunchResult& result, const std::optional<cuda::KernelResources>& resources);
 GpuFit fitOf(const LaunchResult& result, const counts::GpuModel& gpu,
              const std::optional<cuda::KernelResources>& resources);
 

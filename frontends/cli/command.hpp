@@ -51,6 +51,7 @@ Command execCommand();
 Command fitCommand();
 Command diffCommand();
 Command occupancyCommand();
+Command calibrateCommand();
 
 /// "0.1.0"
 std::string programVersion();

@@ -100,6 +100,8 @@ void addCommonOptions(std::vector<Option>& options, CommonRequest& request) {
        into(emulation.timeoutSeconds, parseTimeout)},
       {"--no-checks", "", "Do not look for races and unwritten reads; bounds are always checked",
        sets(request.run.checks, false)},
+      {"--no-predict", "", "Do not model the optimized build, the caches and the time", sets(request.run.predict, false)},
+      {"--fuse", "", "Round as the normal build does, which contracts a multiply and an add", sets(emulation.fuse)},
       {"--allow", "KIND[@FILE[:LINE]]", "Count such findings in one line, and do not fail on them",
        onto(request.waivers, engine::Waiver::parse), Option::anyNumber},
       {"--allow-file", "FILE", "The same for each line of a file",

@@ -29,7 +29,8 @@ int main(int argc, char** argv) {
                                                 cli::withLets(cli::execCommand),
                                                 cli::fitCommand(),
                                                 cli::diffCommand(),
-                                                cli::occupancyCommand()};
+                                                cli::occupancyCommand(),
+                                                cli::calibrateCommand()};
     const cli::Command* command = cli::parseCommandLine(commands, {argv + 1, argv + argc});
     const int status = command != nullptr ? command->run() : cli::fine;
     if (const int error = wc::flushStandardOutput()) {

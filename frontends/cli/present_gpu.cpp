@@ -10,7 +10,6 @@
 #include "cuda_backend/gpu.hpp"
 
 namespace wc::cli {
-namespace {
 
 /// The architecture sets the limits, so it comes before the name and the size.
 counts::GpuModel nearestModel(const cuda::GpuInfo& gpu) {
@@ -24,8 +23,6 @@ counts::GpuModel nearestModel(const cuda::GpuInfo& gpu) {
                       distance(model.multiprocessors, gpu.multiprocessors));
   });
 }
-
-}  // namespace
 
 void aimAtPresentGpu(CommonRequest& request) {
   cuda::GpuInfo gpu;

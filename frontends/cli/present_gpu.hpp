@@ -9,4 +9,7 @@ namespace wc::cli {
 /// Does nothing where there is no GPU, so that a slip in the input is still reported first.
 void aimAtPresentGpu(CommonRequest& request);
 
+/// Of the built-in ones.
+counts::GpuModel nearestModel(const cuda::GpuInfo& gpu);
+
 }  // namespace wc::cli

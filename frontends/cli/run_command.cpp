@@ -18,7 +18,7 @@
 #include "engine/arrays/elements.hpp"
 #include "engine/arrays/npy.hpp"
 #include "engine/arrays/npz.hpp"
-#include "engine/run.hpp"
+#include "engine/instantiation.hpp"
 #include "frontends/cli/command.hpp"
 #include "frontends/cli/interrupt.hpp"
 #include "frontends/cli/present_gpu.hpp"
@@ -56,10 +56,10 @@ class KernelRun {
   void load() {
     const cuda::CompileOptions& compile = request_.compile;
     engine::LoadedFile& file = (*request_.loadedFiles)[fmt::format(
-        "{}",
-        std::tie(request_.file, compile.definitions, compile.includeDirectories, compile.flags, compile.architecture))];
+        "{}", std::tie(request_.file, request_.kernel, compile.definitions, compile.includeDirectories, compile.flags,
+                       compile.architecture))];
     if (!file.module) {
-      file = engine::loadFile(request_.file, compile);
+      file = engine::loadFileWith(request_.kernel, request_.file, compile);
       printTo(stderr, file.compilerWarnings);
     }
     module_ = file.module;
@@ -99,18 +99,25 @@ class KernelRun {
     options.emulation.progress = [&](uint64_t done, uint64_t count) {
       progress.show("emulating", static_cast<double>(done) / static_cast<double>(count));
     };
+    options.gpu = &request_.gpu;
+    options.resources = [&] { return resources(); };
     result_ = engine::runLaunch(module_, launch_, options);
     engine::waive(request_.waivers, result_.findings, result_.allowed);
     result_.warnings = warnings_;
   }
 
+  const std::optional<cuda::KernelResources>& resources() {
+    if (!std::exchange(askedPtxas_, true)) {
+      resources_ = cuda::kernelResources(module_->source, launch_.kernel, request_.gpu.computeCapability, &complaint_);
+    }
+    return resources_;
+  }
+
   void fitToModel() {
     const counts::GpuModel& gpu = request_.gpu;
-    std::string complaint;
-    result_.fit = engine::fitOf(
-        result_, gpu, cuda::kernelResources(module_->source, result_.entry, gpu.computeCapability, &complaint));
-    if (!complaint.empty()) {
-      result_.warnings.push_back(fmt::format("ptxas cannot build this kernel for {}: {}", gpu.name, complaint));
+    result_.fit = engine::fitOf(result_, gpu, resources());
+    if (!complaint_.empty()) {
+      result_.warnings.push_back(fmt::format("ptxas cannot build this kernel for {}: {}", gpu.name, complaint_));
       fmt::print(stderr, "warpcount: warning: {}\n", result_.warnings.back());
     }
     if (result_.counts.workgroups < result_.geometry.grid.volume() || !ranToItsEnd()) return;
@@ -128,7 +135,8 @@ class KernelRun {
     if (!ranToItsEnd()) return printTo(stderr, "warpcount: the kernel did not finish, so it was not run on the GPU\n");
     try {
       const Cleanup deadline = setGpuDeadline(request_.run.emulation.timeoutSeconds);
-      result_.device = {gpu.measure(module_->source, onGpu, {.outputsFrom = cuda::Build::unoptimized})};
+      const cuda::Build build = request_.run.emulation.fuse ? cuda::Build::normal : cuda::Build::unoptimized;
+      result_.device = {gpu.measure(module_->source, onGpu, {.outputsFrom = build}), {}, build == cuda::Build::normal};
     } catch (const GpuError&) {
       finish();  // The emulator's findings may well explain it.
       throw;
@@ -190,6 +198,9 @@ class KernelRun {
   Launch launch_;
   std::vector<BufferFile> saves_, expectations_;
   std::vector<std::string> warnings_;
+  bool askedPtxas_ = false;
+  std::optional<cuda::KernelResources> resources_;
+  std::string complaint_;  ///< Why ptxas gave none.
   engine::LaunchResult result_;
 };
 

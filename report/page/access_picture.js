@@ -71,7 +71,7 @@ function accessPicture(access, isBlamed) {
   const tone = isBlamed && access.transfers > access.transfersNeeded ? 'hot' : 'cool';
   const title = isShared
     ? `Shared ${access.kind}`
-    : [access.kind === 'load' ? 'Global load from ' : 'Global store to ', h('code', {}, access.buffer)];
+    : [access.kind === 'load' ? 'Global load from ' : `Global ${access.kind} to `, h('code', {}, access.buffer)];
   const cost = counted(sample.transfers, isShared ? 'wavefront' : 'sector');
   const targets = isShared
     ? bankTargets(sample, access.transfers > access.transfersNeeded ? needed : Infinity)

@@ -63,8 +63,13 @@ function rooflineChart(roofline, positions) {
     positions.map(marker));
 }
 
-function rooflineCard(roofline) {
-  const positions = [{...roofline, tone: 'accent'}, roofline.cached && {...roofline.cached, tone: 'cool'}]
+const PEAKS = {fp32: 'in float32', fp64: 'in float64', fp16: 'in float16', tensor: 'on tensor cores',
+  tensorTf32: 'on tensor cores in tf32', tensorFp64: 'on tensor cores in float64',
+  tensorInteger: 'on tensor cores in integers'};
+
+/** With a model of the caches there is one position, and without one the two extremes. */
+function rooflineCard({roofline, memory}) {
+  const positions = [{...roofline, tone: 'accent'}, !memory && roofline.cached && {...roofline.cached, tone: 'cool'}]
     .filter((position) => position?.intensity > 0);
   const explained = (position) => h('p', {class: 'position'}, h('i', {class: position.tone}),
     h('b', {}, `${counted(position.intensity, 'flop')} a byte, ${position.bound}-bound,`),
@@ -73,8 +78,8 @@ function rooflineCard(roofline) {
     rooflineChart(roofline, positions),
     positions.map(explained),
     positions.length === 0 && h('p', {}, `With ${counted(roofline.flops, 'flop')} and ` +
-      `${counted(roofline.bytes, 'byte')} of global sectors, the kernel has no place on it.`),
+      `${counted(roofline.bytes, 'byte')}, the kernel has no place on it.`),
     note(`The roof is ${grouped(roofline.gbPerSecond)} GB/s and ${grouped(roofline.peakGflops)} Gflop/s ` +
-      `${roofline.peak === 'tensor' ? 'on tensor cores' : 'in float32'}, which meet at ` +
+      `${PEAKS[roofline.peak]}, which meet at ` +
       `${rounded(roofline.ridge)} flops a byte. These are the model's peaks, not measurements.`));
 }

@@ -82,8 +82,9 @@ function kernelView(kernel) {
     findingsSection(kernel),
     checksSection(result),
     sourceSection(kernel),
+    result.prediction && predictionSection(result),
     result.occupancy && section('fit', `On a model of the ${result.occupancy.gpu}`,
-      pair(occupancyCard(result.occupancy), rooflineCard(result.roofline))),
+      pair(occupancyCard(result.occupancy), rooflineCard(result))),
     countsSection(result),
     result.printed && section('printed', 'What the kernel printed', h('pre', {class: 'scroll'}, result.printed)),
   ];
@@ -95,10 +96,12 @@ function kernelChooser(kernels, view) {
   const cost = sum([...costs.values()]);
   const byCost = [...kernels].sort((a, b) => costs.get(b) - costs.get(a));
   const label = (kernel) => {
-    const {findings, lines, launches} = kernel.result;
+    const {findings, lines, launch, launches} = kernel.result;
     const share = percent(ratio(costs.get(kernel), cost));
     const advised = lines.filter((line) => line.advice).length;
     return [kernelName(kernel.result),
+      kernels.some((other) => other !== kernel && other.result.kernel === kernel.result.kernel) &&
+        h('small', {}, `grid ${launch.grid.join('×')}, block ${launch.block.join('×')}`),
       h('small', {}, `${share} of the cost, ${counted(launches, 'launch', 'launches')}`),
       findings.length > 0 && h('small', {class: 'bad'}, counted(findings.length, 'finding')),
       advised > 0 && h('small', {class: 'warn'}, `advice on ${counted(advised, 'line')}`)];

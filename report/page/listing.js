@@ -8,7 +8,10 @@ const globalRequestsOf = (counts) => counts.globalLoadRequests + counts.globalSt
 const wavefrontsOf = (counts) => counts.sharedLoadWavefronts + counts.sharedStoreWavefronts;
 const sharedRequestsOf = (counts) => counts.sharedLoadRequests + counts.sharedStoreRequests;
 const hasAdvice = (line, kind) => (line.advice ?? []).some((advice) => advice.kind === kind);
-const totalCost = (result) => sum(result.lines.map((line) => line.cost));
+const weightOf = (line) => line.microseconds ?? line.cost;
+const totalCost = (result) => sum(result.lines.map(weightOf));
+/** Those of the normal build, where they were predicted. */
+const builtCounts = (line) => line.optimized ?? line.counts;
 
 const KEYWORDS = 'auto bool break case char const constexpr continue do double else extern float for if inline ' +
   'int long return short static struct switch template typename unsigned using void volatile while';
@@ -26,12 +29,12 @@ function highlighted(text) {
 
 const LINE_COLUMNS = [
   {title: 'sectors', hint: 'Per global request', advice: 'uncoalesced',
-    cell: ({counts}) => globalRequestsOf(counts) > 0 && rounded(sectorsOf(counts) / globalRequestsOf(counts))},
+    cell: (counts) => globalRequestsOf(counts) > 0 && rounded(sectorsOf(counts) / globalRequestsOf(counts))},
   {title: 'wavefronts', hint: 'Per shared request', advice: 'bank-conflict',
-    cell: ({counts}) => sharedRequestsOf(counts) > 0 && rounded(wavefrontsOf(counts) / sharedRequestsOf(counts))},
+    cell: (counts) => sharedRequestsOf(counts) > 0 && rounded(wavefrontsOf(counts) / sharedRequestsOf(counts))},
   {title: 'divergent', hint: 'Share of the branches that split their warp', advice: 'divergence',
-    cell: ({counts}) => counts.branches > 0 && percent(counts.divergentBranches / counts.branches)},
-  {title: 'lanes', hint: 'Active, of 32', cell: (line) => rounded(line.activeLanes)},
+    cell: (counts) => counts.branches > 0 && percent(counts.divergentBranches / counts.branches)},
+  {title: 'lanes', hint: 'Active, of 32', cell: (_, line) => rounded(line.activeLanes)},
 ];
 
 const anchorOf = (kernel, place) =>
@@ -56,7 +59,7 @@ function findingCallout(finding, ...more) {
 }
 
 function linePictures(line) {
-  const accesses = line.accesses ?? [];
+  const accesses = (line.accesses ?? []).filter((access) => access.space !== 'constant');
   const isBlamed = (access) => hasAdvice(line, access.space === 'shared' ? 'bank-conflict' : 'uncoalesced');
   return [
     h('div', {class: 'pictures'},
@@ -70,10 +73,13 @@ function linePanel(line, findings) {
     findings.map((finding) => findingCallout(finding)),
     line && [
       (line.advice ?? []).map((advice) =>
-        h('div', {class: 'callout warn'}, h('b', {}, advice.cause), ' ', advice.cure)),
+        h('div', {class: 'callout warn'}, h('b', {}, advice.cause), ' ', advice.cure,
+          advice.saving != null && ` That is predicted to save about ${percent(Math.min(advice.saving, 0.99))}.`,
+          advice.inlining &&
+            ` The access is at ${advice.inlining.map(({file, line: at}) => `${file}:${at}`).join(', inlined at ')}.`)),
       linePictures(line),
       line.mergeableSharedLoads &&
-        note('* ptxas can merge neighbouring shared loads of this line into wider ones, so a profiler may show fewer.'),
+        note('* ptxas merges neighbouring shared loads of this line. The pictures show them merged.'),
       h('p', {class: 'tally'}, Object.entries(line.counts).filter(([, count]) => count > 0).map(([key, count]) =>
         h('span', {title: data.metrics[key]}, `${key} `, h('b', {}, grouped(count))))),
     ]);
@@ -81,7 +87,7 @@ function linePanel(line, findings) {
 
 function lineCells(line, share, columns) {
   const cell = (column) => h('span', {class: `cell ${column.title} ${hasAdvice(line, column.advice) ? 'warn' : ''}`},
-    column.cell(line), column.title === 'wavefronts' && line.mergeableSharedLoads && '*');
+    column.cell(builtCounts(line), line), column.title === 'wavefronts' && line.mergeableSharedLoads && '*');
   return [
     h('span', {class: 'cell cost'},
       h('span', {class: 'track'}, h('i', {class: line.advice ? 'hot' : 'accent', style: `width: ${100 * share}%`})),
@@ -103,7 +109,7 @@ function once(work) {
 function lineFacts(kernel) {
   const {result} = kernel, cost = totalCost(result);
   const facts = new Map(result.lines.map((line) =>
-    [anchorOf(kernel, line), {line, findings: [], share: ratio(line.cost, cost), tone: line.advice ? 'flawed' : ''}]));
+    [anchorOf(kernel, line), {line, findings: [], share: ratio(weightOf(line), cost), tone: line.advice ? 'flawed' : ''}]));
   for (const finding of result.findings) {
     for (const id of distinct(finding.sites.map((site) => anchorOf(kernel, site)))) {
       const fact = facts.get(id) ?? facts.set(id, {findings: [], share: 0}).get(id);
@@ -159,16 +165,18 @@ function sourceListing(kernel, source, facts, columns) {
   return h('div', {class: 'listing'},
     h('div', {class: 'row head'},
       h('span', {class: 'path'}, source.shown, isGone && ' (the file could not be read)'),
-      h('span', {class: 'cell cost', title: 'Share of all warp instructions, sectors and wavefronts'}, 'cost'),
+      h('span', {class: 'cell cost'}, kernel.result.prediction ? 'time' : 'cost'),
       columns.map((column) => h('span', {class: `cell ${column.title}`, title: column.hint}, column.title))),
     stretches);
 }
 
 function sourceSection(kernel) {
-  const columns = LINE_COLUMNS.filter((column) => kernel.result.lines.some(column.cell));
+  const columns = LINE_COLUMNS.filter((column) => kernel.result.lines.some((line) => column.cell(builtCounts(line), line)));
   const facts = lineFacts(kernel);
   return h('section', {id: 'source'},
     kernel.sources.map((source) => sourceListing(kernel, source, facts, columns)),
     note('Click a line for its counts and accesses. Sectors and wavefronts are per request, and each picture is of ' +
-      'the costliest one. Cost adds up warp instructions, sectors and wavefronts; it is no time.'));
+      `the costliest one. ${kernel.result.prediction
+        ? 'Time is the share of the predicted time.'
+        : 'Cost adds up warp instructions, sectors and wavefronts; it is no time.'}`));
 }

@@ -7,14 +7,15 @@ function answer(question, tone, figure, ...detail) {
 
 /** Blames the costliest line with that advice, or else gives the figure for the whole kernel. */
 function adviceAnswer(kernel, question, kind, blamed, healthy) {
-  const [line] = kernel.result.lines.filter((each) => hasAdvice(each, kind)).sort((a, b) => b.cost - a.cost);
+  const [line] = kernel.result.lines.filter((each) => hasAdvice(each, kind)).sort((a, b) => weightOf(b) - weightOf(a));
   return line ? answer(question, 'warn', blamed(line), 'at ', placeLink(kernel, line)) : answer(question, ...healthy);
 }
 
 /** The most wasteful access comes first. */
 function worstAccess(line, space, unit) {
-  const access = line.accesses.find((each) => each.space === space);
-  return counted(access.transfers / access.requests, unit);
+  // A call that is blamed for an inlined access has none of its own.
+  const access = line.accesses?.find((each) => each.space === space);
+  return access ? counted(access.transfers / access.requests, unit) : 'Wasteful';
 }
 
 function findingsAnswer({findings, checks, allowed = []}) {
@@ -38,8 +39,12 @@ function rooflineAnswer(roofline) {
   return answer('Bound by', '', capitalized(roofline.bound), `${counted(roofline.intensity, 'flop')} a byte`);
 }
 
+function timeAnswer({microseconds, limitedBy}) {
+  return answer('Predicted time', '', duration(microseconds / 1e6), `limited by ${data.limits[limitedBy]}`);
+}
+
 function summaryStrip(kernel) {
-  const {counts, occupancy, roofline} = kernel.result;
+  const {occupancy, roofline, prediction} = kernel.result, counts = builtCounts(kernel.result);
   const perRequest = (transfers, requests, unit) => (requests > 0
     ? ['good', counted(transfers / requests, unit), 'for each request']
     : ['', 'None', 'no load or store']);
@@ -54,5 +59,5 @@ function summaryStrip(kernel) {
     occupancy && answer('Occupancy', occupancy.blocksPerSm === 0 ? 'bad' : '',
       (occupancy.registers === null ? '≤ ' : '') + percent(occupancy.fraction),
       `limited by ${RESOURCES[occupancy.limitedBy]}`),
-    roofline && rooflineAnswer(roofline));
+    prediction ? timeAnswer(prediction) : roofline && rooflineAnswer(roofline));
 }

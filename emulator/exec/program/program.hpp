@@ -1,6 +1,7 @@
 // A kernel and every function that it may call, decoded once. Launches and workers share it and never change it.
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <exception>
 #include <map>
@@ -57,6 +58,9 @@ struct Program {
   bool onlyTakesTickets = true;  ///< It learns that from relaxed atomics alone.
   bool releases = false;         ///< See LaunchView.
   passes::StoreTargets storeTargets;
+
+  /// What an analysis has worked out from the code alone, kept for the next launch. Only beginLaunch may set it.
+  mutable std::any analysed;
 };
 
 /// Throws InputError if the kernel needs anything that we lack.

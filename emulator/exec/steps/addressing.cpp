@@ -41,6 +41,11 @@ void describeFootprint(Access& access, const Footprint& footprint) {
   access.span = footprint.span;
 }
 
+Observer* samplerOf(const Context& context, isa::Space space, AccessKind kind) {
+  const bool isLeftOut = space == isa::Space::param || (space == isa::Space::shared && kind != AccessKind::atomic);
+  return isLeftOut ? nullptr : context.sampler;
+}
+
 }  // namespace
 
 Addressing::Addressing(const isa::Address& address, const Access& kind, uint32_t alignment, isa::Width baseWidth,
@@ -94,6 +99,8 @@ bool Addressing::chooseRegion(Context& context, uint64_t address) {
       event_.order == isa::Order::weak && std::all_of(watchers_->begin(), watchers_->end(), ignores)) {
     watchers_ = nullptr;
   }
+  sampler_ = samplerOf(context, target.space, event_.kind);
+  isWatched_ = watchers_ != nullptr || sampler_ != nullptr;
   event_.context = &context;
   event_.space = target.space;
   event_.region = target.space == isa::Space::global ? region : nullptr;
@@ -287,6 +294,8 @@ void Addressing::prefetchNext(uint64_t into) {
 
 void Addressing::announce(uint64_t into) {
   event_.base = eventBase_ + into;
+  if (sampler_ != nullptr) sampler_->accessed(event_);
+  if (watchers_ == nullptr) return;
   for (Observer* observer : *watchers_) observer->accessed(event_);
 }
 
@@ -309,6 +318,7 @@ void Addressing::reportOnce(Context& context, Access& access) const {
   if (access.space != isa::Space::global) access.region = nullptr;
   if (hidden_) return context.observers.values->accessed(access);
   for (Observer* observer : context.observers.totals) observer->accessedAlike(access, 1);
+  if (Observer* sampler = samplerOf(context, access.space, access.kind)) sampler->accessed(access);
   if (const ObserverLists::Observers* watchers = context.observers.watching(access.space)) {
     for (Observer* observer : *watchers) observer->accessed(access);
   }

@@ -35,7 +35,7 @@ class Addressing {
   std::byte* repeat(Context& context, uint64_t into) {
     totals_.count(into + eventBase_);
     if (exceedsCache_) prefetchNext(into);
-    if (watchers_ != nullptr) [[unlikely]] {
+    if (isWatched_) [[unlikely]] {
       announce(into);
     }
     return hostOf(context) + into;
@@ -97,6 +97,7 @@ class Addressing {
   std::byte* Context::*image_ = nullptr;  ///< The shared image that `storage_` counts from, if any.
   const ObserverLists::Observers* watchers_ = nullptr;
   const Footprint* footprint_ = nullptr;
+  bool isWatched_ = false;  ///< By those, or by the sampler.
   bool exceedsCache_ = false;
   uint64_t lastInto_ = 0;
   FoldedAccesses totals_;
@@ -107,6 +108,7 @@ class Addressing {
   int64_t offset_;
   const Region* region_ = nullptr;
   uint64_t regionStart_ = 0;  ///< As this instruction's addresses count, so with a window if it is generic.
+  Observer* sampler_ = nullptr;
   TokenBucket budget_;
   Access event_;
 };

@@ -23,8 +23,8 @@ struct BoundBlock {
   passes::Slot condition = isa::none;  ///< Of a branch; or the member mask of a collective.
   uint32_t next = 0, taken = 0;
 
-  // Every instruction's tally follows from its block's, so counting costs two additions a block.
-  uint64_t warps = 0, threads = 0;
+  // Every instruction's tally follows from its block's, so counting costs three additions a block.
+  uint64_t issues = 0, warps = 0, threads = 0;
   uint64_t divergentBranches = 0, barriers = 0;
 
   const passes::BasicBlock* decoded = nullptr;

@@ -48,6 +48,11 @@ void Workgroup::enter(bool resumed) {
   context_.sharedForStores = pendingShared_.empty() ? shared_.data() : pendingShared_.data();
   context_.local = &local_;
   context_.tracing = tracing_;
+  if (Observer* sampler = context_.observers.sampler;
+      sampler != nullptr && sampler->samples(index_) != (context_.sampler != nullptr)) {
+    functions_.reportTotals(context_);  // Steps then forget who watches them.
+    context_.sampler = context_.sampler != nullptr ? nullptr : sampler;
+  }
   for (Observer* observer : context_.observers.everyone) observer->enterWorkgroup(index_, resumed);
 }
 
@@ -91,6 +96,7 @@ void Workgroup::runStrand(Frame& frame, uint32_t blockIndex) {
     BoundBlock& block = blocks[blockIndex];
     if (++context.basicBlocksRun % basicBlocksPerCheckpoint == 0)
       context.checkpoint(block.exitSite, context.lanes.first());
+    ++block.issues;
     block.warps += context.warpCount;
     block.threads += context.threadCount;
     if (!block.steps.empty()) block.steps.run(context);

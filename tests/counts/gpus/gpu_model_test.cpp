@@ -17,7 +17,7 @@ std::string editedModel(const std::string& from, const std::string& to) {
 }
 
 TEST_CASE("every built-in model loads and names its source") {
-  CHECK(builtInGpuNames() == std::vector<std::string>{"a100", "exam", "h100", "h200", "rtx4090", "t4"});
+  CHECK(builtInGpuNames() == std::vector<std::string>{"a100", "exam", "h100", "h200", "rtx3090", "rtx4090", "t4"});
   for (const std::string& name : builtInGpuNames()) CHECK_FALSE(loadGpuModel(name).source.empty());
   CHECK(loadGpuModel("RTX 4090").multiprocessors == 128);
   CHECK(loadGpuModel("t4").compileArchitecture() == 75);

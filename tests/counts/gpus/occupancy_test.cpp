@@ -86,7 +86,7 @@ bool agreesWithNvidia(const BlockNeeds& needs, const GpuModel& gpu) {
 }
 
 TEST_CASE("occupancy and each of its limits equal those of cuda_occupancy.h") {
-  for (const char* name : {"t4", "a100", "rtx4090", "h100", "h200"}) {
+  for (const char* name : {"t4", "a100", "rtx3090", "rtx4090", "h100", "h200"}) {
     const GpuModel gpu = loadGpuModel(name);
     uint64_t step = 0;
     std::string firstDifference;

@@ -85,7 +85,7 @@ function checkLine(line, result) {
   for (const said of [...(line.advice ?? []).map(({cause}) => cause), ...findings.map(({message}) => message)]) {
     expect(wasOpen && textOf('.panel', shown).includes(said), `line ${line.line} hides "${said}"`);
   }
-  (line.accesses ?? []).forEach(({space, sample}, index) => {
+  (line.accesses ?? []).filter(({space}) => space !== 'constant').forEach(({space, sample}, index) => {
     const picture = all('.access', shown)[index];
     const drawn = space === 'global'
       ? all('.sector', picture).length
@@ -103,10 +103,13 @@ function checkKernel(result) {
   expect(result.lines.length > 0, 'no line ran');
   for (const line of result.lines) checkLine(line, result);
 
-  const {occupancy, roofline} = result;
+  const {occupancy, roofline, prediction} = result;
+  const limits = Object.values(prediction.limits).filter((alone) => alone >= prediction.microseconds / 50);
+  same(all('#prediction .bar').length, limits.length, 'limits of the prediction');
+  same(all('.memory-path .stage').length, 4, 'stages of the memory path');
   same(all('.slots .accent').length, occupancy.warpsPerSm, 'warp slots');
   checkBars(document.querySelector('#fit'), Object.values(occupancy.limits), 'limits');
-  const intensities = [roofline.intensity, roofline.cached?.intensity].filter((intensity) => intensity > 0);
+  const intensities = [roofline.intensity].filter((intensity) => intensity > 0);
   same(all('.spot').length, intensities.length, 'spots on the roofline');
   for (const [index, intensity] of intensities.entries()) {
     near(all('.position')[index].textContent, intensity, 'intensity');

@@ -1,0 +1,23 @@
+warpcount_add_library(prediction_launches FOLDERS launches USES warpcount_engine warpcount_kernels)
+target_compile_options(warpcount_prediction_launches PRIVATE -O0)
+target_compile_definitions(warpcount_prediction_launches PRIVATE WARPCOUNT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+if(WARPCOUNT_NVCC)
+  file(GLOB sources CONFIGURE_DEPENDS kernels/*.cu)
+  foreach(stem classes kinds tensor variants)
+    list(APPEND sources ${PROJECT_SOURCE_DIR}/tests/bench/kernels/${stem}.cu)
+  endforeach()
+  set(all_ptx "")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM stem)
+    add_custom_command(OUTPUT ${stem}.ptx
+      COMMAND ${WARPCOUNT_NVCC} -ptx -arch=compute_80 -std=c++17 -lineinfo -o ${stem}.ptx ${source}
+      DEPENDS ${source}
+      VERBATIM)
+    list(APPEND all_ptx ${stem}.ptx)
+  endforeach()
+  add_custom_target(prediction_ptx DEPENDS ${all_ptx})
+  add_dependencies(warpcount_prediction_launches prediction_ptx)
+endif()
+
+warpcount_add_recorder(prediction warpcount_prediction_launches)
