@@ -101,7 +101,8 @@ class Tally::Worker final : public exec::Observer {
       counts.bankConflicts += times * cost.conflicts;
       const Merge merge = machine_ != nullptr ? machine_[access.site.instruction].merge : Merge();
       if (merge.role == Merge::Role::leads) countMerged(tally, access, merge, times);
-      if (merge.role == Merge::Role::alone) tally.sharedSample.offer(warpOf(access, cost.dearestWarp), cost.dearestTransfers, {});
+      if (merge.role == Merge::Role::alone)
+        tally.sharedSample.offer(warpOf(access, cost.dearestWarp), cost.dearestTransfers, {});
     }
   }
 
@@ -150,7 +151,9 @@ void Tally::beginLaunch(const exec::LaunchView& launch) {
   profile_ = {};
 }
 
-exec::Observer& Tally::addObserver() { return *workers_.emplace_back(std::make_unique<Worker>(instructions_, machine_, simd_)); }
+exec::Observer& Tally::addObserver() {
+  return *workers_.emplace_back(std::make_unique<Worker>(instructions_, machine_, simd_));
+}
 
 void Tally::endLaunch(FindingSet& /*findings*/) {
   std::map<std::pair<uint32_t, uint32_t>, SiteCounts> merged;
@@ -170,7 +173,8 @@ void Tally::endLaunch(FindingSet& /*findings*/) {
     tally.source = instructions_[tally.site.blame].source;
     tally.opcode = syntax.opcode;
     tally.isMatrix = instructions_[tally.site.instruction].work.movesFragment;
-    tally.mergeable = machine_ != nullptr && tally.counts.sharedLoads != 0 && machine_[tally.site.instruction].merge.role != Merge::Role::alone;
+    tally.mergeable = machine_ != nullptr && tally.counts.sharedLoads != 0 &&
+                      machine_[tally.site.instruction].merge.role != Merge::Role::alone;
     tally.ptxLine = syntax.position.line;
     addToLine(profile_.lines, tally.source, tally.counts);
     profile_.total += tally.counts;

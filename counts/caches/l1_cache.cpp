@@ -9,12 +9,18 @@ namespace {
 
 struct CachedLine {
   uint64_t line = UINT64_MAX;
+  uint32_t number = 0;  ///< In the order of first touches, which unlike an address is the same in every run.
   float lastUse = 0;
   uint32_t writtenWords = 0, passes = 0;
   uint8_t held = 0, seen = 0, fetched = 0;  ///< A bit for each sector.
 };
 
 uint32_t withPartners(uint32_t sectors) { return sectors | (sectors & 0b0101) << 1 | (sectors & 0b1010) >> 1; }
+
+constexpr uint64_t goldenRatio = 0x9e3779b97f4a7c15;
+
+/// Sets fill unevenly, so one line goes when the cache is 60% full and another outlasts 110%.
+double luckOf(uint64_t number) { return 0.6 + 0.5 * static_cast<double>(number * goldenRatio >> 56) / 256; }
 
 class L1Replay {
  public:
@@ -40,7 +46,6 @@ class L1Replay {
   };
 
   CachedLine& entryOf(uint64_t line) {
-    constexpr uint64_t goldenRatio = 0x9e3779b97f4a7c15;
     size_t slot = line * goldenRatio >> (std::countl_zero(uint64_t{table_.size()}) + 1);
     while (table_[slot].line != line && table_[slot].line != UINT64_MAX) slot = (slot + 1) & (table_.size() - 1);
     table_[slot].line = line;
@@ -53,8 +58,9 @@ class L1Replay {
     Progress& progress = progress_[touch.stream];
     CachedLine& entry = entryOf(touch.line);
     const uint32_t sectors = sectorsAmong(touch.words);
+    if (entry.seen == 0) entry.number = linesSeen_++;
     const double distance = clock_ - entry.lastUse;
-    if (entry.seen == 0 || distance > capacity_) {
+    if (entry.seen == 0 || distance > capacity_ * luckOf(entry.number)) {
       entry.held = 0;
       ++clock_;
       ++progress.brought;
@@ -64,7 +70,9 @@ class L1Replay {
     outcome.firstLines += entry.seen == 0 ? 1 : 0;
     outcome.firstSectors += std::popcount(sectors & ~uint32_t{entry.seen});
     if (touch.startsRequest != 0) requestMissed_ = false;
-    if (stream.kind != AccessKind::store) read(stream.bypassesL1 ? sectors : sectors & ~uint32_t{entry.held}, distance, entry, outcome);
+    outcome.backSteps += std::exchange(lastLine_, touch.line) > touch.line && touch.startsRequest == 0 ? 1 : 0;
+    if (stream.kind != AccessKind::store)
+      read(stream.bypassesL1 ? sectors : sectors & ~uint32_t{entry.held}, distance, entry, outcome);
     if (stream.kind != AccessKind::load) write(touch.words, entry, outcome);
     if (stream.kind == AccessKind::atomic) {
       progress.linesWithPasses += entry.passes == 0 ? 1 : 0;
@@ -75,7 +83,8 @@ class L1Replay {
     entry.lastUse = static_cast<float>(clock_);
     // What was not traced would have brought lines in at the same pace.
     if (++progress.touches == stream.totals.lines) {
-      clock_ += progress.brought * static_cast<double>(stream.skippedRequests) / static_cast<double>(stream.totals.requests);
+      clock_ +=
+          progress.brought * static_cast<double>(stream.skippedRequests) / static_cast<double>(stream.totals.requests);
     }
   }
 
@@ -106,6 +115,8 @@ class L1Replay {
   std::vector<L1Outcome> outcomes_;
   std::vector<Progress> progress_;
   double clock_ = 0;  ///< The lines that have come in.
+  uint32_t linesSeen_ = 0;
+  uint64_t lastLine_ = 0;
   bool requestMissed_ = false;
 };
 

@@ -9,8 +9,8 @@
 namespace wc::counts {
 namespace {
 
-/// Atomics within so many neighbouring lines queue at the same slice of L2.
-constexpr double linesPerPage = 8;
+/// An allocation is scattered over if so many of the touches go back to a lower line within their request.
+constexpr double scatteredShare = 0.25;
 
 double shareOf(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
@@ -29,7 +29,7 @@ struct AllocationUse {
   bool isLocal = false;
   double bytes = 0;
   L1Outcome sums;
-  double passes = 0;
+  double passes = 0, touches = 0;
   bool inFirst = false, inLast = false, isCutShort = false;
   double blockLines = 0;  ///< The longest reach of one stream of one block.
 
@@ -54,7 +54,9 @@ class TrafficModel {
       : sites_(sites),
         placement_(placement),
         gpu_(gpu),
-        l1Lines_(std::max(gpu.l1AndSharedBytes() - placement.perSm * placement.sharedBytes, 16384.0) / lineBytes),
+        l1Lines_(std::max(gpu.l1AndSharedBytes() - placement.perSm * (placement.sharedBytes + gpu.reservedSharedBytes),
+                          16384.0) /
+                 lineBytes),
         waveShare_(std::min(1.0, placement.busiest * gpu.multiprocessors / placement.blocks)) {}
 
   std::vector<SiteTraffic> run(std::span<const WorkgroupTrace> traces) {
@@ -119,12 +121,13 @@ class TrafficModel {
       allocations_.push_back({stream.allocation, isLocal, double(stream.allocationBytes)});
     AllocationUse& use = allocations_[sampled.allocation];
     const L1Outcome& own = sampled.outcome;
-    for (double L1Outcome::*member :
-         {&L1Outcome::missedLines, &L1Outcome::firstSectors, &L1Outcome::firstLines, &L1Outcome::fetchedSectors,
-          &L1Outcome::writtenSectors, &L1Outcome::writtenWords, &L1Outcome::passesAtHottest}) {
+    for (double L1Outcome::*member : {&L1Outcome::backSteps, &L1Outcome::missedLines, &L1Outcome::firstSectors,
+                                      &L1Outcome::firstLines, &L1Outcome::fetchedSectors, &L1Outcome::writtenSectors,
+                                      &L1Outcome::writtenWords, &L1Outcome::passesAtHottest}) {
       use.sums.*member += sampled.weight * (own.*member);
     }
     if (stream.kind == AccessKind::atomic) use.passes += sampled.weight * stream.totals.passes;
+    use.touches += sampled.weight * stream.totals.lines;
     use.sums.lowestLine = std::min(use.sums.lowestLine, own.lowestLine);
     use.sums.highestLine = std::max(use.sums.highestLine, own.highestLine);
     use.blockLines = std::max(use.blockLines, double(own.highestLine - own.lowestLine + 1));
@@ -163,13 +166,16 @@ class TrafficModel {
   /// `unit` of what `touched` counts make a line.
   Misses missesOf(const AllocationUse& use, double touched, double unit) const {
     const double distinct = std::min(touched, use.lines * unit);
-    const double perWave = std::min(touched, use.waveWindow * unit / waveShare_);
-    // Blocks that are resident together share what they fetch. Later ones find it only if little came between.
+    // Blocks that are resident together share what they fetch, unless each goes its own way through the data. Later
+    // ones find it only if little came between.
+    const bool isScattered = use.sums.backSteps > scatteredShare * use.touches;
+    const double perWave = isScattered ? touched : std::min(touched, use.waveWindow * unit / waveShare_);
     const double spread = shareOf(use.waveWindow, use.waveLines);
     const double distance = std::min(footprint_, waveFootprint_ * spread);
     double found = survival(distance);
     // Scattered accesses keep hitting what is left, which both halves of L2 hold a copy of.
-    if (spread > 1) found = std::max(found, std::min(1.0, gpu_.rates.l2UsableBytes / 2 / lineBytes / distance));
+    if (isScattered || spread > 1)
+      found = std::max(found, std::min(1.0, gpu_.rates.l2UsableBytes / 2 / lineBytes / distance));
     const double again = std::max(0.0, perWave - distinct) * (1 - found);
     return {shareOf(distinct + again, touched), shareOf(distinct * (1 - survival(footprint_)) + again, touched)};
   }
@@ -228,7 +234,7 @@ class TrafficModel {
     if (stream.kind == AccessKind::atomic) {
       const double lines = std::max(1.0, std::min(use.sums.firstLines, use.lines));
       made.hottestLineShare = std::min(1.0, shareOf(use.sums.passesAtHottest, use.passes) / lines);
-      made.hottestPageShare = std::min(1.0, linesPerPage / lines);
+      made.atomicLines = lines;
     }
     return made;
   }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "counts/machine/merged_accesses.hpp"
+#include "counts/machine/unrolling.hpp"
 #include "emulator/exec/program/program.hpp"
 #include "emulator/isa/contraction.hpp"
 
@@ -13,6 +14,12 @@ namespace {
 
 /// ptxas guards up to so many instructions in place of branching around them.
 constexpr float mostPredicated = 12;
+
+/// Its code branches to a routine for awkward operands, and nothing is moved across that.
+bool hasSlowPath(const isa::InstructionClass& what) {
+  return what.kind == ClassKind::floatDivide || what.kind == ClassKind::floatRoot ||
+         (what.kind == ClassKind::integerDivide && what.wide);
+}
 
 class FunctionModel {
  public:
@@ -26,6 +33,7 @@ class FunctionModel {
     hoistReciprocals();
     findRegions();
     mergeAccesses(flow_, program, code_);
+    unrollLoops(flow_, code_);
     findInputs();
     // Every kernel starts by fetching its stack pointer and the descriptor of global memory.
     if (function.syntax->isKernel) code_.front().code += {.other = 2, .parallel = 2};
@@ -149,7 +157,7 @@ class FunctionModel {
         break;
       const bool pins =
           node.effects.synchronizes || (node.what.kind >= ClassKind::branch && node.what.kind != ClassKind::hint);
-      if (pins || node.what.kind == ClassKind::floatDivide || node.what.kind == ClassKind::floatRoot) return false;
+      if (pins || hasSlowPath(node.what)) return false;
       if ((skipped += code_[index].code.instructions()) > mostPredicated) return false;
     }
     code_[branch].skipped = skipped;
@@ -186,7 +194,7 @@ class FunctionModel {
       const ClassKind kind = made.what.kind;
       const bool ends = kind == ClassKind::barrier || kind == ClassKind::fence ||
                         (kind >= ClassKind::branch && kind <= ClassKind::leave);
-      if (ends && index + 1 < code_.size()) code_[index + 1].startsRegion = true;
+      if ((ends || hasSlowPath(made.what)) && index + 1 < code_.size()) code_[index + 1].startsRegion = true;
     }
   }
 

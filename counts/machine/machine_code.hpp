@@ -30,6 +30,7 @@ struct MachineInstruction {
   bool isPredicated = false;     ///< A branch that is gone: every warp issues the instructions that it would skip,
   float skipped = 0;             ///< which are so many.
   bool startsRegion = false;     ///< No instruction is moved from here up into the code before.
+  float turnsAtOnce = 1;  ///< Of a load or branch in a loop that ptxas unrolls: so many turns wait for it together.
   bool isGuarded = false;
   uint32_t loopHead = ptx::none;         ///< Of a branch that goes back.
   uint32_t nextTurnsReader = ptx::none;  ///< The first to use its result in the loop's next turn.

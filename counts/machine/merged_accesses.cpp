@@ -126,7 +126,8 @@ class MergeFinder {
           code_[index].startsRegion || node.effects.synchronizes || node.effects.order != isa::Order::weak;
       if (isFence || node.effects.mayWrite(Space::shared)) settle(loads_);
       if (isFence || node.effects.mayRead(Space::shared)) settle(stores_);
-      if (!code_[index].isGuarded && canMerge(node)) add(index);
+      if (code_[index].isPredicated || node.entries != 0) ++arm_;
+      if (!node.isGuarded() && canMerge(node)) add(index);
       for (const uint32_t reg : node.writes) ++versions_[reg];
     }
     settle(loads_);
@@ -138,8 +139,8 @@ class MergeFinder {
     uint32_t instruction, start, bytes;  ///< `start` counts within the window.
   };
   /// An aligned run of bytes that one access could take: what its address is made from, that register's version, the
-  /// window's distance from it, its size, and its elements' size.
-  using Window = std::tuple<uint64_t, uint32_t, int64_t, uint32_t, uint32_t>;
+  /// window's distance from it, its size, its elements' size, and the predicated arm that it is in, if any.
+  using Window = std::tuple<uint64_t, uint32_t, int64_t, uint32_t, uint32_t, uint32_t>;
   using Windows = std::map<Window, std::vector<Member>>;
 
   /// Of narrow elements, only loads of halves into registers of their own size are merged.
@@ -173,8 +174,12 @@ class MergeFinder {
     }
     const uint32_t size = std::min(1U << low.known, mostElements * transfer.elementBytes), start = low.value % size;
     const bool inRegister = base->kind == ptx::Operand::Kind::reg;
-    const Window window = {uint64_t{base->index} << 1 | uint64_t{inRegister}, inRegister ? versions_[base->index] : 0,
-                           offset - start, size, transfer.elementBytes};
+    const Window window = {uint64_t{base->index} << 1 | uint64_t{inRegister},
+                           inRegister ? versions_[base->index] : 0,
+                           offset - start,
+                           size,
+                           transfer.elementBytes,
+                           code_[index].isGuarded ? arm_ : 0};
     const uint32_t bytes = transfer.elementBytes * transfer.elements;
     if (bytes < size) (transfer.isStore ? stores_ : loads_)[window].push_back({index, start, bytes});
   }
@@ -212,6 +217,7 @@ class MergeFinder {
   Alignments alignments_;
   std::span<MachineInstruction> code_;
   std::vector<uint32_t> versions_;  ///< How often each register has been written so far.
+  uint32_t arm_ = 0;
   Windows loads_, stores_;
 };
 

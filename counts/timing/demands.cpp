@@ -15,11 +15,15 @@ constexpr double measuredMmaFlops = 2048;
 /// A warp waits two cycles for each further wavefront, as data leaves at half the banks' width.
 constexpr double wavefrontLatency = 2;
 
+/// Atomics within so many neighbouring lines queue at the same slice of L2, and at the same adder in it.
+constexpr double linesPerSlice = 8, linesPerAdder = 4;
+
 double latencyOfCode(const MachineInstruction& machine, const Rates& rates) {
   const Expansion& code = machine.code;
   if (machine.readsSpecial) return rates.sharedLatency;
   const double plain = code.instructions() - code.parallel - code.float64 - code.special;
-  return std::max(0.0, plain) * rates.arithmeticLatency + code.float64 * rates.float64Latency + code.special * rates.specialLatency;
+  return std::max(0.0, plain) * rates.arithmeticLatency + code.float64 * rates.float64Latency +
+         code.special * rates.specialLatency;
 }
 
 /// Until a request's last sector is there.
@@ -35,11 +39,13 @@ double latencyOfReads(const SiteTraffic& traffic, const Rates& rates) {
 double dramCycles(const SiteTraffic& traffic, const Rates& rates) {
   // A copy's writes also pay for turning the bus around.
   const double read = 1 / rates.dramReadBytesPerCycle, write = 2 / rates.dramCopyBytesPerCycle - read;
-  return std::max(sectorBytes * (traffic.warmReadSectors * read + traffic.warmWriteSectors * write), traffic.warmLines / rates.dramLinesPerCycle);
+  return std::max(sectorBytes * (traffic.warmReadSectors * read + traffic.warmWriteSectors * write),
+                  traffic.warmLines / rates.dramLinesPerCycle);
 }
 
 /// Returns their latency.
-double addSharedAtomics(Demand& demand, const SiteTraffic& traffic, const MachineInstruction& machine, const Rates& rates) {
+double addSharedAtomics(Demand& demand, const SiteTraffic& traffic, const MachineInstruction& machine,
+                        const Rates& rates) {
   // There is no float atomic on shared memory, so each lane tries compare-and-swap until it wins.
   if (machine.what.isFloat) {
     demand[Limit::loadPath] += traffic.passes * rates.sharedFloatAtomicCycles;
@@ -50,18 +56,27 @@ double addSharedAtomics(Demand& demand, const SiteTraffic& traffic, const Machin
   return rates.sharedLatency + wavefrontLatency * passes / traffic.requests;
 }
 
-void addGlobalAtomics(Demand& demand, const SiteTraffic& traffic, const MachineInstruction& machine, const GpuModel& gpu) {
+void addGlobalAtomics(Demand& demand, const SiteTraffic& traffic, const MachineInstruction& machine,
+                      const GpuModel& gpu) {
   const Rates& rates = gpu.rates;
-  // ptxas combines a warp's integers before it sends them to one address.
-  const double passes = traffic.passes - (machine.what.isFloat ? 0 : traffic.uniformPasses);
+  // ptxas combines a warp's ones, or its 32-bit integers, before it sends them to one address.
+  const bool combines = !machine.what.isFloat && (!machine.what.wide || machine.increments);
+  const double passes = traffic.passes - (combines ? traffic.uniformPasses : 0);
   const double turn = machine.what.isFloat ? rates.floatAtomicCycles : rates.integerAtomicCycles;
-  demand[Limit::atomics] += gpu.multiprocessors * passes * std::max(traffic.hottestLineShare * turn, traffic.hottestPageShare * rates.integerAtomicCycles);
-  demand[Limit::l2Writes] += gpu.multiprocessors * (traffic.sectors + std::max(0.0, passes - traffic.lines)) / rates.l2AtomicSectorsPerCycle;
+  const auto shareOf = [&](double lines) {
+    return traffic.atomicLines > 0 ? std::min(1.0, lines / traffic.atomicLines) : 0;
+  };
+  const double queue = std::max({traffic.hottestLineShare * turn, shareOf(linesPerAdder) * turn,
+                                 shareOf(linesPerSlice) * rates.integerAtomicCycles});
+  demand[Limit::atomics] += gpu.multiprocessors * passes * queue;
+  demand[Limit::l2Writes] +=
+      gpu.multiprocessors * (traffic.sectors + std::max(0.0, passes - traffic.lines)) / rates.l2AtomicSectorsPerCycle;
 }
 
 }  // namespace
 
-SiteLoad loadOfInstruction(const MachineInstruction& machine, const isa::Work& work, double warps, double instructions, const GpuModel& gpu) {
+SiteLoad loadOfInstruction(const MachineInstruction& machine, const isa::Work& work, double warps, double instructions,
+                           const GpuModel& gpu) {
   const Rates& rates = gpu.rates;
   const Expansion& code = machine.code;
   SiteLoad load{.latency = latencyOfCode(machine, rates)};
@@ -79,14 +94,16 @@ SiteLoad loadOfInstruction(const MachineInstruction& machine, const isa::Work& w
   } else if (machine.what.kind == ClassKind::barrier) {
     demand[Limit::barriers] = warps * rates.barrierCycles;
   } else if (work.tensorFlops != 0) {
-    const double flops = work.tensorFlops * peakGflopsOf(isa::Precision::tensor16, gpu) / peakGflopsOf(machine.what.precision, gpu);
+    const double flops =
+        work.tensorFlops * peakGflopsOf(isa::Precision::tensor16, gpu) / peakGflopsOf(machine.what.precision, gpu);
     demand[Limit::tensor] = warps * flops / rates.tensorFlopsPerCycle;
     load.latency = rates.tensorLatency * std::clamp(flops / measuredMmaFlops, 1.0, 2.0);
   }
   return load;
 }
 
-void addTraffic(SiteLoad& load, const SiteTraffic& traffic, const MachineInstruction& machine, double requests, const GpuModel& gpu) {
+void addTraffic(SiteLoad& load, const SiteTraffic& traffic, const MachineInstruction& machine, double requests,
+                const GpuModel& gpu) {
   if (traffic.requests == 0) return;
   const Rates& rates = gpu.rates;
   Demand& demand = load.demand;
@@ -105,13 +122,15 @@ void addTraffic(SiteLoad& load, const SiteTraffic& traffic, const MachineInstruc
     demand[Limit::dram] += gpu.multiprocessors * dramCycles(traffic, rates);
     if (traffic.kind == AccessKind::store) {
       // Byte masks travel as one more sector.
-      demand[Limit::l2Writes] += gpu.multiprocessors * (traffic.sectors + traffic.partialLines) / rates.l2WriteSectorsPerCycle;
+      demand[Limit::l2Writes] +=
+          gpu.multiprocessors * (traffic.sectors + traffic.partialLines) / rates.l2WriteSectorsPerCycle;
       return;
     }
     if (traffic.kind == AccessKind::atomic) {
       addGlobalAtomics(demand, traffic, machine, gpu);
     } else {
-      demand[Limit::l2Reads] += gpu.multiprocessors * std::max(traffic.l2Sectors / rates.l2ReadSectorsPerCycle, traffic.l2Lines / rates.l2ReadLinesPerCycle);
+      demand[Limit::l2Reads] += gpu.multiprocessors * std::max(traffic.l2Sectors / rates.l2ReadSectorsPerCycle,
+                                                               traffic.l2Lines / rates.l2ReadLinesPerCycle);
     }
     latency = latencyOfReads(traffic, rates) + wavefrontLatency * std::max(0.0, cycles / traffic.requests - 1);
   }

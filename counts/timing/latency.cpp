@@ -107,7 +107,7 @@ class LatencyWalk {
       if (result.isFar) issued_ = std::max(issued_, result.readyAt);
     }
     if (load.demand[Limit::l2Reads] > 0) own.readyAt = claimRegisters(site, own.readyAt, load.latency);
-    own.readyAt += load.latency;
+    own.readyAt += load.latency / (load.isFar ? machine.turnsAtOnce : 1);
     results_[instructionOf(site)] = own;
     if (own.isFar && machine.hasResult) underWay_.push_back(instructionOf(site));
 
@@ -135,7 +135,7 @@ class LatencyWalk {
     switch (last.what.kind) {
       case ClassKind::barrier: return rates_.barrierLatency + warps * rates_.barrierCycles;
       case ClassKind::fence: return last.fencesGpu ? 2 * rates_.l2Latency : rates_.sharedLatency;
-      case ClassKind::branch: return last.isPredicated ? 0 : rates_.branchLatency;
+      case ClassKind::branch: return last.isPredicated ? 0 : rates_.branchLatency / last.turnsAtOnce;
       case ClassKind::call: return 2 * rates_.branchLatency;
       case ClassKind::leave: return rates_.branchLatency / 2;
       default: return 0;

@@ -1,4 +1,4 @@
-// Kernels of the first half, which the model was developed on. Those in one family do the same work.
+// Kernels that the model was developed on. Those in one family do the same work.
 #include <cstdint>
 
 #define KERNEL extern "C" __global__ void

@@ -1,4 +1,4 @@
-// Kernels of the fresh half, written after the model was frozen. Those in one family do the same work.
+// More kernels that the model was developed on. Those in one family do the same work.
 #include <cstdint>
 #include <initializer_list>
 
