@@ -37,30 +37,36 @@ void addAccessesOf(const SiteCounts& site, const Counts& counts, const LineAcces
                    std::vector<LineAccess>& accesses) {
   // Which lane moves which part of a wmma fragment is not documented, so ours says nothing of a GPU's.
   if (site.isMatrix) return;
-  const auto add = [&](Space space, uint64_t requests, uint64_t transfers, uint64_t needed, const AccessSample& sample) {
+  const auto add = [&](Space space, uint64_t requests, uint64_t transfers, uint64_t needed,
+                       const AccessSample& sample) {
     LineAccess access = costs;
     access.space = space;
     access.kind = counts.atomics != 0 ? AccessKind::atomic : sample.isLoad ? AccessKind::load : AccessKind::store;
-    std::tie(access.requests, access.transfers, access.needed) = std::tuple(requests, transfers, std::min(transfers, needed));
+    std::tie(access.requests, access.transfers, access.needed) =
+        std::tuple(requests, transfers, std::min(transfers, needed));
     access.sample = sample;
     addAccess(accesses, access);
   };
   if (const uint64_t requests = counts.globalRequests(); requests != 0) {
-    add(Space::global, requests, counts.globalSectors(), packedSectors(counts.globalBytes / requests, requests), site.globalSample);
+    add(Space::global, requests, counts.globalSectors(), packedSectors(counts.globalBytes / requests, requests),
+        site.globalSample);
   }
   if (const uint64_t requests = counts.sharedRequests(); requests != 0) {
-    add(Space::shared, requests, counts.sharedWavefronts(), counts.sharedWavefronts() - counts.bankConflicts, site.sharedSample);
+    add(Space::shared, requests, counts.sharedWavefronts(), counts.sharedWavefronts() - counts.bankConflicts,
+        site.sharedSample);
   }
   if (traced == nullptr || traced->requests == 0) return;
   const AccessSample& sample = traced->sample;
   if (counts.atomics != 0) {
-    add(Space::global, traced->requests, traced->transfers, packedSectors(std::popcount(sample.lanes) * sample.bytes, traced->requests), sample);
+    add(Space::global, traced->requests, traced->transfers,
+        packedSectors(std::popcount(sample.lanes) * sample.bytes, traced->requests), sample);
   } else if (traced->transfers > traced->requests) {
     add(Space::constant, traced->requests, traced->transfers, traced->requests, sample);
   }
 }
 
-void addSite(const SiteCounts& site, const SiteEstimate* estimate, const AccessEstimate* traced, LineExplanation& line) {
+void addSite(const SiteCounts& site, const SiteEstimate* estimate, const AccessEstimate* traced,
+             LineExplanation& line) {
   const Counts& counts = estimate != nullptr ? estimate->optimized : site.counts;
   line.optimized += counts;
   line.mergeable = line.mergeable || site.mergeable;
@@ -88,7 +94,8 @@ std::vector<LineExplanation> explainLines(const Counts& total, std::span<const L
   if (estimate != nullptr) traced = estimate->accesses;
   for (size_t index = 0; index < sites.size(); ++index) {
     const SiteCounts& site = sites[index];
-    const bool isTraced = !traced.empty() && traced[0].instruction == site.site.instruction && traced[0].blame == site.site.blame;
+    const bool isTraced =
+        !traced.empty() && traced[0].instruction == site.site.instruction && traced[0].blame == site.site.blame;
     const auto line = std::ranges::lower_bound(explained, site.source, std::less(), &LineExplanation::source);
     if (line != explained.end()) {
       addSite(site, estimate != nullptr ? &estimate->sites[index] : nullptr, isTraced ? traced.data() : nullptr, *line);

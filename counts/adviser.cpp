@@ -33,7 +33,7 @@ Advice::Cure sectorCure(const AccessSample& sample) {
   const int64_t step = std::abs(stride->step);
   if (stride->jump && step <= sample.bytes) return Advice::Cure::widenBlock;
   // Rows are long, and as a rule a power of two. A short or odd step is the size of a record.
-  const bool isRecord = step < sectorBytes || (step < 4 * sectorBytes && step > sectorBytes && !std::has_single_bit(uint64_t(step)));
+  const bool isRecord = step <= sectorBytes || (step < 4 * sectorBytes && !std::has_single_bit(uint64_t(step)));
   return step > sample.bytes && isRecord ? Advice::Cure::splitFields : Advice::Cure::swapAxes;
 }
 
@@ -48,7 +48,8 @@ Advice::Cure bankCure(const AccessSample& sample) {
 std::optional<Advice> adviceOn(const LineAccess& access) {
   const double excess = perUnit(access.transfers, access.needed);
   if (excess <= (access.space == Space::shared ? toleratedWavefronts : toleratedSectors)) return std::nullopt;
-  if (access.space == Space::constant) return Advice{Advice::Kind::scatteredConstants, Advice::Cure::leaveConstantMemory, access};
+  if (access.space == Space::constant)
+    return Advice{Advice::Kind::scatteredConstants, Advice::Cure::leaveConstantMemory, access};
   if (access.space == Space::shared) return Advice{Advice::Kind::bankConflict, bankCure(access.sample), access};
   if (access.spansAllocations()) return Advice{Advice::Kind::uncoalesced, Advice::Cure::joinArrays, access};
   if (isContiguous(access.sample)) return std::nullopt;
@@ -102,7 +103,8 @@ class Adviser {
     if (estimate_ != nullptr) {
       Demand cured = estimate_->demand;
       cured.add(waste, -1);
-      advice.saving = 1 - filledTime(cured, estimate_->blocksPerSm) / filledTime(estimate_->demand, estimate_->blocksPerSm);
+      advice.saving =
+          1 - filledTime(cured, estimate_->blocksPerSm) / filledTime(estimate_->demand, estimate_->blocksPerSm);
     }
     if (advice.saving.value_or(1) >= leastSaving) given_.emplace_back(place, std::move(advice));
   }
@@ -125,7 +127,8 @@ class Adviser {
       const LineAccess& access = advice.access;
       // A helper that does well for one caller is not what is wrong with another.
       const bool blamesCaller = !access.callers.empty() && std::ranges::any_of(sound, [&](const LineAccess* other) {
-        return other->space == access.space && other->kind == access.kind && other->outermostLine != access.outermostLine;
+        return other->space == access.space && other->kind == access.kind &&
+               other->outermostLine != access.outermostLine;
       });
       if (!access.callers.empty()) advice.inlining = {line.source};
       advice.inlining.insert(advice.inlining.end(), access.callers.begin(), access.callers.end());
@@ -139,9 +142,11 @@ class Adviser {
     if (estimate_ == nullptr) return waste;
     const double fullWarp = perUnit(block_.volume(), (block_.volume() + lanesPerWarp - 1) / lanesPerWarp);
     for (const SiteEstimate& site : estimate_->sites) {
-      if (site.optimized.warpInstructions != 0) waste.add(site.demand, std::max(0.0, 1 - activeLanesOf(site.optimized) / fullWarp));
+      if (site.optimized.warpInstructions != 0)
+        waste.add(site.demand, std::max(0.0, 1 - activeLanesOf(site.optimized) / fullWarp));
     }
-    for (const Limit limit : {Limit::dram, Limit::l2Reads, Limit::l2Writes, Limit::atomics, Limit::latency}) waste[limit] = 0;
+    for (const Limit limit : {Limit::dram, Limit::l2Reads, Limit::l2Writes, Limit::atomics, Limit::latency})
+      waste[limit] = 0;
     return waste;
   }
 
@@ -156,7 +161,8 @@ class Adviser {
     Demand waste;
     for (const LineAccess& access : line.accesses) waste[Limit::atomics] += queueOf(access);
     const PerLimit& limits = estimate_->prediction.limits;
-    if (limits[Limit::atomics] > 2 * limits[Limit::l2Writes]) give(line.source, {Advice::Kind::contendedAtomics, Advice::Cure::combineFirst, *worst}, waste);
+    if (limits[Limit::atomics] > 2 * limits[Limit::l2Writes])
+      give(line.source, {Advice::Kind::contendedAtomics, Advice::Cure::combineFirst, *worst}, waste);
   }
 
   void adviseOnReuse(const LineExplanation& line) {
@@ -171,7 +177,8 @@ class Adviser {
       if (worst == nullptr || access.sectors > worst->sectors) worst = &access;
     }
     waste[Limit::dram] = 0;
-    if (worst != nullptr && total_.sharedLoads == 0) give(line.source, {Advice::Kind::reuse, Advice::Cure::tile, *worst}, waste);
+    if (worst != nullptr && total_.sharedLoads == 0)
+      give(line.source, {Advice::Kind::reuse, Advice::Cure::tile, *worst}, waste);
   }
 
   /// For a kernel that only streams, where a thread may as well take several elements as one.
@@ -188,22 +195,35 @@ class Adviser {
       for (const LineAccess& access : line.accesses) {
         if (!isContiguous(access.sample) || access.sectors > toleratedSectors * access.distinctSectors) return;
         waste[Limit::issue] += savedByFour * access.demand[Limit::issue];
-        if (isGlobalLoad(access) && (narrowest == nullptr || access.sample.bytes < narrowest->sample.bytes)) std::tie(place, narrowest) = std::pair(&line, &access);
+        if (isGlobalLoad(access) && (narrowest == nullptr || access.sample.bytes < narrowest->sample.bytes))
+          std::tie(place, narrowest) = std::pair(&line, &access);
       }
     }
     // Whole words are narrow only for a launch that is large enough to wait for memory.
     const uint32_t widest = estimate_->blocks >= estimate_->residentBlocks ? 4 : 2;
-    if (narrowest != nullptr && narrowest->sample.bytes <= widest) give(place->source, {Advice::Kind::widerLoads, Advice::Cure::takeSeveral, *narrowest}, waste);
+    if (narrowest != nullptr && narrowest->sample.bytes <= widest)
+      give(place->source, {Advice::Kind::widerLoads, Advice::Cure::takeSeveral, *narrowest}, waste);
   }
 
   void adviseOnKernel(const SourceLine& costliest) {
     if (estimate_->spilledBytes != 0) {
-      give(costliest, {.kind = Advice::Kind::spills, .cure = Advice::Cure::freeRegisters, .amount = estimate_->spilledBytes, .beside = estimate_->memory.spillSectors}, estimate_->spills);
+      give(costliest,
+           {.kind = Advice::Kind::spills,
+            .cure = Advice::Cure::freeRegisters,
+            .amount = estimate_->spilledBytes,
+            .beside = estimate_->memory.spillSectors},
+           estimate_->spills);
     }
     const Prediction& prediction = estimate_->prediction;
     const double launches = perUnit(total_.workgroups, estimate_->blocks);
-    if (prediction.limitedBy != Limit::fewBlocks || prediction.microseconds < leastIdleMicroseconds * std::max(1.0, launches)) return;
-    given_.emplace_back(costliest, Advice{.kind = Advice::Kind::idleGpu, .cure = Advice::Cure::moreBlocks, .amount = estimate_->blocks, .beside = estimate_->residentBlocks,
+    // Other advice holds at any size, and this launch may be no more than a test of it.
+    if (!given_.empty() || prediction.limitedBy != Limit::fewBlocks ||
+        prediction.microseconds < leastIdleMicroseconds * std::max(1.0, launches))
+      return;
+    given_.emplace_back(costliest, Advice{.kind = Advice::Kind::idleGpu,
+                                          .cure = Advice::Cure::moreBlocks,
+                                          .amount = estimate_->blocks,
+                                          .beside = estimate_->residentBlocks,
                                           .saving = 1 - prediction.filledMicroseconds / prediction.microseconds});
   }
 

@@ -65,7 +65,8 @@ struct Estimate {
   Demand demand, spills;  ///< Of the whole grid. The second is a part of the first.
   std::array<uint64_t, isa::precisionCount> flops{};
   uint32_t blocksPerSm = 1, spilledBytes = 0;
-  uint64_t blocks = 0, residentBlocks = 0;  ///< Those of the grid, and those that the GPU can hold. Of the first launch.
+  uint64_t blocks = 0,
+           residentBlocks = 0;  ///< Those of the grid, and those that the GPU can hold. Of the first launch.
 
   /// What goes to and from DRAM, sooner or later.
   uint64_t dramBytes() const { return memory.dramReadBytes + memory.dramWriteBytes + memory.dirtyBytes; }

@@ -26,8 +26,8 @@ struct SiteCounts {
   AccessSample globalSample, sharedSample;
   /// If it leads a merged shared access: what that costs. The sample is then of that access too.
   uint64_t mergedWavefronts = 0, mergedConflicts = 0;
-  bool isMatrix = false;          ///< Moves a fragment, in a layout that the programmer cannot choose.
-  bool mergeable = false;         ///< A shared load that ptxas merges with a neighbour.
+  bool isMatrix = false;   ///< Moves a fragment, in a layout that the programmer cannot choose.
+  bool mergeable = false;  ///< A shared load that ptxas merges with a neighbour.
 
   /// Adds what the same site did on another worker or in another launch.
   void add(const SiteCounts& other);

@@ -116,7 +116,9 @@ class Calibration {
     rates_.sharedLatency = perRound("sharedChase", oneWarp_, 256, {1}) / accessesPerRound - sharedChaseSteps * step;
 
     const auto chase = [&](const char* level, uint32_t rounds, uint32_t lines, uint32_t words) {
-      return perRound("globalChase", oneWarp_, rounds, {lines * wordsPerLine, words - 1}, level, words + 1) / accessesPerRound - globalChaseSteps * step;
+      return perRound("globalChase", oneWarp_, rounds, {lines * wordsPerLine, words - 1}, level, words + 1) /
+                 accessesPerRound -
+             globalChaseSteps * step;
     };
     rates_.l1Latency = chase("InL1", 256, 1, 1024);
     rates_.l2Latency = chase("InL2", 256, 33, l2Words_ / 2);
@@ -124,11 +126,14 @@ class Calibration {
   }
 
   /// The elements a cycle of a kernel that sweeps `elements` of `elementWords` words, `stride` apart, `passes` times.
-  double sweep(const std::string& name, const std::string& kernel, uint64_t elements, uint32_t elementWords, uint32_t stride, double passes) const {
+  double sweep(const std::string& name, const std::string& kernel, uint64_t elements, uint32_t elementWords,
+               uint32_t stride, double passes) const {
     const auto chunks = static_cast<uint32_t>(elements / usualThreads / elementsPerThread);
     const auto blocks = static_cast<uint32_t>(chunks * passes);
-    const Launch launch{kernel, {{blocks}, {usualThreads}},
-                        {Scalar::of(chunks), Scalar::of(0U), wordsOnGpu(elements * elementWords * std::max(1U, stride)), Scalar::of(stride)}};
+    const Launch launch{kernel,
+                        {{blocks}, {usualThreads}},
+                        {Scalar::of(chunks), Scalar::of(0U), wordsOnGpu(elements * elementWords * std::max(1U, stride)),
+                         Scalar::of(stride)}};
     return double{usualThreads} * elementsPerThread * blocks / cycles(name, launch);
   }
 
@@ -142,7 +147,8 @@ class Calibration {
 
     constexpr uint32_t blocks = 256;
     const auto together = [&](const char* kernel) {
-      return cycles(kernel, {kernel, {{blocks}, {usualThreads}}, {wordsOnGpu(1), Scalar::of(0U)}}) / blocks / usualThreads;
+      return cycles(kernel, {kernel, {{blocks}, {usualThreads}}, {wordsOnGpu(1), Scalar::of(0U)}}) / blocks /
+             usualThreads;
     };
     rates_.floatAtomicCycles = together("addTogether");
     rates_.integerAtomicCycles = together("countTogether");
@@ -167,7 +173,8 @@ class Calibration {
 
   void measureDram() {
     constexpr uint32_t quads = dramWords / 2 / 4;
-    const Launch copy{"copyQuads", {{quads / usualThreads}, {usualThreads}}, {wordsOnGpu(dramWords / 2), wordsOnGpu(dramWords / 2)}};
+    const Launch copy{
+        "copyQuads", {{quads / usualThreads}, {usualThreads}}, {wordsOnGpu(dramWords / 2), wordsOnGpu(dramWords / 2)}};
     rates_.dramCopyBytesPerCycle = 4.0 * dramWords / cycles("copyDram", copy);
     rates_.dramLinesPerCycle = sweep("gatherDram", "readWords", dramWords, 1, 0, 0.5 / wordsPerSector);
   }
@@ -181,14 +188,20 @@ class Calibration {
 
 }  // namespace
 
-counts::Rates measureRates(const counts::GpuModel& gpu, const Stopwatch& stopwatch) { return Calibration(gpu, stopwatch).run(); }
+counts::Rates measureRates(const counts::GpuModel& gpu, const Stopwatch& stopwatch) {
+  return Calibration(gpu, stopwatch).run();
+}
 
 counts::GpuModel adaptedModel(counts::GpuModel nearest, const cuda::GpuInfo& gpu) {
   if (nearest.name == gpu.name && nearest.multiprocessors == gpu.multiprocessors) return nearest;
   const uint32_t clockMHz = std::max(1U, gpu.clockKhz / 1000);
   const double scale = static_cast<double>(gpu.multiprocessors) * clockMHz / nearest.multiprocessors / nearest.clockMHz;
-  for (uint32_t* peak : {&nearest.fp32Gflops, &nearest.tensorGflops}) *peak = static_cast<uint32_t>(std::ceil(*peak * scale));
-  nearest.source = fmt::format("Name, compute capability, SMs, clock and L2: the driver. The rest is from the model of the {}, with its peaks scaled.", nearest.name);
+  for (uint32_t* peak : {&nearest.fp32Gflops, &nearest.tensorGflops})
+    *peak = static_cast<uint32_t>(std::ceil(*peak * scale));
+  nearest.source = fmt::format(
+      "Name, compute capability, SMs, clock and L2: the driver. The rest is from the model of the {}, with its peaks "
+      "scaled.",
+      nearest.name);
   nearest.name = gpu.name;
   nearest.computeCapability = gpu.architecture;
   nearest.multiprocessors = gpu.multiprocessors;

@@ -15,7 +15,8 @@ namespace {
 /// The name becomes C++, so it may hold only what a template's name and arguments do.
 bool namesAnInstance(std::string_view kernel) {
   const auto belongs = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_:<>,* -").find(static_cast<char>(letter)) != std::string_view::npos;
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_:<>,* -").find(static_cast<char>(letter)) != std::string_view::npos;
   };
   return kernel.ends_with('>') && std::ranges::all_of(kernel, belongs);
 }

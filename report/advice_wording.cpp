@@ -16,14 +16,20 @@ namespace {
 std::string bufferText(const counts::LineAccess& access) { return engine::demangle(access.sample.buffer).name; }
 
 std::string wasteText(const counts::LineAccess& access) {
-  const std::string_view what = access.kind == AccessKind::atomic ? "atomics" : access.kind == AccessKind::load ? "loads" : "stores";
-  const std::string_view unit = access.space == Space::shared ? "wavefronts" : access.space == Space::constant ? "passes" : "sectors";
-  const std::string figures = fmt::format("{} {} a request where {} would do", rounded(counts::perUnit(access.transfers, access.requests)),
+  const std::string_view what = access.kind == AccessKind::atomic ? "atomics"
+                                : access.kind == AccessKind::load ? "loads"
+                                                                  : "stores";
+  const std::string_view unit = access.space == Space::shared     ? "wavefronts"
+                                : access.space == Space::constant ? "passes"
+                                                                  : "sectors";
+  const std::string figures =
+      fmt::format("{} {} a request where {} would do", rounded(counts::perUnit(access.transfers, access.requests)),
                   unit, rounded(counts::perUnit(access.needed, access.requests)));
   if (access.space == Space::constant) return fmt::format("Constant loads from different addresses, {}.", figures);
   if (access.space == Space::shared) {
-    return fmt::format("A {}-way bank conflict on {}, {}: {}.", rounded(counts::perUnit(access.transfers, access.needed)), what,
-                       figures, layoutText(access.sample));
+    return fmt::format("A {}-way bank conflict on {}, {}: {}.",
+                       rounded(counts::perUnit(access.transfers, access.needed)), what, figures,
+                       layoutText(access.sample));
   }
   if (access.spansAllocations())
     return fmt::format("Uncoalesced {}, {}: the lanes point into different allocations.", what, figures);
@@ -34,8 +40,9 @@ std::string wasteText(const counts::LineAccess& access) {
 }  // namespace
 
 std::string_view nameOf(counts::Advice::Kind kind) {
-  constexpr auto names = std::to_array<std::string_view>({"uncoalesced", "bank-conflict", "divergence", "scattered-constants",
-      "contended-atomics", "reuse", "wider-loads", "spills", "idle-gpu"});
+  constexpr auto names =
+      std::to_array<std::string_view>({"uncoalesced", "bank-conflict", "divergence", "scattered-constants",
+                                       "contended-atomics", "reuse", "wider-loads", "spills", "idle-gpu"});
   return names.at(static_cast<size_t>(kind));
 }
 
@@ -48,17 +55,22 @@ std::string causeText(const counts::Advice& advice) {
     case Kind::scatteredConstants: return wasteText(access);
     case Kind::divergence:
       return fmt::format("Divergence, {} of {} branches split their warp: the kernel keeps {} of 32 lanes active.",
-                       grouped(advice.divergentBranches), grouped(advice.branches), rounded(advice.activeLanes));
+                         grouped(advice.divergentBranches), grouped(advice.branches), rounded(advice.activeLanes));
     case Kind::contendedAtomics:
-      return fmt::format("Contended atomics: {} queue for the same few addresses of '{}'.", counted(access.requests, "request"), bufferText(access));
+      return fmt::format("Contended atomics: {} queue for the same few addresses of '{}'.",
+                         counted(access.requests, "request"), bufferText(access));
     case Kind::reuse:
-      return fmt::format("Repeated loads from '{}': each sector is asked for {} times.", bufferText(access), rounded(access.sectors / access.distinctSectors));
+      return fmt::format("Repeated loads from '{}': each sector is asked for {} times.", bufferText(access),
+                         rounded(access.sectors / access.distinctSectors));
     case Kind::widerLoads:
-      return fmt::format("Narrow loads from '{}', {} a lane, keep too little data under way.", bufferText(access), counted(access.sample.bytes, "byte"));
+      return fmt::format("Narrow loads from '{}', {} a lane, keep too little data under way.", bufferText(access),
+                         counted(access.sample.bytes, "byte"));
     case Kind::spills:
-      return fmt::format("ptxas spills {} of each thread's registers, which adds about {} of local memory.", counted(advice.amount, "byte"), counted(advice.beside, "sector"));
+      return fmt::format("ptxas spills {} of each thread's registers, which adds about {} of local memory.",
+                         counted(advice.amount, "byte"), counted(advice.beside, "sector"));
     case Kind::idleGpu:
-      return fmt::format("The GPU is mostly idle: the grid has {} where it could hold {}.", counted(advice.amount, "block"), grouped(advice.beside));
+      return fmt::format("The GPU is mostly idle: the grid has {} where it could hold {}.",
+                         counted(advice.amount, "block"), grouped(advice.beside));
   }
   return {};
 }
@@ -69,7 +81,8 @@ std::string savingText(double saving) {
 
 std::string inliningText(const counts::Advice& advice) {
   std::string text;
-  for (const SourceLine& place : advice.inlining) text += (text.empty() ? "The access is at " : ", inlined at ") + placeText(place);
+  for (const SourceLine& place : advice.inlining)
+    text += (text.empty() ? "The access is at " : ", inlined at ") + placeText(place);
   return text + '.';
 }
 
@@ -91,7 +104,8 @@ std::string cureText(const counts::Advice& advice) {
     case Cure::alignBranches: return "Arrange the work so that the 32 threads of a warp take the same path.";
     case Cure::leaveConstantMemory: return "Keep a table that lanes index apart in global or shared memory.";
     case Cure::combineFirst: return "Combine the values of a warp or a block first, and send one atomic for all.";
-    case Cure::tile: return "Keep a tile in shared memory, or let each thread compute several results from what it loads.";
+    case Cure::tile:
+      return "Keep a tile in shared memory, or let each thread compute several results from what it loads.";
     case Cure::takeSeveral: return "Let each thread take 16 bytes at once, as a float4 does.";
     case Cure::freeRegisters: return "Allow more registers with looser launch bounds, or keep fewer values live.";
     case Cure::moreBlocks: return "Split the work over more threads and blocks.";

@@ -80,7 +80,7 @@ constexpr auto lineColumns = std::to_array<LineColumn>({
      [](const counts::Counts& c) {
        return c.divergentBranches == 0 ? "" : fmt::format("{}/{}", grouped(c.divergentBranches), grouped(c.branches));
      }},
-    {"lanes", [](const counts::Counts& c) { return rounded(activeLanesOf(c)); }},
+    {"lanes", [](const counts::Counts& c) { return c.warpInstructions == 0 ? "" : rounded(activeLanesOf(c)); }},
 });
 
 std::string shortPlaceText(const SourceLine& place) {
@@ -92,7 +92,8 @@ double weightOf(const counts::LineExplanation& line, bool isPredicted) {
   return isPredicted ? line.microseconds : static_cast<double>(costOf(line.counts));
 }
 
-std::string costTable(std::span<const counts::LineExplanation> lines, double total, bool isPredicted, SourceText& sources) {
+std::string costTable(std::span<const counts::LineExplanation> lines, double total, bool isPredicted,
+                      SourceText& sources) {
   std::vector<Row> rows = {{"", isPredicted ? "time" : "cost"}};
   rows.reserve(lines.size() + 1);
   for (const counts::LineExplanation& line : lines) {
@@ -112,8 +113,8 @@ std::string costTable(std::span<const counts::LineExplanation> lines, double tot
   const size_t taken = tableText(rows, alignment).find('\n') + 2;
   const size_t room = std::max(screenColumns, taken + leastRoom) - taken;
   for (size_t i = 0; i < lines.size(); ++i) rows[i + 1].push_back(sources.lineAt(lines[i].source, room));
-  return fmt::format("Costliest lines{} (sectors and wavefronts per request; lanes active of 32):\n{}", isPredicted ? " by predicted time" : "",
-         tableText(rows, alignment + 'l'));
+  return fmt::format("Costliest lines{} (sectors and wavefronts per request; lanes active of 32):\n{}",
+                     isPredicted ? " by predicted time" : "", tableText(rows, alignment + 'l'));
 }
 
 std::string mergeNote(const std::vector<counts::LineExplanation>& lines) {
@@ -136,7 +137,8 @@ std::string adviceText(const std::vector<counts::LineExplanation>& lines) {
   std::string text;
   for (const auto& [place, advice] : std::span(all).first(std::min(mostAdvice, all.size()))) {
     text += wrapped(fmt::format("{}: advice: {} {}{}", placeText(*place), causeText(*advice), cureText(*advice),
-                                advice->saving ? ' ' + savingText(*advice->saving) : ""), "", "  ");
+                                advice->saving ? ' ' + savingText(*advice->saving) : ""),
+                    "", "  ");
     if (!advice->inlining.empty()) text += wrapped(inliningText(*advice), "  ", "  ");
   }
   if (all.size() > mostAdvice) text += fmt::format("--html and --json hold {} more.\n", all.size() - mostAdvice);
@@ -151,7 +153,9 @@ std::string linesText(const engine::LaunchResult& result, SourceText& sources) {
   std::ranges::stable_sort(lines, std::greater(), weight);
   double total = 0;
   for (const counts::LineExplanation& line : lines) total += weight(line);
-  return costTable(std::span(lines).first(std::min(mostLines, lines.size())), total, result.estimate.has_value(), sources) + mergeNote(lines) + adviceText(lines);
+  return costTable(std::span(lines).first(std::min(mostLines, lines.size())), total, result.estimate.has_value(),
+                   sources) +
+         mergeNote(lines) + adviceText(lines);
 }
 
 }  // namespace

@@ -8,7 +8,8 @@ namespace wc::report {
 
 Json toJson(const counts::MemoryTraffic& memory) {
   Json json = Json::object();
-  for (const counts::MemoryMetric& metric : counts::memoryMetrics()) json[std::string(metric.key)] = memory.*metric.member;
+  for (const counts::MemoryMetric& metric : counts::memoryMetrics())
+    json[std::string(metric.key)] = memory.*metric.member;
   return json;
 }
 

@@ -49,9 +49,14 @@ std::string registersText(const engine::GpuFit& fit) {
   return fmt::format("{} a thread{}", counted(*registers, "register"), spills);
 }
 
-std::string_view nameOf(isa::Precision precision) {
-  constexpr std::array<std::string_view, isa::precisionCount> names = {
-      "float32", "float64", "float16", "tensor cores'", "tensor cores' tf32", "tensor cores' float64", "tensor cores' integer"};
+std::string_view peakNameOf(isa::Precision precision) {
+  constexpr std::array<std::string_view, isa::precisionCount> names = {"float32",
+                                                                       "float64",
+                                                                       "float16",
+                                                                       "tensor cores'",
+                                                                       "tensor cores' tf32",
+                                                                       "tensor cores' float64",
+                                                                       "tensor cores' integer"};
   return names[static_cast<size_t>(precision)];
 }
 
@@ -60,25 +65,31 @@ std::string rooflineText(const engine::LaunchResult& result) {
   const std::string_view bytesCounted = result.estimate ? "DRAM traffic" : "global sectors";
   if (roofline.traffic.bytes == 0) return fmt::format("no {}, so bandwidth is no limit", bytesCounted);
   if (roofline.flops == 0) {
-    return fmt::format("no flops for {} of {}, so bandwidth is the only roof", counted(roofline.traffic.bytes, "byte"), bytesCounted);
+    return fmt::format("no flops for {} of {}, so bandwidth is the only roof", counted(roofline.traffic.bytes, "byte"),
+                       bytesCounted);
   }
-  return fmt::format("{}-bound, at {} flops a byte of {}; the {} ridge is at {}", roofline.computeBound() ? "compute" : "memory",
-                     rounded(roofline.intensity()), bytesCounted, nameOf(roofline.precision), rounded(roofline.ridge()));
+  return fmt::format("{}-bound, at {} flops a byte of {}; the {} ridge is at {}",
+                     roofline.computeBound() ? "compute" : "memory", rounded(roofline.intensity()), bytesCounted,
+                     peakNameOf(roofline.precision), rounded(roofline.ridge()));
 }
 
 /// Where loads are served, and what the rarer kinds of access cost.
 std::string memoryText(const counts::MemoryTraffic& memory) {
   std::vector<std::string> parts;
   if (memory.l1ReadSectors != 0) {
-    parts.push_back(fmt::format("loads ask L1 for {} and L2 for {}", counted(memory.l1ReadSectors, "sector"), grouped(memory.l2ReadSectors)));
+    parts.push_back(fmt::format("loads ask L1 for {} and L2 for {}", counted(memory.l1ReadSectors, "sector"),
+                                grouped(memory.l2ReadSectors)));
   }
-  if (memory.atomicSectors != 0) parts.push_back(fmt::format("atomics take {}", counted(memory.atomicSectors, "sector")));
+  if (memory.atomicSectors != 0)
+    parts.push_back(fmt::format("atomics take {}", counted(memory.atomicSectors, "sector")));
   if (memory.localSectors != 0) {
-    const std::string spills = memory.spillSectors == 0 ? "" : fmt::format(", {} of them for spills", grouped(memory.spillSectors));
+    const std::string spills =
+        memory.spillSectors == 0 ? "" : fmt::format(", {} of them for spills", grouped(memory.spillSectors));
     parts.push_back(fmt::format("local memory takes {}{}", counted(memory.localSectors, "sector"), spills));
   }
   if (memory.constantPasses > memory.constantRequests) {
-    parts.push_back(fmt::format("constant loads take {} passes a request", rounded(counts::perUnit(memory.constantPasses, memory.constantRequests))));
+    parts.push_back(fmt::format("constant loads take {} passes a request",
+                                rounded(counts::perUnit(memory.constantPasses, memory.constantRequests))));
   }
   if (memory.dramReadBytes != 0) parts.push_back(fmt::format("DRAM sends {}", counted(memory.dramReadBytes, "byte")));
   return parts.empty() ? "" : wrapped(fmt::format("Modelled from cold caches: {}.", fmt::join(parts, "; ")), "", "  ");

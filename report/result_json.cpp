@@ -60,8 +60,12 @@ Json accessJson(const counts::LineAccess& access) {
   for (uint32_t lane = 0; lane < lanesPerWarp; ++lane) {
     addresses.push_back((access.sample.lanes >> lane & 1) != 0 ? Json(starts[lane]) : Json());
   }
-  Json json = {{"space", access.space == Space::shared ? "shared" : access.space == Space::constant ? "constant" : "global"},
-               {"kind", access.kind == AccessKind::atomic ? "atomic" : access.kind == AccessKind::load ? "load" : "store"},
+  Json json = {{"space", access.space == Space::shared     ? "shared"
+                         : access.space == Space::constant ? "constant"
+                                                           : "global"},
+               {"kind", access.kind == AccessKind::atomic ? "atomic"
+                        : access.kind == AccessKind::load ? "load"
+                                                          : "store"},
                {"requests", access.requests},
                {"transfers", access.transfers},
                {"transfersNeeded", access.needed},
@@ -77,7 +81,8 @@ Json accessJson(const counts::LineAccess& access) {
 Json adviceJson(const counts::Advice& advice) {
   Json json = {{"kind", nameOf(advice.kind)}, {"cause", causeText(advice)}, {"cure", cureText(advice)}};
   if (advice.saving) json["saving"] = *advice.saving;
-  for (const SourceLine& place : advice.inlining) json["inlining"].push_back({{"file", place.file}, {"line", place.line}});
+  for (const SourceLine& place : advice.inlining)
+    json["inlining"].push_back({{"file", place.file}, {"line", place.line}});
   return json;
 }
 
@@ -104,7 +109,8 @@ Json positionJson(const counts::Roofline& roofline) {
 }
 
 std::string_view peakKeyOf(isa::Precision precision) {
-  constexpr std::array<std::string_view, isa::precisionCount> keys = {"fp32", "fp64", "fp16", "tensor", "tensorTf32", "tensorFp64", "tensorInteger"};
+  constexpr std::array<std::string_view, isa::precisionCount> keys = {
+      "fp32", "fp64", "fp16", "tensor", "tensorTf32", "tensorFp64", "tensorInteger"};
   return keys[static_cast<size_t>(precision)];
 }
 
@@ -150,7 +156,8 @@ void addOptionalKeys(const engine::LaunchResult& result, Json& json) {
 /// Of a program: the sum of its launches, and the same for each shape that they had.
 Json kernelJson(const engine::LaunchResult& kernel) {
   Json json = toJson(kernel);
-  Json shapes = kernel.shapes.empty() ? Json::array({json}) : listOf(kernel.shapes, [](const auto& shape) { return toJson(shape); });
+  Json shapes = kernel.shapes.empty() ? Json::array({json})
+                                      : listOf(kernel.shapes, [](const auto& shape) { return toJson(shape); });
   json["shapes"] = std::move(shapes);
   return json;
 }
@@ -213,7 +220,8 @@ Json toJson(const engine::LaunchResult& result) {
                {"launches", result.launches},
                {"emulationSeconds", result.emulationSeconds},
                {"counts", toJson(result.counts)},
-               {"lines", listOf(explainLines(result), [&](const auto& line) { return lineJson(line, result.estimate.has_value()); })},
+               {"lines", listOf(explainLines(result),
+                                [&](const auto& line) { return lineJson(line, result.estimate.has_value()); })},
                {"checks", nameOf(result.checks)},
                {"findings", findingsJson(result.findings)}};
   if (result.estimate) addEstimate(*result.estimate, json);

@@ -17,10 +17,10 @@ struct CachedLine {
 
 uint32_t withPartners(uint32_t sectors) { return sectors | (sectors & 0b0101) << 1 | (sectors & 0b1010) >> 1; }
 
-constexpr uint64_t goldenRatio = 0x9e3779b97f4a7c15;
+constexpr uint64_t spreadingFactor = 0x9e3779b97f4a7c15;
 
 /// Sets fill unevenly, so one line goes when the cache is 60% full and another outlasts 110%.
-double luckOf(uint64_t number) { return 0.6 + 0.5 * static_cast<double>(number * goldenRatio >> 56) / 256; }
+double luckOf(uint64_t number) { return 0.6 + 0.5 * static_cast<double>(number * spreadingFactor >> 56) / 256; }
 
 class L1Replay {
  public:
@@ -46,7 +46,7 @@ class L1Replay {
   };
 
   CachedLine& entryOf(uint64_t line) {
-    size_t slot = line * goldenRatio >> (std::countl_zero(uint64_t{table_.size()}) + 1);
+    size_t slot = line * spreadingFactor >> (std::countl_zero(uint64_t{table_.size()}) + 1);
     while (table_[slot].line != line && table_[slot].line != UINT64_MAX) slot = (slot + 1) & (table_.size() - 1);
     table_[slot].line = line;
     return table_[slot];

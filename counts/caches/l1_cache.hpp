@@ -20,7 +20,7 @@ struct L1Outcome {
   double evictedSectors = 0;                    ///< Missed, though the workgroup had them before,
   double evictedDistance = 0;                   ///< and the sum of how many lines before.
   double passesAtHottest = 0;  ///< Of atomics: its passes, if every line had as many as the one with most.
-  double backSteps = 0;  ///< Touches of a lower line than the last, within a request.
+  double backSteps = 0;        ///< Touches of a lower line than the last, within a request.
   uint64_t lowestLine = UINT64_MAX, highestLine = 0;
 };
 

@@ -16,7 +16,8 @@ constexpr uint64_t fewWorkgroups = 128;
 /// Whether lane after lane takes the next bytes.
 bool runsOn(const WarpAccess& access) {
   uint32_t differences = 0;
-  for (uint32_t lane = 0; lane < lanesPerWarp; ++lane) differences |= (access.offsets[lane] - lane * access.bytes) ^ access.offsets[0];
+  for (uint32_t lane = 0; lane < lanesPerWarp; ++lane)
+    differences |= (access.offsets[lane] - lane * access.bytes) ^ access.offsets[0];
   return access.lanes == exec::wholeWarp && differences == 0;
 }
 
@@ -27,7 +28,8 @@ uint32_t wordsFrom(uint64_t first, uint64_t last) {
 /// The touches of one request, which go on the end of a trace.
 class RequestWriter {
  public:
-  RequestWriter(std::vector<Touch>& touches, uint32_t stream) : touches_(touches), first_(touches.size()), stream_(stream) {}
+  RequestWriter(std::vector<Touch>& touches, uint32_t stream)
+      : touches_(touches), first_(touches.size()), stream_(stream) {}
 
   Touch& add(uint64_t line, uint32_t words) {
     size_t index = touches_.size();
@@ -56,7 +58,8 @@ class RequestWriter {
   void addLocal(const WarpAccess& access, uint32_t warp) {
     for (uint32_t byte = 0; byte < access.bytes; byte += bankBytes) {
       for (const uint32_t lane : exec::SetBits(access.lanes)) {
-        add(uint64_t{1} << 62 | uint64_t{warp} << 32 | (access.base + access.offsets[lane] + byte) / bankBytes, 1U << lane);
+        add(uint64_t{1} << 62 | uint64_t{warp} << 32 | (access.base + access.offsets[lane] + byte) / bankBytes,
+            1U << lane);
       }
     }
   }
@@ -72,7 +75,8 @@ class RequestWriter {
 
   static uint32_t lanesAt(const WarpAccess& access, uint32_t offset) {
     uint32_t lanes = 0;
-    for (uint32_t lane = 0; lane < lanesPerWarp; ++lane) lanes += uint32_t{access.offsets[lane] == offset} & access.lanes >> lane;
+    for (uint32_t lane = 0; lane < lanesPerWarp; ++lane)
+      lanes += uint32_t{access.offsets[lane] == offset} & access.lanes >> lane;
     return lanes;
   }
 
@@ -94,7 +98,8 @@ uint32_t distinctAddresses(const WarpAccess& access) {
 /// Unlike loads, atomics on one word take turns.
 uint32_t fullestBank(const WarpAccess& access) {
   std::array<uint32_t, bankCount> lanes{};
-  for (const uint32_t lane : exec::SetBits(access.lanes)) ++lanes[(access.base + access.offsets[lane]) / bankBytes % bankCount];
+  for (const uint32_t lane : exec::SetBits(access.lanes))
+    ++lanes[(access.base + access.offsets[lane]) / bankBytes % bankCount];
   return std::ranges::max(lanes);
 }
 
@@ -142,8 +147,8 @@ class Tracer::Worker final : public exec::Observer {
     if (latest < streams.size() && isIts(streams[latest])) return latest;
     latest = static_cast<uint32_t>(std::ranges::find_if(streams, isIts) - streams.begin());
     if (latest == streams.size()) {
-      const bool bypassesL1 = access.cache == isa::CacheOperator::globalLevel || access.cache == isa::CacheOperator::uncached ||
-                              access.order != isa::Order::weak;
+      const bool bypassesL1 = access.cache == isa::CacheOperator::globalLevel ||
+                              access.cache == isa::CacheOperator::uncached || access.order != isa::Order::weak;
       streams.push_back({access.site, access.space, access.kind, bypassesL1, allocation,
                          access.region != nullptr ? access.region->bytes : 0});
     }
@@ -171,7 +176,8 @@ class Tracer::Worker final : public exec::Observer {
     const bool isLocal = access.space == Space::local, isAtomic = access.kind == AccessKind::atomic;
     isLocal ? request.addLocal(part, warp) : request.addGlobal(part, isAtomic);
     request.total(totals);
-    totals.wavefronts += isLocal || runsOn(part) ? (access.bytes + bankBytes - 1) / bankBytes : rules_.bankCostOf(part).wavefronts;
+    totals.wavefronts +=
+        isLocal || runsOn(part) ? (access.bytes + bankBytes - 1) / bankBytes : rules_.bankCostOf(part).wavefronts;
     if (!isAtomic || isLocal) return;
     stream.sample.offer(part, static_cast<uint32_t>(totals.sectors - sectorsBefore), access.region->name);
     const uint32_t together = RequestWriter::lanesAt(part, part.offsets[std::countr_zero(part.lanes)]);
@@ -196,7 +202,8 @@ void Tracer::beginLaunch(const exec::LaunchView& launch) {
   traces_.push_back({first});
   if (count >= fewWorkgroups) {
     // At the golden sections, which fall on no edge of a grid whose sides are round numbers.
-    for (const double share : {0.381966, 0.618034}) traces_.push_back({first + static_cast<uint64_t>(share * static_cast<double>(count))});
+    for (const double share : {0.381966, 0.618034})
+      traces_.push_back({first + static_cast<uint64_t>(share * static_cast<double>(count))});
   }
   if (count > 1) traces_.push_back({first + count - 1});
 }

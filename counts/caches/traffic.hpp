@@ -36,7 +36,7 @@ struct SiteTraffic {
   double distinctSectors = 0;                         ///< Its share of those that the grid touches.
   double coldReadSectors = 0, coldWriteSectors = 0;   ///< DRAM's traffic if L2 starts empty, and is emptied at the end.
   double warmReadSectors = 0, warmWriteSectors = 0, warmLines = 0;  ///< If the same launch has just run.
-  double atomicLines = 0;  ///< Over how many lines the grid's atomics spread in that allocation,
+  double atomicLines = 0;       ///< Over how many lines the grid's atomics spread in that allocation,
   double hottestLineShare = 0;  ///< and the share of their passes that the busiest has.
 };
 

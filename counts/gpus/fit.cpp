@@ -89,7 +89,9 @@ double peakGflopsOf(isa::Precision precision, const GpuModel& gpu) {
 }
 
 Roofline rooflineOf(std::span<const uint64_t, isa::precisionCount> flops, const Traffic& traffic, const GpuModel& gpu) {
-  Roofline roofline{.traffic = traffic, .peakGflops = static_cast<double>(gpu.fp32Gflops), .gbPerSecond = static_cast<double>(gpu.memoryGBPerSecond)};
+  Roofline roofline{.traffic = traffic,
+                    .peakGflops = static_cast<double>(gpu.fp32Gflops),
+                    .gbPerSecond = static_cast<double>(gpu.memoryGBPerSecond)};
   for (size_t index = 0; index < flops.size(); ++index) {
     const auto precision = static_cast<isa::Precision>(index);
     const double peak = peakGflopsOf(precision, gpu);

@@ -27,7 +27,8 @@ void addEffects(const isa::Operation& operation, DataFlow::Node& node) {
 }  // namespace
 
 uint32_t DataFlow::Node::registerAt(size_t operand) const {
-  const bool isRegister = operand < syntax->operands.size() && syntax->operands[operand].kind == ptx::Operand::Kind::reg;
+  const bool isRegister =
+      operand < syntax->operands.size() && syntax->operands[operand].kind == ptx::Operand::Kind::reg;
   return isRegister ? syntax->operands[operand].index : ptx::none;
 }
 

@@ -18,9 +18,9 @@ Expansion approximation(const isa::InstructionClass& what) {
 }  // namespace
 
 Expansion& Expansion::operator+=(const Expansion& more) {
-  for (float Expansion::*member : {&Expansion::float32, &Expansion::float64, &Expansion::float16, &Expansion::integer,
-                                   &Expansion::multiply, &Expansion::special, &Expansion::other, &Expansion::fma,
-                                   &Expansion::parallel}) {
+  for (float Expansion::*member :
+       {&Expansion::float32, &Expansion::float64, &Expansion::float16, &Expansion::integer, &Expansion::multiply,
+        &Expansion::special, &Expansion::other, &Expansion::fma, &Expansion::parallel}) {
     this->*member += more.*member;
   }
   return *this;
@@ -38,7 +38,8 @@ Expansion expansionOf(const isa::InstructionClass& what) {
     case Kind::subtract:
     case Kind::shiftLeft: return {.integer = words / 2, .other = words / 2};
     case Kind::multiply:
-    case Kind::multiplyAdd: return what.wide ? Expansion{.multiply = 3, .other = 1, .parallel = 1} : Expansion{.multiply = 1};
+    case Kind::multiplyAdd:
+      return what.wide ? Expansion{.multiply = 3, .other = 1, .parallel = 1} : Expansion{.multiply = 1};
     case Kind::multiplyWide: return {.multiply = 1};
     case Kind::multiplyHigh: return what.wide ? Expansion{.multiply = 4, .other = 3} : Expansion{.multiply = 1};
     case Kind::bitAnd:

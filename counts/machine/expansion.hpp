@@ -12,8 +12,8 @@ namespace wc::counts {
 /// Machine instructions, by the pipe that runs them.
 struct Expansion {
   float float32 = 0, float64 = 0, float16 = 0, integer = 0, multiply = 0, special = 0;
-  float other = 0;    ///< Loads, branches and the like, and moves and adds, which take whichever pipe is free.
-  float fma = 0;      ///< Multiply-adds that the PTX does not show.
+  float other = 0;     ///< Loads, branches and the like, and moves and adds, which take whichever pipe is free.
+  float fma = 0;       ///< Multiply-adds that the PTX does not show.
   float parallel = 0;  ///< Those that are not on the chain from the operands to the result.
 
   float instructions() const { return float32 + float64 + float16 + integer + multiply + special + other; }

@@ -18,9 +18,9 @@ constexpr uint32_t widestBits = 4, mostElements = 4;
 struct LowBits {
   uint32_t known = 0, value = 0;
 
-  static LowBits of(uint32_t known, uint64_t value) {
-    known = std::min(known, widestBits);
-    return {known, static_cast<uint32_t>(value) & ((1U << known) - 1)};
+  static LowBits of(uint32_t bits, uint64_t number) {
+    bits = std::min(bits, widestBits);
+    return {bits, static_cast<uint32_t>(number) & ((1U << bits) - 1)};
   }
   uint32_t zeros() const { return std::min<uint32_t>(known, std::countr_zero(value)); }
   bool operator==(const LowBits&) const = default;

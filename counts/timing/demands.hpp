@@ -15,10 +15,12 @@ struct SiteLoad {
 };
 
 /// Of the instruction itself, which `warps` issue in all as so many machine `instructions`.
-SiteLoad loadOfInstruction(const MachineInstruction& machine, const isa::Work& work, double warps, double instructions, const GpuModel& gpu);
+SiteLoad loadOfInstruction(const MachineInstruction& machine, const isa::Work& work, double warps, double instructions,
+                           const GpuModel& gpu);
 
 /// Adds the site's accesses to one memory. It makes so many `requests` to all of them.
-void addTraffic(SiteLoad& load, const SiteTraffic& traffic, const MachineInstruction& machine, double requests, const GpuModel& gpu);
+void addTraffic(SiteLoad& load, const SiteTraffic& traffic, const MachineInstruction& machine, double requests,
+                const GpuModel& gpu);
 void addSharedAccesses(SiteLoad& load, double wavefronts, bool isLoad, double warps, const GpuModel& gpu);
 
 }  // namespace wc::counts

@@ -28,7 +28,8 @@ PerLimit waveOf(const Demand& ofBlock, double most, double mean) {
 Limit limitOf(const Prediction& prediction, bool fillsGpu) {
   const double launch = prediction.limits[Limit::launch];
   if (prediction.microseconds < 2 * launch) return Limit::launch;
-  if (!fillsGpu && prediction.microseconds - launch > idleLoss * (prediction.filledMicroseconds - launch)) return Limit::fewBlocks;
+  if (!fillsGpu && prediction.microseconds - launch > idleLoss * (prediction.filledMicroseconds - launch))
+    return Limit::fewBlocks;
   const auto first = prediction.limits.values.begin();
   return static_cast<Limit>(std::max_element(first, first + static_cast<size_t>(Limit::launch)) - first);
 }
@@ -45,14 +46,17 @@ void Prediction::add(const Prediction& other) {
   scaled = scaled || other.scaled;
 }
 
-double filledTime(const Demand& demand, double blocksPerSm) { return combined(waveOf(demand, blocksPerSm, blocksPerSm)); }
+double filledTime(const Demand& demand, double blocksPerSm) {
+  return combined(waveOf(demand, blocksPerSm, blocksPerSm));
+}
 
 Prediction predict(const Demand& demand, const Placement& placement, const GpuModel& gpu) {
   const Rates& rates = gpu.rates;
   const double sms = gpu.multiprocessors, resident = placement.perSm * sms;
   Demand ofBlock;
   ofBlock.add(demand, 1 / placement.blocks / gpu.clockMHz);
-  const double fullWaves = std::floor(placement.blocks / resident), rest = (placement.blocks - fullWaves * resident) / sms;
+  const double fullWaves = std::floor(placement.blocks / resident),
+               rest = (placement.blocks - fullWaves * resident) / sms;
   const PerLimit full = waveOf(ofBlock, placement.perSm, placement.perSm);
   const PerLimit last = rest > 0 ? waveOf(ofBlock, std::ceil(rest), rest) : PerLimit();
 
@@ -65,7 +69,8 @@ Prediction predict(const Demand& demand, const Placement& placement, const GpuMo
   const double launch = std::max(0.0, rates.launchMicroseconds - rates.blockLatency / gpu.clockMHz);
   const double ofFullWave = combined(full), ofLastBlock = combined(waveOf(ofBlock, 1, 1 / sms));
   made.microseconds = launch + std::max(fullWaves * ofFullWave + combined(last), starts + ofLastBlock);
-  made.filledMicroseconds = std::min(made.microseconds, rates.launchMicroseconds + std::max(ofFullWave * placement.blocks / resident, starts));
+  made.filledMicroseconds = std::min(
+      made.microseconds, rates.launchMicroseconds + std::max(ofFullWave * placement.blocks / resident, starts));
   made.limitedBy = limitOf(made, fullWaves > 0);
   const double spread = made.calibrated ? calibratedSpread : guessedSpread;
   made.low = made.microseconds / spread;

@@ -79,9 +79,9 @@ void ProgramResult::finish(Exit programExit, std::span<const Waiver> waivers) {
   exit = programExit;
   waive(waivers, findings, allowed);
   for (LaunchResult& kernel : kernels) {
- waive(waivers, kernel.findings, kernel.allowed);
- for (LaunchResult& shape : kernel.shapes) waive(waivers, shape.findings, shape.allowed);
-}
+    waive(waivers, kernel.findings, kernel.allowed);
+    for (LaunchResult& shape : kernel.shapes) waive(waivers, shape.findings, shape.allowed);
+  }
 }
 
 uint64_t ProgramResult::countedLaunches() const {

@@ -19,7 +19,8 @@ void addToSite(std::vector<counts::SiteCounts>& sites, const counts::SiteCounts&
 }
 
 void addToShape(std::vector<LaunchResult>& shapes, const LaunchResult& launch) {
-  const auto same = std::ranges::find_if(shapes, [&](const LaunchResult& shape) { return shape.geometry == launch.geometry; });
+  const auto same =
+      std::ranges::find_if(shapes, [&](const LaunchResult& shape) { return shape.geometry == launch.geometry; });
   same != shapes.end() ? same->add(launch) : shapes.push_back(launch);
 }
 
@@ -32,7 +33,7 @@ std::string_view nameOf(Coverage coverage) {
 void LaunchResult::add(const LaunchResult& other) {
   if (shapes.empty() && other.geometry != geometry) shapes = {*this};
   if (!shapes.empty()) addToShape(shapes, other);
-  estimate && other.estimate ? estimate->add(*other.estimate) : estimate.reset();
+  estimate&& other.estimate ? estimate->add(*other.estimate) : estimate.reset();
   launches += other.launches;
   emulationSeconds += other.emulationSeconds;
   counts += other.counts;
@@ -71,7 +72,8 @@ std::optional<counts::Roofline> GpuFit::cached(const counts::Counts& counts) con
 counts::Roofline rooflineOf(const LaunchResult& result) {
   const counts::GpuModel& gpu = result.fit->gpu;
   if (!result.estimate) return counts::rooflineOf(result.counts, counts::sectorTraffic(result.counts), gpu);
-  const counts::Traffic dram = {result.estimate->dramBytes(), "what the cache model has DRAM read and write, from cold caches"};
+  const counts::Traffic dram = {result.estimate->dramBytes(),
+                                "what the cache model has DRAM read and write, from cold caches"};
   return counts::rooflineOf(result.estimate->flops, dram, gpu);
 }
 

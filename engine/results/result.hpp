@@ -35,7 +35,7 @@ struct DeviceResult {
   cuda::Measurement measurement;
 
   std::vector<Comparison> outputs;  ///< Each emulated buffer against the GPU's, if they were compared.
-  bool outputsAreFused = false;  ///< They are the normal build's, and not those of -O0.
+  bool outputsAreFused = false;     ///< They are the normal build's, and not those of -O0.
 };
 
 /// How much of a launch the checks saw. Of several launches, the later value stands.
@@ -84,7 +84,8 @@ struct LaunchResult {
 };
 
 inline std::vector<counts::LineExplanation> explainLines(const LaunchResult& result) {
-  return counts::explainLines(result.counts, result.lines, result.sites, result.geometry.block, result.estimate ? &*result.estimate : nullptr);
+  return counts::explainLines(result.counts, result.lines, result.sites, result.geometry.block,
+                              result.estimate ? &*result.estimate : nullptr);
 }
 
 /// From DRAM's bytes, or without an estimate from every sector. The result must have a fit.

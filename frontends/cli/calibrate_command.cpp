@@ -30,7 +30,8 @@ int calibrate(const std::string& path) {
     std::fflush(stdout);
     return microseconds;
   });
-  model.calibration = fmt::format("warpcount calibrate on {}, driver {}, {}.", gpu.info().name, gpu.info().driver, date);
+  model.calibration =
+      fmt::format("warpcount calibrate on {}, driver {}, {}.", gpu.info().name, gpu.info().driver, date);
   writeFile(path, counts::fileTextOf(model));
   fmt::print("Wrote {0}. Use it with --gpu {0}.\n", path);
   return fine;

@@ -82,11 +82,14 @@ Result Loaded::emulate(const Launch& launch, const EmulateOptions& options, cons
   return guarded([&] {
     const wc::counts::GpuModel gpu = gpuOf(options);
     wc::Launch bound = bindLaunch(*syntax, launch, device);
-    wc::engine::LaunchResult result = run(bound, {.emulation = {.threads = options.threads,
-                                                                .schedule = scheduleOf(options),
-                                                                .timeoutSeconds = options.timeoutSeconds,
-                                                                .limits = gpu.limits()},
-                                                  .checks = options.checks});
+    wc::engine::LaunchResult result =
+        run(bound, {.emulation = {.threads = options.threads,
+                                  .schedule = scheduleOf(options),
+                                  .timeoutSeconds = options.timeoutSeconds,
+                                  .limits = gpu.limits()},
+                    .checks = options.checks,
+                    .gpu = &gpu,
+                    .resources = [&] { return resourcesOf(bound.kernel, gpu.computeCapability); }});
     if (!wc::engine::wasStopped(result.findings)) deliverOutputs(bound, launch);
     result.fit = fitOf(result, gpu, resourcesOf(result.entry, gpu.computeCapability));
     return publicResult(result);

@@ -21,3 +21,7 @@ if(WARPCOUNT_NVCC)
 endif()
 
 warpcount_add_recorder(prediction warpcount_prediction_launches)
+warpcount_add_tests(prediction FOLDERS . USES warpcount_prediction_launches SLOW)
+target_compile_definitions(prediction_tests PRIVATE WARPCOUNT_PREDICTION_DIR="${test_ptx_root}/tests/prediction"
+  WARPCOUNT_PREDICTION_COMPILED=$<OR:$<BOOL:${WARPCOUNT_NVCC}>,$<BOOL:${WARPCOUNT_TEST_PTX_FROM}>>)
+add_dependencies(prediction_tests warpcount_cli)

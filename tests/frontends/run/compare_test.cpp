@@ -20,8 +20,10 @@ TEST_CASE("compare sets outputs, counts, counters and time side by side") {
        {comparePower, 0, {"since the kernel ran .approx", "within rtol 0.0001 and atol 1e-05"}},
        {compareScale + " --json -", 0, {R"("source": "measured")", R"("medianMs": 0.25)", R"("rule": "bits")"}}});
 #ifdef STAND_IN_HAS_CUPTI
-  folder.check(
-      {{compareScale, 0, {"emulated  GPU -O0  GPU optimized", "LoadSectors             4    1,000            625"}}});
+  folder.check({{compareScale,
+                 0,
+                 {"emulated  GPU -O0  predicted optimized  GPU optimized",
+                  "LoadSectors             4    1,000                    4            625", "Predicted on"}}});
 #endif
   folder.environment.emplace_back("WARPCOUNT_LIBCUPTI=/nowhere");
   folder.check({{compareScale, 0, {"no hardware counters", "250 us"}}});

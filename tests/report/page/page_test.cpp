@@ -104,8 +104,8 @@ TEST_CASE("a listing of 5,000 lines with advice draws only what is looked at") {
   }
   writeFile(folder / "long.cu", source);
   writeFile(folder / "long.ptx", ptx + "st.global.u32 [%rd1], %r; }");
-  Command command =
-      warpcountCommand({"run", "long.ptx", "--grid", "1", "--block", "32", "i32:1024", "--html", "long.html"});
+  Command command = warpcountCommand(
+      {"run", "long.ptx", "--grid", "1", "--block", "32", "i32:1024", "--no-predict", "--html", "long.html"});
   command.directory = folder.path();
   command.environment = {"WARPCOUNT_CUDA_HOME=" + folder.path()};  // ptxas would take longer than all the rest.
   REQUIRE(runProgram(command).status == 0);

@@ -47,9 +47,9 @@ TEST_CASE("the occupancy command names the limit that binds") {
 TEST_CASE("without ptxas a run still has a roofline, and a bound on occupancy") {
   checkAnswers({{runTiled16,
                  0,
-                 {"at most 100%", "Registers are unknown", "3.56 flops a byte counting every global sector",
-                  "* ptxas can merge the neighbouring shared loads of tiling.cu:"}},
-                {runTiled16 + " --gpu a100 --json -",
+                 {"at most 100%", "Registers are unknown", "10.7 flops a byte of DRAM traffic",
+                  "* ptxas merges the neighbouring shared loads of tiling.cu:"}},
+                {runTiled16 + " --gpu a100 --no-predict --json -",
                  0,
                  {R"("registers": null)", R"("gbPerSecond": 1555.0)", R"("bytes": 147456)", R"("bytes": 49152)"}},
                 {runTiled16 + " --gpu t4 --shared 70000", 2, {"the limit is 65536 bytes"}}},

@@ -42,15 +42,13 @@ const std::vector<Pattern> patterns = {
      {{32}, {128}},
      "patterns.cu:9 Uncoalesced loads from 'in', 31.1 sectors a request where 4 would do: the lanes are scattered.\n"},
     {"shiftedAndGuarded", {{2}, {128}}, ""},
-    {"product", {{4, 4}, {16, 16}}, ""},
+    {"product", {{4, 4}, {16, 16}}, "patterns.cu:20 Repeated loads from 'in': each sector is asked for 64 times.\n"},
     {"product",
      {{16, 8}, {4, 8}},
      "patterns.cu:20 Uncoalesced loads from 'in', 8 sectors a request where 4 would do: runs of 4 lanes share an "
-     "address, and the runs are 256 bytes apart.\npatterns.cu:21 Uncoalesced stores to 'out', 8 sectors a request "
-     "where "
-     "4 would do: runs of 4 lanes touch neighbouring elements, and the runs are 256 bytes apart.\n"},
+     "address, and the runs are 256 bytes apart.\n"},
     {"branchy<1>", fourWarps,
-     "patterns.cu:27 Divergence, 4 of 4 branches split their warp: the kernel keeps 18.2 of 32 lanes active.\n"},
+     "patterns.cu:27 Divergence, 4 of 4 branches split their warp: the kernel keeps 18.7 of 32 lanes active.\n"},
     {"eitherArray", fourWarps,
      "patterns.cu:48 Uncoalesced stores, 32 sectors a request where 4 would do: the lanes point into different "
      "allocations.\n"},
