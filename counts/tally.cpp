@@ -6,6 +6,7 @@
 
 #include "counts/access_cost.hpp"
 #include "counts/machine/machine_code.hpp"
+#include "emulator/isa/warpgroup_product.hpp"
 
 namespace wc::counts {
 
@@ -104,6 +105,24 @@ class Tally::Worker final : public exec::Observer {
       if (merge.role == Merge::Role::alone)
         tally.sharedSample.offer(warpOf(access, cost.dearestWarp), cost.dearestTransfers, {});
     }
+  }
+
+  /// These bypass the path on which a GPU counts requests, sectors and wavefronts.
+  void accessedInBulk(const exec::BulkAccess& access) override {
+    uint64_t bytes = 0;
+    for (const exec::BulkAccess::Range& range : access.ranges) bytes += range.bytes;
+    if (access.product != nullptr)
+      bytes = uint64_t{isa::sharedBytesPerWarp(*access.product)} * std::popcount(access.lanes->warps());
+    Counts& counts = tallyAt(access.site).counts;
+    const bool isGlobal = access.space == isa::Space::global, isLoad = access.kind == AccessKind::load;
+    const uint64_t elements = bytes / access.elementBytes;
+    if (access.kind == AccessKind::atomic) {
+      counts.atomics += elements;
+      return;
+    }
+    (isGlobal ? counts.globalBytes : counts.sharedBytes) += bytes;
+    if (isGlobal) (isLoad ? counts.globalLoads : counts.globalStores) += elements;
+    if (!isGlobal) (isLoad ? counts.sharedLoads : counts.sharedStores) += elements;
   }
 
   const std::vector<Entry>& entries() const { return entries_; }

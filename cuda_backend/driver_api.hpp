@@ -5,12 +5,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 struct CUctx_st;
 struct CUevent_st;
 struct CUfunc_st;
 struct CUmod_st;
 struct CUstream_st;
+struct CUtensorMap_st;
 struct cublasContext;
 
 namespace wc::cuda::cu {
@@ -31,6 +33,7 @@ inline constexpr int notFound = 500, launchOutOfResources = 701, cooperativeLaun
 inline constexpr int clockRate = 13, multiprocessorCount = 16, l2CacheSize = 38;
 inline constexpr int capabilityMajor = 75, capabilityMinor = 76;
 inline constexpr int maxThreadsPerBlock = 0, maxDynamicSharedBytes = 8;
+inline constexpr int requiredClusterWidth = 11, nonPortableClusterAllowed = 14;  // Height and depth follow the width.
 // Options of the PTX compiler.
 inline constexpr int jitErrorLog = 5, jitErrorLogBytes = 6, jitOptimizationLevel = 7;
 // cuBLAS.
@@ -72,6 +75,10 @@ inline constexpr int notTransposed = 0, defaultMath = 0;
   CALL(recordEvent, cuEventRecord, cu::Event, cu::Stream) \
   CALL(getElapsedTime, cuEventElapsedTime_v2, float*, cu::Event, cu::Event) \
   CALL(queueHostFunction, cuLaunchHostFunc, cu::Stream, void (*)(void*), void*) \
+  CALL(encodeTiledMap, cuTensorMapEncodeTiled, CUtensorMap_st*, int, uint32_t, void*, const uint64_t*, \
+       const uint64_t*, const uint32_t*, const uint32_t*, int, int, int, int) \
+  CALL(encodeIm2colMap, cuTensorMapEncodeIm2col, CUtensorMap_st*, int, uint32_t, void*, const uint64_t*, \
+       const uint64_t*, const int*, const int*, uint32_t, uint32_t, const uint32_t*, int, int, int, int) \
   CALL(launch, cuLaunchKernel, cu::Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
        cu::Stream, void**, void**) \
   CALL(launchCooperative, cuLaunchCooperativeKernel, cu::Function, unsigned, unsigned, unsigned, unsigned, unsigned, \

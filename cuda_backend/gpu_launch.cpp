@@ -1,6 +1,7 @@
 #include "cuda_backend/gpu_launch.hpp"
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <cstring>
 
@@ -8,8 +9,36 @@
 #include <fmt/ranges.h>
 
 #include "base/errors.hpp"
+#include "emulator/launch/tensor_map.hpp"
 
 namespace wc::cuda {
+namespace {
+
+Scalar encodeOnGpu(const Driver& driver, const TensorMap& map) {
+  alignas(128) std::array<std::byte, sizeof(TensorMap)> encoded{};
+  std::array<uint32_t, TensorMap::mostDimensions> box{}, steps{};
+  std::array<int, 3> lower{}, upper{};
+  std::ranges::copy(map.box, box.begin());
+  std::ranges::copy(map.steps, steps.begin());
+  std::ranges::copy(map.lowerCorner, lower.begin());
+  std::ranges::copy(map.upperCorner, upper.begin());
+  const auto encode = [&](const auto& call, auto... shape) {
+    const int status =
+        call.attempt(reinterpret_cast<CUtensorMap_st*>(encoded.data()), static_cast<int>(map.type), map.rank(),
+                     reinterpret_cast<void*>(map.address), map.extents.data(), map.strides.data(), shape...,
+                     steps.data(), map.interleave, map.swizzle, map.promotion, map.fill);
+    if (status == cu::invalidValue) throw InputError(fmt::format("{} refused a tensor map", driver.info().name));
+    call.check(status);
+  };
+  if (map.isIm2col != 0) {
+    encode(driver.encodeIm2colMap, lower.data(), upper.data(), box[0], box[1]);
+  } else {
+    encode(driver.encodeTiledMap, box.data());
+  }
+  return Scalar::of(encoded);
+}
+
+}  // namespace
 
 GpuLaunch::GpuLaunch(const Driver& driver, const GpuModule& module, Launch& launch)
     : driver_(driver),
@@ -21,6 +50,7 @@ GpuLaunch::GpuLaunch(const Driver& driver, const GpuModule& module, Launch& laun
   checkArguments();
   placeVariables();
   allowSharedMemory();
+  chooseCluster();
   restoreInputs();
 }
 
@@ -29,7 +59,8 @@ void GpuLaunch::placeArguments() {
     if (auto* buffer = std::get_if<Buffer>(&argument)) {
       const cu::Address address = allocations_.emplace_back(driver_, buffer->bytes.size()).address();
       if (!buffer->bytes.empty()) areas_.push_back({address, buffer->bytes, buffer->written, buffer});
-      values_.push_back(Scalar::of(address));
+      const std::optional<TensorMap> map = tensorMapOf(launch_, values_.size(), address);
+      values_.push_back(map ? encodeOnGpu(driver_, *map) : Scalar::of(address));
     } else {
       values_.push_back(std::get<Scalar>(argument));
     }
@@ -92,6 +123,22 @@ void GpuLaunch::allowSharedMemory() const {
         fmt::format("{} cannot give {} {} bytes of dynamic shared memory", driver_.info().name, launch_.kernel, bytes));
   }
   driver_.setFunctionAttribute.check(status);
+}
+
+/// A kernel that fixes its own cluster has these attributes already, and they cannot be set.
+void GpuLaunch::chooseCluster() const {
+  constexpr uint64_t mostPortableBlocks = 8;
+  const std::optional<Dim3>& cluster = launch_.geometry.cluster;
+  if (!cluster) return;
+  if (cluster->volume() > mostPortableBlocks) driver_.setFunctionAttribute(function_, cu::nonPortableClusterAllowed, 1);
+  int attribute = cu::requiredClusterWidth;
+  for (const uint32_t extent : {cluster->x, cluster->y, cluster->z}) {
+    int present = 0;
+    driver_.getFunctionAttribute(&present, attribute, function_);
+    if (present != static_cast<int>(extent))
+      driver_.setFunctionAttribute(function_, attribute, static_cast<int>(extent));
+    ++attribute;
+  }
 }
 
 void GpuLaunch::queue() {

@@ -38,6 +38,7 @@ class GpuLaunch {
   void placeArguments();
   void placeVariables();
   void allowSharedMemory() const;
+  void chooseCluster() const;
   [[noreturn]] void explainRefusal(int status) const;
 
   const Driver& driver_;

@@ -4,6 +4,7 @@
 // A `$` or a backquote in them would be expanded there, and nvcc itself splits values at commas. So such text never
 // goes on the command line: it reaches the preprocessor through files that we write, or through CPATH.
 #include <algorithm>
+#include <functional>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@
 #include "base/input.hpp"
 #include "base/process.hpp"
 #include "base/signals.hpp"
+#include "base/spelling.hpp"
+#include "base/split.hpp"
 #include "cuda_backend/toolkit.hpp"
 
 namespace wc::cuda {
@@ -31,6 +34,10 @@ bool hasNvccFlag(const CompileOptions& options, std::initializer_list<std::strin
   return std::ranges::any_of(options.flags, [&](std::string_view flag) {
     return std::ranges::find(names, flag.substr(0, flag.find('='))) != names.end();
   });
+}
+
+bool namesArchitecture(const CompileOptions& options) {
+  return hasNvccFlag(options, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"});
 }
 
 std::string requireNvcc() {
@@ -70,9 +77,7 @@ class NvccCommand {
       throw InputError(fmt::format("nvcc cannot work in '{}'; set TMPDIR to a plainer path", scratch_.path()));
     }
     command_.environment.push_back("TMPDIR=" + scratch_.path());  // If it is killed, its own files go with ours.
-    if (!hasNvccFlag(options, {"-arch", "--gpu-architecture", "-gencode", "--generate-code"})) {
-      add({fmt::format("-arch=compute_{}", options.architecture)});
-    }
+    if (!namesArchitecture(options)) add({fmt::format("-arch=compute_{}", options.architecture)});
     if (options.lineInfo && !hasNvccFlag(options, {"-G", "--device-debug", "-lineinfo", "--generate-line-info"})) {
       add({"-lineinfo"});
     }
@@ -184,24 +189,85 @@ class NvccCommand {
   std::vector<std::string> inputs_, awkwardDirectories_;
 };
 
+bool holdsAny(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
+}
+
+/// Of the first `#if` in these files that asks for compute capability 9.0. Empty if there is none.
+std::string noteOfHiddenBranch(const std::vector<std::string>& sources, uint32_t architecture) {
+  for (const std::string& path : sources) {
+    if (!isFile(path) || hasSuffix(path, {".o", ".a"})) continue;
+    const std::string text = readText(path);
+    uint32_t number = 0;
+    for (const std::string_view line : splitAt(text, '\n')) {
+      ++number;
+      if (!trimSpaces(line).starts_with('#') || !holdsAny(line, {"__CUDA_ARCH_"})) continue;
+      if (!holdsAny(line, {"900", "SM90"})) continue;
+      return fmt::format("note: {}:{} has a branch for sm_90, which compute_{} leaves out; --arch sm_90a takes it\n",
+                         path, number, architecture);
+    }
+  }
+  return "";
+}
+
+/// Builds for the usual architecture, and for the GPU's own only if the source turns out to need it.
+Built buildSources(const std::vector<std::string>& sources, const CompileOptions& options,
+                   const std::function<void(NvccCommand&)>& prepare, bool isProgram) {
+  const auto buildWith = [&](const CompileOptions& chosen) {
+    NvccCommand nvcc(chosen);
+    prepare(nvcc);
+    for (const std::string& source : sources) nvcc.addInput(source);
+    return nvcc.run();
+  };
+  const std::optional<CompileOptions> own = options.forOwnArchitecture();
+  if (!own) return buildWith(options);
+  try {
+    Built built = buildWith(options);
+    if (options.ownArchitecture == "90a") built.warnings += noteOfHiddenBranch(sources, options.architecture);
+    if (!isProgram || !holdsAny(built.contents, {missingInstructionMark})) return built;
+  } catch (const CompileError& error) {
+    // A plain slip should not cost two builds.
+    if (!error.undefinedSymbols.empty() ||
+        !holdsAny(error.what(), {"rchitecture", "sm_89", "sm_90", "SM_90", "cluster", "bulk", "proxy", "_tx"})) {
+      throw;
+    }
+  }
+  Built built = buildWith(*own);
+  built.warnings += options.noteOfOwnArchitecture(sources.front());
+  return built;
+}
+
 }  // namespace
 
+std::optional<CompileOptions> CompileOptions::forOwnArchitecture() const {
+  if (ownArchitecture.empty() || namesArchitecture(*this)) return std::nullopt;
+  CompileOptions own = *this;
+  own.flags.push_back("-arch=compute_" + ownArchitecture);
+  return own;
+}
+
+std::string CompileOptions::noteOfOwnArchitecture(const std::string& path) const {
+  return fmt::format("note: {} needs more than compute_{}, so it was compiled as with --arch sm_{}\n", path,
+                     architecture, ownArchitecture);
+}
+
 Compiled compileToPtx(const std::string& path, const CompileOptions& options) {
-  NvccCommand nvcc(options);
-  nvcc.add({"-ptx", "-x", "cu"});
-  nvcc.addInput(path);
-  Built built = nvcc.run();
+  Built built = buildSources(
+      {path}, options,
+      [](NvccCommand& nvcc) {
+        nvcc.add({"-ptx", "-x", "cu"});
+      },
+      false);
   return {{path + " (as PTX)", std::move(built.contents)}, std::move(built.warnings)};
 }
 
 std::string compileProgram(const std::vector<std::string>& sources, const std::string& program,
                            const CompileOptions& options) {
-  NvccCommand nvcc(options);
-  nvcc.addSharedRuntime();
-  // -g1 is for the lines of mistaken calls.
-  nvcc.add({"-no-compress", "-Xcompiler=-g1"});
-  for (const std::string& source : sources) nvcc.addInput(source);
-  Built built = nvcc.run();
+  const auto prepare = [](NvccCommand& nvcc) {
+    nvcc.addSharedRuntime();
+    nvcc.add({"-no-compress", "-Xcompiler=-g1"});  // -g1 is for the lines of mistaken calls.
+  };
+  Built built = buildSources(sources, options, prepare, true);
   writeFile(program, built.contents);
   if (chmod(program.c_str(), 0755) != 0) throw InputError(fmt::format("cannot make '{}' executable", program));
   return std::move(built.warnings);

@@ -93,6 +93,7 @@ PtxOutline PtxOutline::of(std::string_view text) {
     if (word == "}" || word == ")") --depth;
     if (word == ".version") outline.version = next;
     if (word == ".target" && next.starts_with("sm_")) outline.architecture = leadingNumber(next.substr(3));
+    if (word == ".target") outline.isSpecific = next.ends_with('a');
     if (depth == 0 && (word == ".global" || word == ".const")) {
       outline.variables.emplace_back(declaredName(std::span(words).subspan(index)));
     }

@@ -18,6 +18,7 @@ std::string ptxAsAscii(std::string text);
 struct PtxOutline {
   std::string version;                 ///< "9.0"
   uint32_t architecture = 0;           ///< 80 for `.target sm_80`.
+  bool isSpecific = false;             ///< For that architecture alone, as `sm_90a` is.
   std::vector<std::string> variables;  ///< Those in global and constant memory.
   bool hasAtomics = false;             ///< Of the kind that returns a value.
   bool prints = false;

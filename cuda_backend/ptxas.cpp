@@ -23,9 +23,10 @@ std::optional<KernelResources> kernelResources(const Ptx& ptx, const std::string
                                                std::string* complaint) {
   const auto ptxas = findTool("ptxas");
   if (!ptxas) return std::nullopt;
+  const std::string_view suffix = PtxOutline::of(ptx.text).isSpecific ? "a" : "";
   const DeferredSignals deferred;
   // The PTX and the cubin pass through memory, so that a .ptx run needs no temporary space.
-  const ProgramOutput finished = runProgram({{*ptxas, "-v", fmt::format("-arch=sm_{}", architecture),
+  const ProgramOutput finished = runProgram({{*ptxas, "-v", fmt::format("-arch=sm_{}{}", architecture, suffix),
                                               "--entry=" + kernel, "/proc/self/fd/0", "-o", "/proc/self/fd/1"}},
                                             ptxAsAscii(ptx.text));
   const std::string& said = finished.err;

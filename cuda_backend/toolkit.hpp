@@ -22,7 +22,16 @@ struct CompileOptions {
   std::vector<std::string> flags;               ///< Anything else, one argument each.
   uint32_t architecture = 80;                   ///< compute_80, unless one of `flags` names an architecture.
   bool lineInfo = true;                         ///< -lineinfo, unless `flags` has -G, which includes it.
+  std::string ownArchitecture = "90a";  ///< The GPU's, for source that needs more than `architecture`. May be empty.
+
+  /// These options for `ownArchitecture`, unless there is none or `flags` has chosen.
+  std::optional<CompileOptions> forOwnArchitecture() const;
+  /// The line that tells of that choice.
+  std::string noteOfOwnArchitecture(const std::string& path) const;
 };
+
+/// <cuda/ptx> calls an undefined function with this in its name, in place of an instruction that the target lacks.
+inline constexpr std::string_view missingInstructionMark = "_is_not_supported_before_SM_90";
 
 /// nvcc failed. The message has its own words.
 class CompileError : public InputError {

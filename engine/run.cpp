@@ -6,7 +6,9 @@
 #include "base/input.hpp"
 #include "counts/estimator.hpp"
 #include "emulator/checks/checks.hpp"
+#include "emulator/isa/needs.hpp"
 #include "engine/arguments/names.hpp"
+#include "engine/instantiation.hpp"
 
 namespace wc::engine {
 namespace {
@@ -33,6 +35,23 @@ LoadedFile loadFile(const std::string& path, const cuda::CompileOptions& options
   cuda::Compiled compiled{{path, readText(path)}};
   if (isCudaSource(path)) compiled = cuda::compileToPtx(path, options);
   return {std::make_shared<const ptx::Module>(ptx::parse(std::move(compiled.ptx))), std::move(compiled.warnings)};
+}
+
+LoadedFile loadKernel(const std::string& path, const std::string& kernel, const cuda::CompileOptions& options) {
+  LoadedFile file = loadFileWith(kernel, path, options);
+  const ptx::Module& module = *file.module;
+  const std::optional<cuda::CompileOptions> own = options.forOwnArchitecture();
+  if (!own || !isCudaSource(path) || module.target > options.architecture) return file;
+  const ptx::Function& entry = findKernel(module, kernel);
+  const auto standsForInstruction = [](const ptx::Function* function) {
+    return function->name.find(cuda::missingInstructionMark) != std::string::npos;
+  };
+  if (!isa::needsHopper(module, entry) &&
+      std::ranges::none_of(isa::functionsReachedFrom(module, entry), standsForInstruction))
+    return file;
+  file = loadFileWith(kernel, path, *own);
+  file.compilerWarnings += options.noteOfOwnArchitecture(path);
+  return file;
 }
 
 template <class AnyLaunch>

@@ -25,6 +25,9 @@ bool isCudaSource(const std::string& path);
 /// Throws InputError for a file that is unreadable or wrong, and MissingError for source without nvcc.
 LoadedFile loadFile(const std::string& path, const cuda::CompileOptions& options = {});
 
+/// As loadFileWith, but source is compiled for the GPU's own architecture if this kernel of it needs that.
+LoadedFile loadKernel(const std::string& path, const std::string& kernel, const cuda::CompileOptions& options);
+
 struct RunOptions {
   exec::EmulationOptions emulation;
   bool counts = true;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "report/async_wording.hpp"
 #include "report/host_wording.hpp"
 #include "report/race_wording.hpp"
 
@@ -175,6 +176,9 @@ std::string wordingOf(cause::OutOfRoom /*limit*/) {
 std::string waitText(const cause::Stall::Waiters& waiters) {
   using For = cause::Stall::Waiters::For;
   if (waiters.what == For::memory) return "for a value in memory that nobody will change";
+  if (waiters.what == For::cluster) return "at the cluster's barrier";
+  if (waiters.what == For::mbarrier) return mbarrierWaitText(waiters);
+  if (waiters.what == For::barrier && waiters.barrier >= 16) return "for the other warps of a wgmma";
   if (waiters.what == For::barrier)
     return waiters.barrier == 0 ? "at a barrier" : fmt::format("at barrier {}", waiters.barrier);
   return fmt::format("in a warp operation whose mask, {:#010x}, names lanes that never come ({:#010x})", waiters.mask,

@@ -17,19 +17,10 @@ std::string coordinatesText(Dim3 extent, Dim3 point) {
   return extent.y > 1 ? fmt::format("({},{})", point.x, point.y) : fmt::format("{}", point.x);
 }
 
-std::string threadText(const Geometry& geometry, const FindingSite& site, bool withBlock = false) {
-  const std::string thread = "thread " + coordinatesText(geometry.block, site.thread);
-  return withBlock ? thread + " of block " + coordinatesText(geometry.grid, site.block) : thread;
-}
-
 std::string_view verbOf(const cause::Party& party) {
   if (party.kind == AccessKind::atomic) return "atomically updates";
   if (party.asynchronous) return party.kind == AccessKind::store ? "copies to" : "copies from";
   return party.kind == AccessKind::store ? "writes" : "reads";
-}
-
-std::string elementText(const cause::Place& place) {
-  return fmt::format("element {} of '{}'", place.offset / place.elementBytes, place.name);
 }
 
 std::string_view cureFor(const cause::Undefined& undefined) {
@@ -103,6 +94,15 @@ struct RaceWording {
 };
 
 }  // namespace
+
+std::string threadText(const Geometry& geometry, const FindingSite& site, bool withBlock) {
+  const std::string thread = "thread " + coordinatesText(geometry.block, site.thread);
+  return withBlock ? thread + " of block " + coordinatesText(geometry.grid, site.block) : thread;
+}
+
+std::string elementText(const cause::Place& place) {
+  return fmt::format("element {} of '{}'", place.offset / place.elementBytes, place.name);
+}
 
 std::string wordingOf(const cause::Race& race, std::span<const FindingSite> sites) {
   const RaceWording wording{race, sites[0], sites[1]};

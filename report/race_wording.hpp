@@ -14,4 +14,8 @@ std::string wordingOf(const cause::UndefinedValue& value, std::span<const Findin
 /// "on line 7 thread 3 reads ...". It names the file unless `from` is in the same one.
 std::string originText(const UndefinedOrigin& origin, const SourceLine* from = nullptr);
 
+/// "thread (3,1) of block 2", and "element 7 of 'tile'".
+std::string threadText(const Geometry& geometry, const FindingSite& site, bool withBlock = false);
+std::string elementText(const cause::Place& place);
+
 }  // namespace wc::report

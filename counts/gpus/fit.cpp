@@ -58,6 +58,9 @@ Occupancy occupancyOf(const BlockNeeds& needs, const GpuModel& gpu) {
 }
 
 Traffic sectorTraffic(const Counts& counts) {
+  if (counts.globalSectors() == 0 && counts.globalBytes != 0) {
+    return {counts.globalBytes, "the bytes of each bulk copy, as if no cache ever hit"};
+  }
   return {(counts.globalSectors()) * sectorBytes,
           "32 bytes for each sector that a global load or store touches, as if no cache ever hit"};
 }

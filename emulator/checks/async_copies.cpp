@@ -11,6 +11,13 @@ const AsyncCopies::Copy* AsyncCopies::issuedAt(uint32_t time) const {
   return found != copies_.end() && found->issuedAt == time ? &*found : nullptr;
 }
 
+const AsyncCopies::Part* AsyncCopies::partOf(uint32_t time, uint32_t lane) const {
+  const Copy* copy = issuedAt(time);
+  if (copy == nullptr) return nullptr;
+  const auto found = std::ranges::find_if(copy->parts, [&](const Part& part) { return part.lanes.has(lane); });
+  return found != copy->parts.end() ? &*found : nullptr;
+}
+
 template <class Chosen, class Change>
 void AsyncCopies::changeParts(size_t first, const exec::LaneMask& lanes, Chosen&& chosen, Change&& change) {
   for (size_t copy = first; copy < copies_.size(); ++copy) {

@@ -1,5 +1,6 @@
 // A workgroup's cp.async copies. One may happen at any moment from its issue to the wait that covers it, so until then
-// it races with every thread, its own included, and no barrier orders it.
+// it races with every thread, its own included, and no barrier orders it. Bulk groups and wgmma groups end in the same
+// way.
 #pragma once
 
 #include <deque>
@@ -35,6 +36,8 @@ class AsyncCopies {
   bool anyInFlight() const { return firstInFlight_ < copies_.size(); }
   /// Null for one that was forgotten.
   const Copy* issuedAt(uint32_t time) const;
+  /// Likewise, the part of it that has this lane.
+  const Part* partOf(uint32_t time, uint32_t lane) const;
 
   /// Whether one was asked for that had to make room before a barrier told everyone of it.
   bool wasForgetful() const { return wasForgetful_; }

@@ -22,6 +22,7 @@ void Checker::enterWorkgroup(uint64_t workgroup, bool resumed) {
     current_ = spare_ ? std::move(spare_) : std::make_unique<WorkgroupState>(*this);
     current_->order.beginWorkgroup(number);
     current_->shared.beginWorkgroup();
+    if (launch_.hasBulkAccesses || launch_.geometry.cluster) joinCluster(workgroup);
   }
   client_.oldestAlive = suspended_.empty() ? number : std::min(number, suspended_.begin()->first);
 }
@@ -30,6 +31,10 @@ void Checker::finishWorkgroup() {
   WorkgroupState& state = *current_;
   isComplete_ &= !state.order.wasLenient() && !state.shared.hasOverflowed() && !state.copies.wasForgetful();
   state.values.finishWorkgroup();
+  if (state.cluster) {
+    state.sums.finishWorkgroup(findings_);
+    std::exchange(state.cluster, nullptr)->leave(state.rank, findings_);
+  }
   state.copies.clear();
   state.local.clear();
   state.dynamicArrays.clear();
@@ -40,6 +45,10 @@ void Checker::accessed(const exec::Access& access) {
   WorkgroupState& state = *current_;
   if (access.asynchronous) state.copies.issue(*access.lanes, state.order.tick(access.site, *access.lanes));
   if (access.space == Space::shared) {
+    if (state.cluster) [[unlikely]] {
+      checkInCluster(access);
+      if (access.peer != isa::none) return;
+    }
     if (access.variable != isa::none) state.dynamicArrays.check(launch_, access, findings_);
     if (access.context->tracing || !state.shared.recall(access)) checkShared(access);
   } else if (access.space == Space::global) {
@@ -211,6 +220,7 @@ void Checker::synchronized(const exec::Synchronization& event) {
     case Kind::asyncWait:
       return copies.wait(*event.lanes, event.pendingGroups, order.tick(event.site, *event.lanes) - 1);
     case Kind::asyncSignal: return copies.signal(*event.lanes, order.tick(event.site, *event.lanes) - 1);
+    default: return synchronizeAsync(event);
   }
 }
 

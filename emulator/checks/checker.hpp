@@ -4,10 +4,12 @@
 
 #include <map>
 
+#include "emulator/checks/cluster_shadow.hpp"
 #include "emulator/checks/dynamic_arrays.hpp"
 #include "emulator/checks/global_shadow.hpp"
 #include "emulator/checks/local_shadow.hpp"
 #include "emulator/checks/shared_shadow.hpp"
+#include "emulator/checks/sums_in_flight.hpp"
 #include "emulator/checks/undefined_values.hpp"
 
 namespace wc::checks {
@@ -20,13 +22,12 @@ class Checker final : public exec::Observer {
   void enterWorkgroup(uint64_t workgroup, bool resumed) override;
   void finishWorkgroup() override;
   void accessed(const exec::Access& access) override;
+  void accessedInBulk(const exec::BulkAccess& access) override;
   bool ignoresPlainLoads(const exec::Region& allocation) override;
   void synchronized(const exec::Synchronization& event) override;
   void enteredFunction(const exec::FunctionEntry& entry) override { current_->local.enter(entry); }
 
-  void willRun(const isa::Operation& operation, exec::Site site, exec::Context& context) override {
-    current_->values.willRun(operation, site, context);
-  }
+  void willRun(const isa::Operation& operation, exec::Site site, exec::Context& context) override;
   void willExchange(const exec::WarpExchange& exchange) override { current_->values.willExchange(exchange); }
   void copiedLocal(const exec::LaneMask& lanes, uint32_t from, uint32_t to, uint32_t bytes) override {
     current_->local.copy(lanes, from, to, bytes);
@@ -47,10 +48,18 @@ class Checker final : public exec::Observer {
     LocalShadow local;
     UndefinedValues values;
     DynamicArrays dynamicArrays;
+    /// Null unless the launch has clusters or bulk accesses.
+    std::shared_ptr<ClusterShadow> cluster;
+    uint32_t rank = 0;
+    SumsInFlight sums;
   };
 
   /// `start` is the address of the shadow's first byte.
   ShadowAccess shadowAccessOf(const exec::Access& access, uint64_t start) const;
+  void joinCluster(uint64_t workgroup);
+  void checkInCluster(const exec::Access& access);
+  void checkBulkGlobal(const exec::BulkAccess& access);
+  void synchronizeAsync(const exec::Synchronization& event);
   void checkShared(const exec::Access& access);
   void checkGlobal(const exec::Access& access);
   void findUndefined(const exec::Access& access, const ShadowAccess& shadowed, AllocationShadow& allocation,
@@ -73,6 +82,7 @@ class Checker final : public exec::Observer {
 
   std::unique_ptr<WorkgroupState> current_, spare_;
   std::map<uint32_t, std::unique_ptr<WorkgroupState>> suspended_;
+  std::shared_ptr<ClusterShadow> newestCluster_;
   UndefinedBytes read_, written_;
   UndefinedBytes staged_;  ///< What a cp.async has read and is about to store.
 };

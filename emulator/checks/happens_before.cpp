@@ -8,6 +8,10 @@ namespace {
 
 using exec::SetBits;
 
+/// An mbarrier's completed phases are a flag of their own, at an address that no word has.
+constexpr uint64_t completedPhases = 1;
+constexpr uint64_t clusterBarrierAddress = 0;
+
 bool isAcquire(isa::Order order) { return order == isa::Order::acquire || order >= isa::Order::acquireRelease; }
 bool isRelease(isa::Order order) { return order >= isa::Order::release; }
 
@@ -19,6 +23,29 @@ void HappensBefore::beginWorkgroup(uint32_t workgroup) {
   hasFenced_ = false;
   ownFlags_.clear();
   arrivals_.clear();
+}
+
+void HappensBefore::joinCluster(SyncClocks& flags, uint32_t rank, bool hasPeers) {
+  clusterFlags_ = &flags;
+  rank_ = rank;
+  hasPeers_ = hasPeers;
+}
+
+uint64_t HappensBefore::sharedAddress(uint32_t peer, uint64_t offset) const {
+  return isa::windowOf(Space::shared) + (uint64_t{peer == isa::none ? rank_ : peer} << isa::peerShift) + offset;
+}
+
+uint32_t HappensBefore::lanesKnowing(uint32_t warp, uint32_t lanes, uint64_t thread, uint32_t time) const {
+  uint32_t knowing = 0;
+  if (thread >> workgroupBits == now_.workgroup && time < now_.phaseStart) return lanes;
+  if (thread - threadOf(warp) < lanesPerWarp) {
+    if (now_.clocks && time < now_.clocks->warpMet[warp]) return lanes;
+    knowing = 1U << thread % lanesPerWarp;
+  }
+  for (const LaneGroup& group : groupsOf(warp)) {
+    if ((group.lanes & lanes) != 0 && time < group.clocks.acquired.timeOf(thread)) knowing |= group.lanes;
+  }
+  return knowing & lanes;
 }
 
 uint32_t HappensBefore::tick(exec::Site site, const exec::LaneMask& lanes, uint32_t detail) {
@@ -115,7 +142,7 @@ void HappensBefore::meetAll() {
   if (!now_.clocks) return;
   // The new phase says all that there is to say about this workgroup, but not about others.
   ThreadClocks pool;
-  if (deviceFlags_ != nullptr) {
+  if (deviceFlags_ != nullptr || clusterFlags_ != nullptr) {
     for (const uint32_t warp : SetBits(allLanes_.warps())) pool.join(pooled(warp, exec::wholeWarp));
   }
   now_.clocks.reset();
@@ -187,7 +214,7 @@ uint32_t HappensBefore::lanesThatRelease(const exec::Access& access, uint32_t wa
 void HappensBefore::communicate(const exec::Access& access) {
   const bool reads = observes(access), stores = access.kind == AccessKind::store;
   const bool mayRelease = access.kind != AccessKind::load && (hasFenced_ || isRelease(access.order));
-  const bool noFlags = ownFlags_.empty() && (deviceFlags_ == nullptr || deviceFlags_->empty());
+  const bool noFlags = flagsIn(access.space).empty() && (deviceFlags_ == nullptr || deviceFlags_->empty());
   if (!mayRelease && (noFlags || !(reads || stores))) return;
 
   tick(access.site, *access.lanes);
@@ -199,10 +226,31 @@ void HappensBefore::communicate(const exec::Access& access) {
       // Lanes that both give and take do so in turn, as they run.
       if ((lanes & releasing) != 0 && (reads || stores)) lanes &= -lanes;
       left -= lanes;
-      const uint64_t address = isa::windowOf(access.space) + access.base + offsets[*SetBits(lanes)];
+      const uint64_t offset = access.base + offsets[*SetBits(lanes)] + (access.testsMbarrier ? completedPhases : 0);
+      const uint64_t address = access.space == Space::shared ? sharedAddress(access.peer, offset) : offset;
       signature_ = mixHash(signature_, address << 16 ^ lanes);
       if (reads) readFlag(access, address, warp, lanes);
       if (stores || (lanes & releasing) != 0) writeFlag(access, address, warp, lanes);
+    }
+  }
+}
+
+void HappensBefore::completePhase(const exec::Synchronization& event, const VectorClock& token) {
+  tick(event.site, *event.lanes, event.barrier);
+  const bool ofCluster = event.kind == exec::Synchronization::Kind::clusterPhase;
+  const uint64_t address = ofCluster ? clusterBarrierAddress : sharedAddress(event.peer, event.barrier);
+  SyncClocks& flags = flagsIn(Space::shared);
+  flags.write(address + completedPhases, 0, flags.read(address).joined(token), true);
+}
+
+void HappensBefore::passClusterBarrier(const exec::Synchronization& event) {
+  tick(event.site, *event.lanes);
+  const exec::Access flag{.kind = AccessKind::atomic, .space = Space::shared, .order = event.order};
+  for (const uint32_t warp : SetBits(event.lanes->warps())) {
+    if (event.kind == exec::Synchronization::Kind::clusterArrive) {
+      writeFlag(flag, clusterBarrierAddress, warp, event.lanes->warp(warp));
+    } else {
+      readFlag(flag, clusterBarrierAddress + completedPhases, warp, event.lanes->warp(warp));
     }
   }
 }
@@ -211,10 +259,11 @@ void HappensBefore::readFlag(const exec::Access& access, uint64_t address, uint3
   static const VectorClock nothing;
   const bool reachesDevice =
       access.space == Space::global && deviceFlags_ != nullptr && access.scope != isa::Scope::workgroup;
-  const VectorClock &nearby = ownFlags_.read(address), &far = reachesDevice ? deviceFlags_->read(address) : nothing;
+  const VectorClock &nearby = flagsIn(access.space).read(address),
+                    &far = reachesDevice ? deviceFlags_->read(address) : nothing;
   if (far.empty() && nearby.empty()) return;
   // What other workgroups pass on may include this one's own doings, and no signature can stand for that.
-  if (!far.empty()) signature_ = mixHash(signature_, now_.workgroup);
+  if (!far.empty() || hasPeers_) signature_ = mixHash(signature_, now_.workgroup);
   update(warp, lanes, [&](ThreadClocks& clocks) {
     clocks.see(nearby, true, isAcquire(access.order));
     if (far != nearby) clocks.see(far, false, isAcquire(access.order));
@@ -237,7 +286,7 @@ void HappensBefore::writeFlag(const exec::Access& access, uint64_t address, uint
     toDevice = toDevice.joined(alike ? own : releasedBy(clocks.toDevice, warp, members & lanes));
   }
   const uint64_t thread = threadOf(warp) + *SetBits(lanes);
-  ownFlags_.write(address, thread, toWorkgroup, access.kind == AccessKind::atomic);
+  flagsIn(access.space).write(address, thread, toWorkgroup, access.kind == AccessKind::atomic);
   if (farFlags != nullptr) farFlags->write(address, thread, toDevice, access.kind == AccessKind::atomic);
 }
 

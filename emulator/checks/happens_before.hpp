@@ -23,6 +23,8 @@ class HappensBefore {
       : allLanes_(exec::LaneMask::firstLanes(laneCount)), deviceFlags_(deviceFlags) {}
 
   void beginWorkgroup(uint32_t workgroup);
+  /// After that, if flags in shared memory are the whole cluster's. What threads have acquired then outlasts barriers.
+  void joinCluster(SyncClocks& flags, uint32_t rank, bool hasPeers);
 
   const Moment& now() const { return now_; }
   bool hasFenced() const { return hasFenced_; }
@@ -31,6 +33,10 @@ class HappensBefore {
   bool wasLenient() const { return ownFlags_.wasLenient(); }
   /// All that any of its threads has acquired.
   VectorClock acquiredByAny() const;
+  /// Those of these lanes that know what `thread` did at `time`.
+  uint32_t lanesKnowing(uint32_t warp, uint32_t lanes, uint64_t thread, uint32_t time) const;
+  /// All that they know between them.
+  VectorClock knownTo(uint32_t warp, uint32_t lanes) const { return brought(warp, lanes).acquired; }
 
   /// Marks an event that orders something, and returns the time after it.
   uint32_t tick(exec::Site site, const exec::LaneMask& lanes, uint32_t detail = 0);
@@ -41,6 +47,11 @@ class HappensBefore {
   void fence(const exec::Synchronization& event);
   /// For a strong access.
   void communicate(const exec::Access& access);
+  /// Arrivals at an mbarrier or at the cluster's barrier reach nobody before their phase completes. `token` goes with
+  /// them.
+  void completePhase(const exec::Synchronization& event, const VectorClock& token);
+  /// For an arrival at the cluster's barrier, or the end of a wait for it.
+  void passClusterBarrier(const exec::Synchronization& event);
 
  private:
   WorkgroupClocks& edit();
@@ -60,12 +71,19 @@ class HappensBefore {
   /// What these lanes bring to a meeting.
   ThreadClocks brought(uint32_t warp, uint32_t lanes) const;
   uint32_t lanesThatRelease(const exec::Access& access, uint32_t warp) const;
+  SyncClocks& flagsIn(Space space) {
+    return space == Space::shared && clusterFlags_ != nullptr ? *clusterFlags_ : ownFlags_;
+  }
+  uint64_t sharedAddress(uint32_t peer, uint64_t offset) const;
   void readFlag(const exec::Access& access, uint64_t address, uint32_t warp, uint32_t lanes);
   void writeFlag(const exec::Access& access, uint64_t address, uint32_t warp, uint32_t lanes);
 
   exec::LaneMask allLanes_;
   SyncClocks* deviceFlags_;
   SyncClocks ownFlags_;
+  SyncClocks* clusterFlags_ = nullptr;
+  uint32_t rank_ = 0;
+  bool hasPeers_ = false;
   Moment now_;
   uint64_t signature_ = 0;
   bool hasFenced_ = false;

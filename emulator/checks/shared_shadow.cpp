@@ -163,6 +163,16 @@ void SharedShadow::write(const ShadowAccess& access, const UndefinedBytes& undef
   definedIsRoots_ &= flipped == 0 && undefined.empty();
 }
 
+void SharedShadow::define(const exec::Access& event, uint64_t offset, uint32_t bytes) {
+  const bool isKnown = isCaughtUp_ ? exec::hasAllBits(defined_.data(), offset, bytes)
+                                   : exec::hasAllBits(tools_.cache[root_].defined->data(), offset, bytes);
+  if (isKnown) return;
+  if (!isCaughtUp_) catchUp(event);
+  exec::setBits(defined_.data(), offset, bytes);
+  node_ = PhaseCache::none;
+  definedIsRoots_ = false;
+}
+
 std::optional<OriginId> SharedShadow::originAt(uint64_t offset) const {
   return origins_.empty() || origins_[offset / 4] == 0 ? std::nullopt
                                                        : std::optional<OriginId>(origins_[offset / 4] - 1);

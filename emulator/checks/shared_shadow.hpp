@@ -50,6 +50,8 @@ class SharedShadow {
   void check(const ShadowAccess& access, const exec::Access& event, UndefinedBytes& read);
   /// After `check`, for an access that leaves new values.
   void write(const ShadowAccess& access, const UndefinedBytes& undefined);
+  /// For bytes that a bulk copy or another block writes. `event` says where that happens.
+  void define(const exec::Access& event, uint64_t offset, uint32_t bytes);
   /// Where the undefined value in this byte came from, if one was stored there.
   std::optional<OriginId> originAt(uint64_t offset) const;
 

@@ -13,6 +13,8 @@
 
 namespace wc::exec {
 
+class Cluster;
+
 /// Thrown to end a workgroup that cannot go on.
 struct Fault {
   Finding finding;
@@ -22,10 +24,11 @@ struct Fault {
 struct Polling {
   uint64_t changes = 0;  ///< Grows whenever shared or global memory may have changed.
   uint64_t changesAtLastPoll = 0;
-  uint64_t sinceChange = 0;  ///< Polls by any strand since the last change.
-  uint32_t idle = 0;         ///< The running strand's polls that asked again with nothing changed.
-  uint32_t total = 0;        ///< All of the running strand's polls.
-  Site site;                 ///< Of the latest poll.
+  uint64_t sinceChange = 0;            ///< Polls by any strand since the last change.
+  uint32_t idle = 0;                   ///< The running strand's polls that asked again with nothing changed.
+  uint32_t total = 0;                  ///< All of the running strand's polls.
+  Site site;                           ///< Of the latest poll.
+  const std::byte* address = nullptr;  ///< Likewise.
 };
 
 /// The part of an access that falls in one region: lane i's bytes are at `memory + offsets[i]`.
@@ -35,8 +38,9 @@ struct AccessPart {
   const uint32_t* offsets = nullptr;
   const LaneMask* lanes = nullptr;
   const Footprint* footprint = nullptr;
-  bool isWhole = true;      ///< It has all the active lanes, and every offset of an active warp is safe to load from.
-  bool oneAddress = false;  ///< All its lanes touch `memory` itself.
+  bool isWhole = true;        ///< It has all the active lanes, and every offset of an active warp is safe to load from.
+  bool oneAddress = false;    ///< All its lanes touch `memory` itself.
+  uint32_t peer = isa::none;  ///< As in Access.
 };
 
 struct Context {
@@ -123,6 +127,8 @@ struct Context {
   std::byte* sharedForLoads = nullptr;
   std::byte* sharedForStores = nullptr;  ///< Another image only under the stale schedule.
   LocalMemory* local = nullptr;
+  Cluster* cluster = nullptr;  ///< Null unless the launch needs one.
+  uint32_t rank = 0;
   uint64_t workgroup = 0;
   Observer* sampler = nullptr;  ///< Set if it is one of that observer's sample.
   bool tracing = false;         ///< It holds undefined values, so every operation is announced.

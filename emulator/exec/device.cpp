@@ -10,6 +10,7 @@
 #include "emulator/exec/worker.hpp"
 #include "emulator/exec/worker_pool.hpp"
 #include "emulator/exec/workgroup/device_printf.hpp"
+#include "emulator/launch/tensor_map.hpp"
 
 namespace wc::exec {
 namespace {
@@ -20,12 +21,19 @@ std::vector<const Region*> regionsThatStoresReach(const LaunchPlan& plan) {
     // A pointer may lie just outside its array, as the end of a range does.
     if (const Region* region = plan.device.memory().nearest(address)) regions.push_back(region);
   };
-  for (const auto& [parameter, offset] : plan.program.storeTargets.parameters) {
+  const auto addWord = [&](uint64_t parameter, int64_t offset) {
     const uint64_t at = plan.program.parameterOffsets[parameter] + offset;
     uint64_t pointer = 0;
-    if (!plan.parameters.holds(plan.parameters.address + at, sizeof pointer)) continue;
+    if (!plan.parameters.holds(plan.parameters.address + at, sizeof pointer)) return;
     std::memcpy(&pointer, &plan.parameterBytes[at], sizeof pointer);
     add(pointer);
+  };
+  for (const auto& [parameter, offset] : plan.program.storeTargets.parameters) addWord(parameter, offset);
+  const ptx::Function& kernel = plan.program.module->functions[plan.program.kernel];
+  for (const uint64_t parameter : plan.program.storeTargets.tensorMaps) {
+    // A map starts with its tensor's address, and a structure may hold several maps.
+    const auto bytes = static_cast<int64_t>(kernel.variables[kernel.parameters[parameter]].bytes);
+    for (int64_t offset = 0; offset < bytes; offset += TensorMap::alignment) addWord(parameter, offset);
   }
   for (const uint64_t variable : plan.program.storeTargets.variables) add(plan.module.addressOf(variable));
   return regions;
@@ -51,7 +59,8 @@ std::vector<ObserverLists> beginAnalyses(const LaunchPlan& plan, std::span<Analy
                            .sharedVariables = plan.sharedVariables,
                            .sharedBytes = plan.sharedBytes,
                            .signals = plan.signals,
-                           .releases = plan.signals && plan.program.releases,
+                           .releases = plan.clusterBlocks > 1 || (plan.signals && plan.program.releases),
+                           .hasBulkAccesses = plan.program.hasBulkAccesses,
                            .storeTargets = storeTargets,
                            .storesAnywhere = plan.program.storeTargets.anywhere,
                            .isOutOfTime = [&plan] { return plan.isOutOfTime(); },
@@ -90,11 +99,11 @@ std::string joinPrinted(std::vector<WorkerOutcome>& outcomes) {
   return printed;
 }
 
-Scalar attachBuffer(GlobalMemory& memory, Buffer& buffer) {
+uint64_t attachBuffer(GlobalMemory& memory, Buffer& buffer) {
   Region& region = memory.attach(buffer.name, buffer.bytes);
   region.elementBytes = static_cast<uint32_t>(bytesOf(buffer.type));
   region.written = buffer.written;
-  return Scalar::of(region.address);
+  return region.address;
 }
 
 std::span<std::byte> storageFor(const LoadedModule& module, const Buffer& symbol) {
@@ -155,7 +164,13 @@ DeviceLaunch attachArguments(GlobalMemory& memory, Launch& launch) {
   DeviceLaunch onDevice{.kernel = launch.kernel, .geometry = launch.geometry};
   for (Argument& argument : launch.arguments) {
     auto* buffer = std::get_if<Buffer>(&argument);
-    onDevice.arguments.push_back(buffer != nullptr ? attachBuffer(memory, *buffer) : std::get<Scalar>(argument));
+    if (buffer == nullptr) {
+      onDevice.arguments.push_back(std::get<Scalar>(argument));
+      continue;
+    }
+    const uint64_t address = attachBuffer(memory, *buffer);
+    const std::optional<TensorMap> map = tensorMapOf(launch, onDevice.arguments.size(), address);
+    onDevice.arguments.push_back(map ? Scalar::of(*map) : Scalar::of(address));
   }
   return onDevice;
 }
@@ -173,7 +188,7 @@ Emulation Device::launch(LoadedModule& module, Launch& launch, const EmulationOp
     if (!std::holds_alternative<Buffer>(launch.arguments[index])) continue;
     uint64_t address = 0;
     std::memcpy(&address, onDevice.arguments[index].bytes.data(), sizeof address);
-    memory_.release(address);
+    memory_.release(address - tensorMapOf(launch, index, 0).value_or(TensorMap{}).address);
   }
   return emulation;
 }

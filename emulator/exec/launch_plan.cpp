@@ -40,6 +40,23 @@ WorkgroupRange rangeToRun(const std::optional<WorkgroupRange>& wanted, uint64_t 
   return *wanted;
 }
 
+void checkClusters(const LaunchPlan& plan) {
+  constexpr size_t mostVariables = isa::ownBlockMask / guardedAddress(0, 0) - 1;
+  if (plan.sharedVariables.size() > mostVariables) {
+    throw InputError(fmt::format("a kernel that runs in clusters may use at most {} shared variables", mostVariables));
+  }
+  if (plan.options.schedule.kind == Schedule::Kind::stale) throw InputError("the stale schedule cannot run clusters");
+  // So many workgroups in a row are whole clusters.
+  const Dim3 grid = plan.geometry.grid, cluster = plan.geometry.cluster.value_or(Dim3{});
+  const uint64_t step = cluster.z > 1   ? uint64_t{grid.x} * grid.y * cluster.z
+                        : cluster.y > 1 ? uint64_t{grid.x} * cluster.y
+                                        : cluster.x;
+  if (plan.workgroups.first % step != 0 || plan.workgroups.count % step != 0) {
+    throw InputError(fmt::format(
+        "a part of this grid holds whole clusters only if it starts and ends at a multiple of {} workgroups", step));
+  }
+}
+
 /// Each region answers for the nearer half of the gaps around it.
 const Region* closestGuarded(std::span<const Region> regions, uint64_t address) {
   constexpr uint64_t halfGap = guardedAddress(0, 0) / 2;
@@ -56,7 +73,7 @@ LaunchPlan::LaunchPlan(Device& host, LoadedModule& loaded, const DeviceLaunch& l
       options(chosen),
       program(loaded.program(launch.kernel, {chosen.roundFmaTwice, chosen.fuse}, chosen.dumpIr)),
       loops(laneLoopsFor(chosen.simd ? *chosen.simd : supportedSimdLevels().back())),
-      geometry(launch.geometry),
+      geometry(withClusterOf(program.module->functions[program.kernel], launch.geometry)),
       environment(launch.environment),
       parameterBytes(packParameters(program, launch.arguments)),
       sharedVariables(program.sharedVariables) {
@@ -77,9 +94,11 @@ LaunchPlan::LaunchPlan(Device& host, LoadedModule& loaded, const DeviceLaunch& l
   rowLanes = static_cast<uint32_t>(alignUp(laneCount, lanesPerWarp));
   workgroups = rangeToRun(options.workgroups, geometry.grid.volume());
   signals = program.signals && !(options.anyOrder && program.onlyTakesTickets && !program.releases);
+  clusterBlocks = static_cast<uint32_t>(geometry.cluster.value_or(Dim3{}).volume());
+  if (clusterBlocks > 1) checkClusters(*this);
   if (!signals && workgroups.count > 1) {
-    workers = static_cast<uint32_t>(
-        std::min<uint64_t>(options.threads != 0 ? options.threads : availableCores(), workgroups.count));
+    workers = static_cast<uint32_t>(std::min<uint64_t>(options.threads != 0 ? options.threads : availableCores(),
+                                                       workgroups.count / clusterBlocks));
   }
   if (options.timeoutSeconds) {
     constexpr double aYear = 365.0 * 24 * 3600;  // Much more would overflow the clock.
@@ -88,10 +107,13 @@ LaunchPlan::LaunchPlan(Device& host, LoadedModule& loaded, const DeviceLaunch& l
   }
 }
 
-Target LaunchPlan::targetOf(isa::Space space, uint64_t address) {
+Target LaunchPlan::targetOf(isa::Space space, uint64_t address) const {
   using isa::Space;
   if (space == Space::global) return {space, address};
   const auto low = static_cast<uint32_t>(address);
+  const bool isShared =
+      space == Space::shared || (space == Space::generic && address - low == isa::windowOf(Space::shared));
+  if (isShared && clusterBlocks > 1) return {Space::shared, low & isa::ownBlockMask, (low >> isa::peerShift) - 1};
   if (space != Space::generic) return {space, low};
   for (const Space windowed : {Space::shared, Space::local, Space::constant, Space::param}) {
     if (address - low == isa::windowOf(windowed)) return {windowed, low};

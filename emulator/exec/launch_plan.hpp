@@ -18,13 +18,14 @@ namespace wc::exec {
 struct Target {
   isa::Space space = isa::Space::global;  ///< Never generic.
   uint64_t address = 0;                   ///< Within that space.
+  uint32_t peer = isa::none;              ///< The rank that a shared address names, if it names one.
 };
 
 struct LaunchPlan {
   /// Throws InputError if a GPU would refuse the launch.
   LaunchPlan(Device& host, LoadedModule& loaded, const DeviceLaunch& launch, const EmulationOptions& chosen);
 
-  static Target targetOf(isa::Space space, uint64_t address);
+  Target targetOf(isa::Space space, uint64_t address) const;
   /// The region that holds the target's first byte, or null. Local memory has none.
   const Region* regionAt(Target target) const;
   /// The region that a stray address most likely belongs to, or null.
@@ -39,7 +40,8 @@ struct LaunchPlan {
   const Program& program;
   const LaneLoops& loops;
 
-  Geometry geometry;
+  Geometry geometry;  ///< With the cluster that the kernel asks for.
+  uint32_t clusterBlocks = 1;
   uint64_t environment;
   WorkgroupRange workgroups;
   bool signals = false;  ///< Workgroups take turns on one worker.

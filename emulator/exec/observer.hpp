@@ -78,6 +78,8 @@ struct Access {
   isa::CacheOperator cache = isa::CacheOperator::all;
   isa::AtomicKind atomic = isa::AtomicKind::arithmetic;
   bool resultIsUsed = false;  ///< Of an atomic.
+  bool testsMbarrier = false;
+  uint32_t peer = isa::none;  ///< The rank of another block of the cluster, if the shared memory is that one's.
   uint64_t base = 0;
   const uint32_t* offsets = nullptr;  ///< Meaningless for lanes outside `lanes`.
   const LaneMask* lanes = nullptr;
@@ -98,6 +100,27 @@ struct Access {
   Context* context = nullptr;
 };
 
+/// One side of a bulk copy, or the shared operands of a warpgroup's wgmma.
+struct BulkAccess {
+  struct Range {
+    uint64_t offset = 0;  ///< Into the allocation, or into a workgroup's image.
+    uint32_t bytes = 0;
+  };
+
+  Site site;
+  AccessKind kind = AccessKind::load;
+  isa::Space space = isa::Space::shared;
+  const LaneMask* lanes = nullptr;  ///< The one that issued a copy, or the warps of a product.
+  std::span<const Range> ranges;
+  uint32_t elementBytes = 16;
+  const Region* region = nullptr;  ///< For global memory.
+  uint32_t peer = isa::none;       ///< As in Access.
+  /// Where the mbarrier lies that tells of the copy's end. Without one, a wait for its group does.
+  uint32_t mbarrier = isa::none, mbarrierPeer = isa::none;
+  const isa::WarpgroupProduct* product = nullptr;
+  Context* context = nullptr;
+};
+
 /// Threads enter a function. The `variables` of its frame are undefined; the rest carries arguments and results.
 struct FunctionEntry {
   struct Range {
@@ -112,7 +135,13 @@ struct FunctionEntry {
 /// Threads have met, or ordered their own accesses.
 struct Synchronization {
   /// `arrival` is a bar.arrive, whose threads go on at once. `barrier` comes when one completes.
-  enum class Kind : uint8_t { barrier, arrival, warpBarrier, fence, asyncCommit, asyncWait, asyncSignal };
+  /// From `fence` on they are those of isa::Fence, up to the last two, which come when a phase completes.
+  enum class Kind : uint8_t {
+    // clang-format off
+    barrier, arrival, warpBarrier, fence, asyncCommit, asyncWait, asyncSignal,
+    proxy, bulkCommit, bulkWait, productCommit, productWait, clusterArrive, clusterWait, mbarrierPhase, clusterPhase
+    // clang-format on
+  };
 
   Site site;
   Kind kind = Kind::barrier;
@@ -122,10 +151,11 @@ struct Synchronization {
   bool wholeWorkgroup = false;        ///< Every thread that has not exited waited at this barrier.
   bool hasCount =
       false;  ///< The barrier says how many threads it waits for, and so owes nothing to those that have exited.
-  uint32_t barrier = 0;  ///< Its number.
+  uint32_t barrier = 0;  ///< Its number, or where an mbarrier lies.
   isa::Order order = isa::Order::sequential;
   isa::Scope scope = isa::Scope::workgroup;
   uint32_t pendingGroups = 0;
+  uint32_t peer = isa::none;  ///< Of an mbarrier, as in Access.
 };
 
 /// Lanes of one warp that come to a collective by one instruction.
@@ -182,6 +212,8 @@ class Observer {
 
   virtual void accessed(const Access& /*access*/) {}
   virtual bool samples(uint64_t /*workgroup*/) const { return false; }
+  /// Comes to every observer, at once.
+  virtual void accessedInBulk(const BulkAccess& /*access*/) {}
   /// Spares it those events, or most of them, for the rest of the launch.
   virtual bool ignoresPlainLoads(const Region& /*allocation*/) { return false; }
   /// Comes with the local accesses.
@@ -209,7 +241,8 @@ struct LaunchView {
   std::span<const Region> sharedVariables;
   uint32_t sharedBytes = 0;  ///< Static plus dynamic.
   bool signals = false;      ///< Workgroups can signal each other, and so take turns on one worker.
-  bool releases = false;     ///< They can also order their accesses: there is a fence or release beyond the workgroup.
+  bool releases = false;  ///< They can also order their accesses: there is a cluster, or a fence or release beyond one.
+  bool hasBulkAccesses = false;
   /// The allocations that stores and atomics can reach, unless they can reach any.
   std::span<const Region* const> storeTargets;
   bool storesAnywhere = true;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emulator/exec/workgroup/device_printf.hpp"
+#include "emulator/launch/cluster_grid.hpp"
 
 namespace wc::exec {
 
@@ -51,27 +52,38 @@ bool Worker::startNext() {
   if (kernel_ == nullptr)
     kernel_ = &functions_.get(context_, plan_.program.functions.at(plan_.program.kernel), isa::none);
 
-  if (spare_.empty()) spare_.push_back(std::make_unique<Workgroup>(context_, functions_));
-  alive_.push_back(std::move(spare_.back()));
-  spare_.pop_back();
-  alive_.back()->start(reserved_.first++, *kernel_);
-  --reserved_.count;
-  ++outcome_.workgroups;
-  if (!giveTurn(*alive_.back())) retire(alive_.size() - 1);
+  const uint32_t blocks = plan_.clusterBlocks;
+  const auto cluster = blocks > 1 || plan_.program.needsClusterState ? std::make_shared<Cluster>(blocks) : nullptr;
+  const size_t first = alive_.size();
+  for (uint32_t rank = 0; rank < blocks; ++rank) {
+    if (spare_.empty()) spare_.push_back(std::make_unique<Workgroup>(context_, functions_));
+    alive_.push_back(std::move(spare_.back()));
+    spare_.pop_back();
+    const uint64_t index =
+        blocks > 1 ? ClusterGrid(plan_.geometry).workgroupAt(reserved_.first, rank) : reserved_.first;
+    alive_.back()->start(index, *kernel_, cluster, rank);
+  }
+  reserved_ = {reserved_.first + 1, reserved_.count - 1};
+  outcome_.workgroups += blocks;
+  giveTurnsFrom(first);
   return true;
 }
 
-/// One round. Returns false if the workgroups seem to be deadlocked.
-bool Worker::giveTurns() {
-  const Polling& polling = context_.polling;
-  const uint64_t changesBefore = polling.changes;
-  for (size_t index = 0; index < alive_.size() && !plan_.stopping;) {
+void Worker::giveTurnsFrom(size_t index) {
+  while (index < alive_.size() && !plan_.stopping.load(std::memory_order_relaxed)) {
     if (giveTurn(*alive_[index])) {
       ++index;
     } else {
       retire(index);
     }
   }
+}
+
+/// One round. Returns false if the workgroups seem to be deadlocked.
+bool Worker::giveTurns() {
+  const Polling& polling = context_.polling;
+  const uint64_t changesBefore = polling.changes;
+  giveTurnsFrom(0);
   return polling.changes != changesBefore || polling.sinceChange < pollsBeforeDeadlock_;
 }
 
@@ -89,7 +101,7 @@ bool Worker::endsItsWaitAlone(size_t index) {
 
 bool Worker::giveTurn(Workgroup& workgroup) {
   try {
-    return !workgroup.run();
+    return !workgroup.isAbandoned() && !workgroup.run();
   } catch (Fault& fault) {
     stopWith(std::move(fault.finding));
     // Independent workgroups go on, so that the findings do not depend on which was first. These might wait for it.
@@ -128,7 +140,7 @@ void Worker::checkpoint(Site site, uint32_t lane) {
   }
   if (reportsProgress_ && now - lastProgress_ > std::chrono::milliseconds(100)) {
     lastProgress_ = now;
-    options.progress(queue_.taken() - reserved_.count - alive_.size(), plan_.workgroups.count);
+    options.progress((queue_.taken() - reserved_.count) * plan_.clusterBlocks - alive_.size(), plan_.workgroups.count);
   }
 }
 

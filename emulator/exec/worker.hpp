@@ -1,8 +1,8 @@
 // One CPU thread's share of a launch.
 //
-// A worker normally runs one workgroup at a time. If workgroups can signal each other, the launch has a single worker,
-// which starts another workgroup whenever those alive are waiting, up to the number that a GPU keeps resident, and
-// then gives them turns. So nothing that a kernel can observe depends on the number of threads.
+// A worker normally runs one workgroup, or one cluster, at a time. If workgroups can signal each other, the launch has
+// a single worker, which starts another workgroup whenever those alive are waiting, up to the number that a GPU keeps
+// resident, and then gives them turns. So nothing that a kernel can observe depends on the number of threads.
 #pragma once
 
 #include <atomic>
@@ -17,10 +17,12 @@
 
 namespace wc::exec {
 
-/// Hands out a launch's workgroups in ascending runs.
+/// Hands out a launch's workgroups, or its clusters if it has them, in ascending runs.
 class WorkgroupQueue {
  public:
-  explicit WorkgroupQueue(const LaunchPlan& plan) : range_(plan.workgroups), workers_(plan.workers) {}
+  explicit WorkgroupQueue(const LaunchPlan& plan)
+      : range_{plan.workgroups.first / plan.clusterBlocks, plan.workgroups.count / plan.clusterBlocks},
+        workers_(plan.workers) {}
 
   /// An empty range once all are taken.
   WorkgroupRange take();
@@ -51,6 +53,7 @@ class Worker {
 
   bool startNext();
   bool giveTurns();
+  void giveTurnsFrom(size_t index);
   bool endsItsWaitAlone(size_t index);
   /// Returns whether the workgroup is still alive.
   bool giveTurn(Workgroup& workgroup);

@@ -1,9 +1,11 @@
 // cp.async and mbarrier. An mbarrier is an ordinary word of shared memory: arriving is a release atomic on it and
-// testing it an acquire load, so the scheduler and the race checks need no rule of their own for it.
+// testing it an acquire load, so the scheduler needs no rule of its own for it.
 #include "emulator/isa/compare.hpp"
 #include "emulator/isa/convert.hpp"
 #include "emulator/isa/decoder.hpp"
+#include "emulator/isa/integer.hpp"
 #include "emulator/isa/logic.hpp"
+#include "emulator/isa/mbarrier.hpp"
 #include "emulator/isa/table.hpp"
 
 namespace wc::isa {
@@ -40,36 +42,13 @@ void lowerAsyncWaitAll(Decoder& d) {
   d.emit(Fence{Fence::Kind::asyncWait});
 }
 
-/// PTX keeps the layout opaque, so this one is ours. The state that an arrival returns is the barrier before it.
-struct MemoryBarrier {
-  static constexpr uint32_t countBits = 20, countMask = (1U << countBits) - 1;
+uint64_t barrierExpecting(uint32_t count) { return Mbarrier{count, count}.bits(); }
 
-  uint32_t pending = 0, expected = 0, parity = 0;
-
-  static MemoryBarrier of(uint64_t bits) {
-    return {uint32_t(bits & countMask), uint32_t(bits >> countBits & countMask), uint32_t(bits >> 63)};
-  }
-  uint64_t bits() const {
-    return uint64_t{parity} << 63 | uint64_t{expected & countMask} << countBits | (pending & countMask);
-  }
-};
-
-uint64_t barrierExpecting(uint32_t count) { return MemoryBarrier{count, count}.bits(); }
-
-template <bool drops>
-uint64_t arriveOn(uint64_t bits, uint64_t count) {
-  MemoryBarrier barrier = MemoryBarrier::of(bits);
-  if (drops) barrier.expected -= count;
-  barrier.pending -= count;
-  if (barrier.pending == 0) barrier = {barrier.expected, barrier.expected, barrier.parity ^ 1};
-  return barrier.bits();
-}
-
-uint32_t parityOfPhase(uint64_t bits) { return MemoryBarrier::of(bits).parity; }
+uint32_t parityOfPhase(uint64_t bits) { return Mbarrier::of(bits).parity; }
 
 bool phaseIsOver(uint64_t bits, uint32_t parity) { return parityOfPhase(bits) != (parity & 1); }
 
-uint32_t pendingArrivals(uint64_t bits) { return MemoryBarrier::of(bits).pending; }
+uint32_t pendingArrivals(uint64_t bits) { return Mbarrier::of(bits).pending; }
 
 void storeBarrier(Decoder& d, Register bits, Order order = Order::weak) {
   d.emit(Transfer{true, d.address(d[0], d.space()), 8, 1, {bits, none, none, none}, order, Scope::workgroup});
@@ -82,27 +61,34 @@ void lowerBarrierInit(Decoder& d) {
 /// Strong, because cuda::pipeline does it with nothing to order the other threads' last tests before it.
 void lowerBarrierInvalidate(Decoder& d) { storeBarrier(d, d.constant(Type::b64, 0), Order::relaxed); }
 
-Atomic barrierUpdate(Decoder& d, const Operand& address, Scalar update) {
-  return {.kind = AtomicKind::arrive,
-          .address = d.address(address, d.space()),
-          .bytes = 8,
-          .update = update,
-          .b = d.constant(Type::u64, 1),  // An atomic's operands are as wide as its word.
-          .order = Order::release,
-          .scope = Scope::workgroup};
+Register wideSource(Decoder& d, const Operand& operand) {
+  return d.evaluate(meaning<convert<uint64_t, uint32_t>>, {d.source(operand, Type::u32)});
 }
 
+/// The state that an arrival returns is the barrier before it.
 void lowerBarrierArrive(Decoder& d) {
-  Atomic arrival = barrierUpdate(d, d[1], d.has("arrive_drop") ? scalar<arriveOn<true>> : scalar<arriveOn<false>>);
-  if (d.operandCount() == 3) arrival.b = d.evaluate(meaning<convert<uint64_t, uint32_t>>, {d.source(d[2], Type::u32)});
+  Atomic arrival = arrivalAt(d, d[1]);
+  if (d.has("arrive_drop")) arrival.update = scalar<arriveOn<true>>;
+  if (d.operandCount() == 3) (d.has("expect_tx") ? arrival.c : arrival.b) = wideSource(d, d[2]);
   if (d[0].kind != Operand::Kind::sink) arrival.result = d.result(d[0], Type::b64);
+  arrival.order = d.order(Order::release);
   d.emit(arrival);
+}
+
+void lowerTransactions(Decoder& d) {
+  Atomic update = arrivalAt(d, d[0]);
+  update.b = d.constant(Type::u64, 0);
+  update.c = wideSource(d, d[1]);
+  if (d.has("complete_tx")) update.c = d.evaluate(meaning<subtract<uint64_t>>, {update.b, update.c});
+  update.order = Order::relaxed;
+  d.emit(update);
 }
 
 /// The arrival is due when the thread's copies have landed, which is at once. Without .noinc it cancels an increment
 /// and only releases those copies to whoever waits.
 void lowerAsyncArrive(Decoder& d) {
-  const Atomic arrival = barrierUpdate(d, d[0], d.has("noinc") ? scalar<arriveOn<false>> : scalar<copy<uint64_t>>);
+  Atomic arrival = arrivalAt(d, d[0]);
+  if (!d.has("noinc")) arrival.update = scalar<copy<uint64_t>>;
   d.emit(Fence{Fence::Kind::asyncSignal});
   d.emit(arrival);
 }
@@ -113,12 +99,16 @@ void lowerBarrierTest(Decoder& d) {
   const Register parity =
       d.has("parity") ? d.source(d[2], Type::u32) : d.evaluate(meaning<parityOfPhase>, {d.source(d[2], Type::b64)});
   const Register bits = d.temporary(Type::b64);
-  d.emit(Transfer{false, address, 8, 1, {bits, none, none, none}, Order::acquire, Scope::workgroup});
+  Transfer test{false, address, 8, 1, {bits, none, none, none}, d.order(Order::acquire), Scope::workgroup};
+  test.testsMbarrier = true;
+  d.emit(test);
   d.compute(meaning<phaseIsOver>, d.result(d[0], Type::pred), {bits, parity});
 }
 
 constexpr ModifierSet asynchronousSets[] = {
     {"ss", "shared|shared::cta"},
+    {"anywhere", "shared|shared::cta|shared::cluster"},
+    {"near", "cta|cluster"},
     {"prefetch", "L2::64B|L2::128B|L2::256B"},
 };
 
@@ -131,14 +121,28 @@ constexpr Row asynchronousRows[] = {
     {"cp.async.mbarrier.arrive{.noinc}{.ss}.b64 [a]", lowerAsyncArrive},
     {"mbarrier.init{.ss}.b64 [a], count", lowerBarrierInit},
     {"mbarrier.inval{.ss}.b64 [a]", lowerBarrierInvalidate},
-    {"mbarrier.arrive|arrive_drop{.release}{.cta}{.ss}.b64 state, [a]{, count}", lowerBarrierArrive},
+    {"mbarrier.arrive|arrive_drop{.release|relaxed}{.near}{.anywhere}.b64 state, [a]{, count}", lowerBarrierArrive},
+    {"mbarrier.arrive|arrive_drop.expect_tx{.release|relaxed}{.near}{.anywhere}.b64 state, [a], bytes",
+     lowerBarrierArrive},
+    {"mbarrier.expect_tx|complete_tx{.relaxed}{.near}{.anywhere}.b64 [a], bytes", lowerTransactions},
     {"mbarrier.arrive|arrive_drop.noComplete{.release}{.cta}{.ss}.b64 state, [a], count", lowerBarrierArrive},
-    {"mbarrier.test_wait{.parity}{.acquire}{.cta}{.ss}.b64 p, [a], state", lowerBarrierTest},
-    {"mbarrier.try_wait{.parity}{.acquire}{.cta}{.ss}.b64 p, [a], state{, nanoseconds}", lowerBarrierTest},
+    {"mbarrier.test_wait{.parity}{.acquire|relaxed}{.near}{.ss}.b64 p, [a], state", lowerBarrierTest},
+    {"mbarrier.try_wait{.parity}{.acquire|relaxed}{.near}{.ss}.b64 p, [a], state{, nanoseconds}", lowerBarrierTest},
     {"mbarrier.pending_count.b64 count, state", byType<pendingArrivals>},
 };
 
 }  // namespace
+
+Atomic arrivalAt(Decoder& d, const Operand& address) {
+  return {.kind = AtomicKind::arrive,
+          .address = d.address(address, d.space()),
+          .bytes = 8,
+          .update = scalar<arriveOn<false>>,
+          .b = d.constant(Type::u64, 1),  // An atomic's operands are as wide as its word.
+          .c = d.constant(Type::u64, 0),
+          .order = Order::release,
+          .scope = Scope::workgroup};
+}
 
 const Family asynchronousFamily = {"Asynchronous copies and mbarrier", asynchronousRows, asynchronousSets};
 

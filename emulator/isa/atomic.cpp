@@ -3,55 +3,16 @@
 
 #include "emulator/isa/decoder.hpp"
 #include "emulator/isa/floating.hpp"
-#include "emulator/isa/integer.hpp"
-#include "emulator/isa/logic.hpp"
+#include "emulator/isa/reductions.hpp"
 #include "emulator/isa/table.hpp"
 
 namespace wc::isa {
 namespace {
 
-uint32_t incrementUpTo(uint32_t old, uint32_t limit) { return old >= limit ? 0 : old + 1; }
-
-uint32_t decrementFrom(uint32_t old, uint32_t limit) { return old == 0 || old > limit ? limit : old - 1; }
-
-uint16_t accumulateHalf(uint16_t old, uint16_t value) { return toHalf(double{fromHalf(old)} + fromHalf(value)); }
-
-uint16_t accumulateBfloat(uint16_t old, uint16_t value) {
-  return toBfloat(sumRoundedToOdd(fromBfloat(old), fromBfloat(value)));
-}
-
-template <auto accumulate>
-uint32_t accumulatePair(uint32_t old, uint32_t value) {
-  return uint32_t{accumulate(old >> 16, value >> 16)} << 16 | accumulate(old & 0xffff, value & 0xffff);
-}
-
-template <auto... updates>
-Scalar updateFor(Type type) {
-  return forType<updates...>(type).function;
-}
-
-Scalar atomicAdder(Type type) {
-  switch (type) {
-    case Type::f16: return scalar<accumulateHalf>;
-    case Type::bf16: return scalar<accumulateBfloat>;
-    case Type::f16x2: return scalar<accumulatePair<accumulateHalf>>;
-    case Type::bf16x2: return scalar<accumulatePair<accumulateBfloat>>;
-    default: return updateFor<add<uint32_t>, add<uint64_t>, floatAdd<float>, floatAdd<double>>(type);
-  }
-}
-
 Scalar atomicUpdate(const Decoder& d) {
-  const Type type = d.type();
-  if (d.has("add")) return atomicAdder(type);
-  if (d.has("inc")) return scalar<incrementUpTo>;
-  if (d.has("dec")) return scalar<decrementFrom>;
-  if (d.has("min")) return updateFor<minimum<uint32_t>, minimum<int32_t>, minimum<uint64_t>, minimum<int64_t>>(type);
-  if (d.has("max")) return updateFor<maximum<uint32_t>, maximum<int32_t>, maximum<uint64_t>, maximum<int64_t>>(type);
-  if (d.has("and")) return updateFor<bitAnd<uint32_t>, bitAnd<uint64_t>>(type);
-  if (d.has("or")) return updateFor<bitOr<uint32_t>, bitOr<uint64_t>>(type);
-  if (d.has("xor")) return updateFor<bitXor<uint32_t>, bitXor<uint64_t>>(type);
-  if (d.has("exch")) return updateFor<exchange<uint32_t>, exchange<uint64_t>>(type);
-  return updateFor<compareAndSwap<uint16_t>, compareAndSwap<uint32_t>, compareAndSwap<uint64_t>>(type);
+  if (d.has("exch")) return forType<exchange<uint32_t>, exchange<uint64_t>>(d.type()).function;
+  if (!d.has("cas")) return updateOf(reductionOf(d), d.type());
+  return forType<compareAndSwap<uint16_t>, compareAndSwap<uint32_t>, compareAndSwap<uint64_t>>(d.type()).function;
 }
 
 AtomicKind atomicKind(const Decoder& d) {
@@ -61,38 +22,67 @@ AtomicKind atomicKind(const Decoder& d) {
   return d.which({"and", "or", "xor"}) ? AtomicKind::bitwise : AtomicKind::arithmetic;
 }
 
-/// atom, and red, which is atom without a result.
-void lowerAtomic(Decoder& d) {
+/// All but its values.
+Atomic atomicOf(Decoder& d) {
   const Type type = d.type();
   const size_t first = d.name() == "atom" ? 1 : 0;
   Atomic atomic{.kind = atomicKind(d),
                 .address = d.address(d[first], d.space()),
                 .bytes = uint8_t(ptx::bytesOf(type)),
                 .update = atomicUpdate(d),
-                .b = d.source(d[first + 1], type),
                 .order = d.order(Order::relaxed),
                 .scope = d.scope(Scope::gpu)};
   if (atomic.address.space == Space::constant || atomic.address.space == Space::param) {
     d.refuse(d[first], "an atomic needs global or shared memory");
   }
-  if (d.has("cas")) atomic.c = d.source(d[3], type);
-  if (first == 1 && d[0].kind != Operand::Kind::sink) atomic.result = d.result(d[0], type);
   if (type == Type::f32) atomic.globalUpdate = scalar<addFlushing>;  // Shared memory keeps subnormals.
   d.work().inexact = isFloating(type);  // The order of the additions is the GPU's to choose.
+  return atomic;
+}
+
+/// atom, and red, which is atom without a result.
+void lowerAtomic(Decoder& d) {
+  const bool returns = d.name() == "atom";
+  Atomic atomic = atomicOf(d);
+  atomic.b = d.source(d[returns ? 2 : 1], d.type());
+  if (d.has("cas")) atomic.c = d.source(d[3], d.type());
+  if (returns && d[0].kind != Operand::Kind::sink) atomic.result = d.result(d[0], d.type());
   d.emit(atomic);
+}
+
+/// Each element is atomic by itself (manual, 9.7.13.5).
+void lowerVectorAtomic(Decoder& d) {
+  const bool returns = d.name() == "atom";
+  const size_t count = 2U << *d.which({"v2", "v4", "v8"});
+  Atomic atomic = atomicOf(d);
+  std::vector<Register> olds;
+  for (const Register operand : d.sources(d[returns ? 2 : 1], count, d.type())) {
+    atomic.b = operand;
+    if (returns) atomic.result = olds.emplace_back(d.temporary(d.type()));
+    d.emit(atomic);
+    atomic.address.offset += atomic.bytes;
+  }
+  if (!returns || d[0].kind == Operand::Kind::sink) return;
+  const std::vector<Register> results = d.results(d[0], count, d.type());
+  for (size_t i = 0; i < count; ++i) d.move(results[i], olds[i]);
 }
 
 void lowerFence(Decoder& d) { d.emit(Fence{Fence::Kind::memory, d.order(Order::acquireRelease), d.scope(Scope::gpu)}); }
 
 void lowerMembar(Decoder& d) { d.emit(Fence{Fence::Kind::memory, Order::sequential, d.scope(Scope::gpu)}); }
 
+void lowerProxyFence(Decoder& d) { d.emit(Fence{Fence::Kind::proxy}); }
+
 /// No byte of ours has two addresses, so there are no aliases to order.
 void lowerAliasFence(Decoder& /*d*/) {}
 
 constexpr ModifierSet atomicSets[] = {
-    {"sem", "relaxed|acquire|release|acq_rel"}, {"redsem", "relaxed|release"},
-    {"space", "global|shared|shared::cta"},     {"hint", "L2::cache_hint"},
+    {"sem", "relaxed|acquire|release|acq_rel"},
+    {"redsem", "relaxed|release"},
+    {"space", "global|shared|shared::cta|shared::cluster"},
+    {"hint", "L2::cache_hint"},
     {"narrow", "f16|f16x2|bf16|bf16x2"},
+    {"halfOp", "add|min|max"},
 };
 
 // clang-format off
@@ -108,8 +98,20 @@ constexpr Row atomicRows[] = {
     {"red{.redsem}{.scope}{.space}.add.noftz{.hint}.narrow [a], b{, policy}",         lowerAtomic},
     {"red{.redsem}{.scope}{.space}.inc|dec{.hint}.u32 [a], b{, policy}",              lowerAtomic},
     {"red{.redsem}{.scope}{.space}.min|max{.hint}.u32|s32|u64|s64 [a], b{, policy}",  lowerAtomic},
+    {"atom{.sem}{.scope}{.global}.add{.hint}.v2|v4.f32 d, [a], b{, policy}", lowerVectorAtomic},
+    {"atom{.sem}{.scope}{.global}.halfOp.noftz{.hint}.v2|v4.narrow d, [a], b{, policy}", lowerVectorAtomic},
+    {"atom{.sem}{.scope}{.global}.halfOp.noftz{.hint}.v8.f16|bf16 d, [a], b{, policy}", lowerVectorAtomic},
+    {"red{.redsem}{.scope}{.global}.add{.hint}.v2|v4.f32 [a], b{, policy}", lowerVectorAtomic},
+    {"red{.redsem}{.scope}{.global}.halfOp.noftz{.hint}.v2|v4.narrow [a], b{, policy}", lowerVectorAtomic},
+    {"red{.redsem}{.scope}{.global}.halfOp.noftz{.hint}.v8.f16|bf16 [a], b{, policy}", lowerVectorAtomic},
     {"fence{.sc|acq_rel|acquire|release}.scope",                                      lowerFence},
+    {"fence.mbarrier_init.release.cluster",                                            lowerFence},
+    {"fence.acquire.sync_restrict::shared::cluster.cluster",                           lowerFence},
+    {"fence.release.sync_restrict::shared::cta.cluster",                               lowerFence},
     {"membar.cta|gl|sys",                                                             lowerMembar},
+    {"fence.proxy.async{.space}",                                                      lowerProxyFence},
+    {"fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster",      lowerProxyFence},
+    {"fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster",          lowerProxyFence},
     {"fence.proxy.alias",                                                             lowerAliasFence},
     {"membar.proxy.alias",                                                            lowerAliasFence},
 };

@@ -76,6 +76,7 @@ class Comparison {
     if (type_ == Type::f16 || type_ == Type::f16x2) {
       return d_.evaluate(d_.has("ftz") ? meaning<fromHalfFlushing> : meaning<fromHalf>, {value});
     }
+    if (type_ == Type::bf16 || type_ == Type::bf16x2) return d_.evaluate(meaning<fromBfloat>, {value});
     return type_ == Type::f32 && d_.has("ftz") ? d_.evaluate(meaning<flush<float>>, {value}) : value;
   }
 
@@ -88,7 +89,7 @@ void lowerSetPredicate(Decoder& d) {
   Comparison comparison(d, d.type());
   const auto [p, q] = d.resultPair(d[0], Type::pred, Type::pred);
   if (isPacked(d.type()) && q == none) d.refuse(d[0], "expected two results, p|q");
-  if (d.type() == Type::f16 && q != none) d.refuse(d[0], "expected one result");
+  if ((d.type() == Type::f16 || d.type() == Type::bf16) && q != none) d.refuse(d[0], "expected one result");
   if (q == none && !comparison.combines()) return comparison.test(p);
 
   const Register outcome = comparison.tested(), first = comparison.combined(outcome);
@@ -102,7 +103,10 @@ void lowerSetPredicate(Decoder& d) {
 void lowerSet(Decoder& d) {
   const Type to = d.type(0), from = d.type(1);
   Comparison comparison(d, from);
-  const uint32_t truth = to == Type::f32 ? toBits(1.0F) : isFloating(to) ? toHalf(1) : ~0U;
+  const uint32_t one = to == Type::f32                          ? toBits(1.0F)
+                       : to == Type::bf16 || to == Type::bf16x2 ? toBfloat(1)
+                                                                : toHalf(1);
+  const uint32_t truth = isFloating(to) ? one : ~0U;
   const auto answer = [&](Register result, uint32_t element) {
     const Register outcome = comparison.combined(comparison.tested(element));
     d.compute(meaning<select<uint32_t>>, result, {d.constant(Type::b32, truth), d.constant(Type::b32, 0), outcome});
@@ -147,12 +151,12 @@ constexpr Row compareRows[] = {
     {"setp.order.signed p[|q], a, b",                                  lowerSetPredicate},
     {"setp.unsignedOrder.unsigned p[|q], a, b",                        lowerSetPredicate},
     {"setp.floatOrder{.ftz}.f16|f16x2|f32 p[|q], a, b",                lowerSetPredicate},
-    {"setp.floatOrder.f64 p[|q], a, b",                                lowerSetPredicate},
+    {"setp.floatOrder.bf16|bf16x2|f64 p[|q], a, b",                    lowerSetPredicate},
     {"setp.eq|ne.BoolOp.bits p[|q], a, b, {!}c",                       lowerSetPredicate},
     {"setp.order.BoolOp.signed p[|q], a, b, {!}c",                     lowerSetPredicate},
     {"setp.unsignedOrder.BoolOp.unsigned p[|q], a, b, {!}c",           lowerSetPredicate},
     {"setp.floatOrder.BoolOp{.ftz}.f16|f16x2|f32 p[|q], a, b, {!}c",   lowerSetPredicate},
-    {"setp.floatOrder.BoolOp.f64 p[|q], a, b, {!}c",                   lowerSetPredicate},
+    {"setp.floatOrder.BoolOp.bf16|bf16x2|f64 p[|q], a, b, {!}c",       lowerSetPredicate},
     {"set.eq|ne.dtype.bits d, a, b",                                   lowerSet},
     {"set.order.dtype.signed d, a, b",                                 lowerSet},
     {"set.unsignedOrder.dtype.unsigned d, a, b",                       lowerSet},
@@ -160,6 +164,11 @@ constexpr Row compareRows[] = {
     {"set.floatOrder.dtype.f64 d, a, b",                               lowerSet},
     {"set.floatOrder{.ftz}.u16|s16|u32|s32|f16.f16 d, a, b",           lowerSet},
     {"set.floatOrder{.ftz}.u32|s32|f16x2.f16x2 d, a, b",               lowerSet},
+    {"set.eq|ne.bf16.bits d, a, b",                                     lowerSet},
+    {"set.order.bf16.int d, a, b",                                      lowerSet},
+    {"set.floatOrder.bf16.f16|f32|f64 d, a, b",                         lowerSet},
+    {"set.floatOrder.u16|s16|u32|s32.bf16 d, a, b",                     lowerSet},
+    {"set.floatOrder.u32|s32|bf16x2.bf16x2 d, a, b",                    lowerSet},
     {"set.eq|ne.BoolOp.dtype.bits d, a, b, {!}c",                      lowerSet},
     {"set.order.BoolOp.dtype.signed d, a, b, {!}c",                    lowerSet},
     {"set.unsignedOrder.BoolOp.dtype.unsigned d, a, b, {!}c",          lowerSet},
@@ -167,6 +176,11 @@ constexpr Row compareRows[] = {
     {"set.floatOrder.BoolOp.dtype.f64 d, a, b, {!}c",                  lowerSet},
     {"set.floatOrder.BoolOp{.ftz}.u16|s16|u32|s32|f16.f16 d, a, b, {!}c", lowerSet},
     {"set.floatOrder.BoolOp{.ftz}.u32|s32|f16x2.f16x2 d, a, b, {!}c",  lowerSet},
+    {"set.eq|ne.BoolOp.bf16.bits d, a, b, {!}c",                        lowerSet},
+    {"set.order.BoolOp.bf16.int d, a, b, {!}c",                         lowerSet},
+    {"set.floatOrder.BoolOp.bf16.f16|f32|f64 d, a, b, {!}c",            lowerSet},
+    {"set.floatOrder.BoolOp.u16|s16|u32|s32.bf16 d, a, b, {!}c",        lowerSet},
+    {"set.floatOrder.BoolOp.u32|s32|bf16x2.bf16x2 d, a, b, {!}c",       lowerSet},
     {"selp.bits|int|float d, a, b, {!}c",                              lowerSelect},
     {"slct.bits|int|float.s32 d, a, b, c",                             lowerSelectBySign},
     {"slct{.ftz}.bits|int|float.f32 d, a, b, c",                       lowerSelectBySign},

@@ -87,7 +87,8 @@ Steps fromFloat(Decoder& d, const Operand& operand) {
   if (from == Type::f16) steps.then(meaning<fromHalf>);
   if (from == Type::bf16) steps.then(meaning<fromBfloat>);
   // Whatever the manual says, a GPU flushes nothing on the way to f16.
-  if (from == Type::f32 && d.has("ftz") && d.type(0) != Type::f16) steps.then(meaning<flush<float>>);
+  if ((from == Type::f32 || from == Type::bf16) && d.has("ftz") && d.type(0) != Type::f16)
+    steps.then(meaning<flush<float>>);
   return steps;
 }
 
@@ -140,7 +141,7 @@ uint32_t toSingleFlushing(double a, Mode rounding) { return encodeFlushing(a, si
 /// Takes a value held as `held`, which is f32 or f64, to the instruction's type, with all its modifiers.
 void toFloat(const Decoder& d, Steps& steps, Type held) {
   const Narrowing how = {d.type(0), d.rounding(), d.has("relu"), d.has("satfinite")};
-  const bool plain = how.rounding == Rounding::nearestEven && !how.relu && !how.finite;
+  const bool plain = how.rounding == Rounding::nearestEven && !how.relu && !how.finite && how.to != Type::tf32;
   if (d.has("sat")) steps.then(forType<saturate<float>, saturate<double>>(held));
   if (how.to == held) return;
   if (how.to == Type::f64) return steps.then(meaning<convert<double, float>>);
@@ -197,7 +198,7 @@ void lowerIntegerToFloat(Decoder& d) {
   const Type to = d.type(0);
   Steps steps(d, d[1], d.type(1));
   const Type from = widenToWord(steps, d.type(1));
-  if (d.rounding() == Rounding::nearestEven && to != Type::f16) {
+  if (d.rounding() == Rounding::nearestEven && ptx::bytesOf(to) > 2) {
     steps.then(to == Type::f64 ? nearestFloat<double>(from) : nearestFloat<float>(from));
     toFloat(d, steps, to);
   } else {
@@ -231,22 +232,30 @@ constexpr Row convertRows[] = {
     {"cvt{.sat}.integer.integer d, a",                        lowerIntegerToInteger},
     {"cvt.irnd{.ftz}{.sat}.integer.f32 d, a",                 lowerFloatToInteger},
     {"cvt.irnd{.sat}.integer.f16|f64 d, a",                   lowerFloatToInteger},
+    {"cvt.irnd.u16|u32|u64|s16|s32|s64.bf16 d, a",             lowerFloatToInteger},
     {"cvt.rnd{.ftz}{.sat}.f32.integer d, a",                  lowerIntegerToFloat},
     {"cvt.rnd{.sat}.f16|f64.integer d, a",                    lowerIntegerToFloat},
+    {"cvt.rnd.bf16.u16|u32|u64|s16|s32|s64 d, a",              lowerIntegerToFloat},
     {"cvt{.irnd}{.sat}.f16.f16 d, a",                         lowerFloatToFloat},
     {"cvt{.irnd}{.ftz}{.sat}.f32.f32 d, a",                   lowerFloatToFloat},
     {"cvt{.irnd}{.sat}.f64.f64 d, a",                         lowerFloatToFloat},
     {"cvt{.ftz}{.sat}.f32.f16 d, a",                          lowerFloatToFloat},
-    {"cvt.f32.bf16 d, a",                                     lowerFloatToFloat},
+    {"cvt{.ftz}.f32.bf16 d, a",                               lowerFloatToFloat},
     {"cvt{.sat}.f64.f16 d, a",                                lowerFloatToFloat},
     {"cvt{.ftz}{.sat}.f64.f32 d, a",                          lowerFloatToFloat},
     {"cvt.rnd{.ftz}{.sat}.f16.f32 d, a",                      lowerFloatToFloat},
     {"cvt.rnd{.sat}.f16.f64 d, a",                            lowerFloatToFloat},
     {"cvt.rnd{.ftz}{.sat}.f32.f64 d, a",                      lowerFloatToFloat},
     {"cvt.rnd{.ftz}.bf16.f32 d, a",                           lowerFloatToFloat},
+    {"cvt{.irnd}.bf16.bf16 d, a",                              lowerFloatToFloat},
+    {"cvt{.rnd}.bf16.f16 d, a",                                lowerFloatToFloat},
+    {"cvt{.rnd}.f16.bf16 d, a",                                lowerFloatToFloat},
+    {"cvt.rnd.bf16.f64 d, a",                                  lowerFloatToFloat},
+    {"cvt.f64.bf16 d, a",                                      lowerFloatToFloat},
     {"cvt.rn|rz{.relu}{.satfinite}.f16|bf16.f32 d, a",        lowerFloatToFloat},
     {"cvt.rn|rz{.relu}{.satfinite}.f16x2|bf16x2.f32 d, a, b", lowerFloatsToPair},
     {"cvt.rna{.satfinite}.tf32.f32 d, a",                     lowerFloatToFloat},
+    {"cvt.rn|rz{.relu}.tf32.f32 d, a",                         lowerFloatToFloat},
     {"cvt.pack.sat.u16|s16.s32 d, a, b",                      lowerPack},
     {"cvt.pack.sat.u2|s2|u4|s4|u8|s8.s32.b32 d, a, b, c",     lowerPack},
 };

@@ -62,7 +62,7 @@ Order Decoder::order(Order otherwise) const {
 }
 
 Scope Decoder::scope(Scope otherwise) const {
-  const auto place = which({"cta", "gpu", "sys"});
+  const auto place = which({"cta", "gpu", "sys", "cluster"});
   return place ? Scope(*place) : otherwise;
 }
 

@@ -83,6 +83,8 @@ class Decoder {
   /// Like apply, but honours .sat, and if asked flushes subnormal f32 sources and results.
   void applyFloat(const Meaning& what, bool flushes, Mode mode = {});
   void move(Register result, Register source);
+  /// Gives the instruction one idle operation, so that it is counted.
+  void emitNothing() { move(temporary(Type::b32), constant(Type::b32, 0)); }
   Work& work() { return builder_.work(); }
 
   /// Extends the results that went to wider registers. Lowering calls it after the row's function.

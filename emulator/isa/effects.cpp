@@ -20,7 +20,18 @@ Effects effectsOfAction(const Atomic& atomic) {
 
 Effects effectsOfAction(const AsyncCopy& copy) { return {.reads = copy.from, .writes = copy.to}; }
 
+Effects effectsOfAction(const BulkCopy& copy) {
+  const bool storesTensor = copy.form != BulkCopy::Form::range && copy.mbarrier.base == none;
+  return {.reads = copy.from, .writes = storesTensor ? Address{Space::global, copy.to.base} : copy.to};
+}
+
+Effects effectsOfAction(const WarpgroupProduct& product) {
+  return {.reads = Address{Space::shared, product.bDescriptor}};
+}
+
 Effects effectsOfAction(const Fence& fence) {
+  if (fence.kind == Fence::Kind::clusterArrive)
+    return {.order = fence.order, .scope = fence.scope, .synchronizes = true};
   if (fence.kind != Fence::Kind::memory) return {.synchronizes = true};
   return {.order = fence.order, .scope = fence.scope, .fences = true, .synchronizes = true};
 }

@@ -46,6 +46,17 @@ void forEachOperand(AnyOperation& operation, OnRead&& onRead, OnWrite&& onWrite)
                           write(atomic.result);
                         },
                         [&](AsyncCopy& copy) { read(copy.to.base, copy.from.base, copy.sourceBytes); },
+                        [&](BulkCopy& copy) {
+                          read(copy.to.base, copy.from.base, copy.mbarrier.base, copy.bytes, copy.blocks);
+                          for (Register& coordinate : copy.coordinates) read(coordinate);
+                          for (Register& offset : copy.offsets) read(offset);
+                        },
+                        [&](WarpgroupProduct& product) {
+                          read(product.bDescriptor, product.aDescriptor, product.accumulates);
+                          for (Register& factor : product.a) read(factor);
+                          for (Register& sum : product.sums) read(sum);
+                          for (Register& result : product.results) write(result);
+                        },
                         [&](Collective& collective) {
                           read(collective.memberMask);
                           for (Register& source : collective.sources) read(source);

@@ -27,6 +27,9 @@ constexpr LayoutRow layoutRows[] = {
     {"mma", "m16n8k4", 32, "k01 m0123", "k01 n012", "n012 m0123"},
     {"mma", "m16n8k8", 32, "k01 m0123 k2", "k01 n012 k2", "n012 m0123"},
     {"mma", "m8n8k4", 64, "k01 m012", "k01 n012", "n012 m012"},
+    {"mma", "m16n8k4", 64, "k01 m0123", "k01 n012", "n012 m0123"},
+    {"mma", "m16n8k8", 64, "k01 m0123 k2", "k01 n012 k2", "n012 m0123"},
+    {"mma", "m16n8k16", 64, "k01 m0123 k23", "k01 n012 k23", "n012 m0123"},
     {"mma", "m8n8k16", 8, "k0123 m012", "k0123 n012", "n012 m012"},
     {"mma", "m16n8k16", 8, "k0123 m0123", "k0123 n012", "n012 m0123"},
     {"mma", "m16n8k32", 8, "k0123 m0123 k4", "k0123 n012 k4", "n012 m0123"},
@@ -81,7 +84,8 @@ Arrangement arrange(const LayoutRow& row) {
 }  // namespace
 
 std::vector<Element> elementsOf(const Decoder& d) {
-  constexpr std::string_view names[] = {"b1", "u4", "s4", "u8", "s8", "s32", "f16", "bf16", "tf32", "f32", "f64"};
+  constexpr std::string_view names[] = {"b1",   "u4",   "s4",  "u8",  "s8",   "s32", "f16",
+                                        "bf16", "tf32", "f32", "f64", "e4m3", "e5m2"};
   std::vector<Element> elements;
   for (const std::string_view modifier : d.modifiers()) {
     const auto* const found = std::find(std::begin(names), std::end(names), modifier);

@@ -17,10 +17,10 @@ namespace wc::isa {
 class Decoder;
 
 /// The types of matrix elements. ptx::Type has no names for those below a byte.
-enum class Element : uint8_t { b1, u4, s4, u8, s8, s32, f16, bf16, tf32, f32, f64 };
+enum class Element : uint8_t { b1, u4, s4, u8, s8, s32, f16, bf16, tf32, f32, f64, e4m3, e5m2 };
 
 constexpr uint32_t bitsOf(Element element) {
-  return std::array{1U, 4U, 4U, 8U, 8U, 32U, 16U, 16U, 32U, 32U, 64U}[size_t(element)];
+  return std::array{1U, 4U, 4U, 8U, 8U, 32U, 16U, 16U, 32U, 32U, 64U, 8U, 8U}[size_t(element)];
 }
 constexpr bool isInteger(Element element) { return element <= Element::s32; }
 constexpr Type registerTypeOf(Element element) {

@@ -5,13 +5,10 @@
 namespace wc::isa {
 namespace {
 
-/// Gives the instruction one idle operation, so that it is counted.
-void emitNothing(Decoder& d) { d.move(d.temporary(Type::b32), d.constant(Type::b32, 0)); }
-
 void lowerCacheHint(Decoder& d) {
   d.address(d[0], d.space());
   if (d.operandCount() > 1 && d.literal(d[1], 128) != 128) d.refuse(d[1], "the size must be 128");
-  emitNothing(d);
+  d.emitNothing();
 }
 
 void lowerCreatePolicy(Decoder& d) {
@@ -27,13 +24,16 @@ void lowerCreatePolicy(Decoder& d) {
 
 void lowerSleep(Decoder& d) {
   d.source(d[0], Type::u32);
-  emitNothing(d);
+  d.emitNothing();
 }
 
 void lowerProfilerEvent(Decoder& d) {
   d.literal(d[0], d.has("mask") ? 0xffff : 15);
-  emitNothing(d);
+  d.emitNothing();
 }
+
+/// Launches run one after the other, so the one before has always finished.
+void lowerGridDependency(Decoder& d) { d.emitNothing(); }
 
 constexpr ModifierSet hintSets[] = {
     {"primary", "L2::evict_last|L2::evict_normal|L2::evict_first|L2::evict_unchanged"},
@@ -50,6 +50,7 @@ constexpr Row hintRows[] = {
     {"createpolicy.range{.global}.primary{.secondary}.b64 policy, [a], primarySize, totalSize", lowerCreatePolicy},
     {"createpolicy.fractional.primary{.secondary}.b64 policy{, fraction}",                      lowerCreatePolicy},
     {"createpolicy.cvt.L2.b64 policy, property",                                                lowerCreatePolicy},
+    {"griddepcontrol.launch_dependents|wait",               lowerGridDependency},
     {"nanosleep.u32 t",                                     lowerSleep},
     {"pmevent{.mask} a",                                    lowerProfilerEvent},
 };

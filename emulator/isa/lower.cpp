@@ -1,8 +1,10 @@
 #include <set>
 #include <utility>
 
+#include "base/errors.hpp"
 #include "emulator/isa/contraction.hpp"
 #include "emulator/isa/decoder.hpp"
+#include "emulator/isa/needs.hpp"
 #include "emulator/isa/table.hpp"
 
 namespace wc::isa {
@@ -40,6 +42,21 @@ LoweredFunction lower(const ptx::Module& module, const ptx::Function& function, 
     }
   }
   return builder.finish();
+}
+
+std::vector<uint32_t> refusedInstructions(const ptx::Module& module, const ptx::Function& function) {
+  const LoweringOptions options;
+  Builder builder(module, function, options);
+  std::vector<uint32_t> refused;
+  for (uint32_t index = 0; index < function.instructions.size(); ++index) {
+    try {
+      builder.attributeTo(index);
+      lowerInstruction(builder, function.instructions[index]);
+    } catch (const InputError&) {
+      refused.push_back(index);
+    }
+  }
+  return refused;
 }
 
 /// A pointer may come from another kernel or from the host, so any address taken anywhere in the module counts.

@@ -1,6 +1,7 @@
-// ldmatrix, movmatrix, wmma.load and wmma.store. Each becomes address arithmetic, ordinary loads or stores, and
-// exchanges between lanes, so that it is counted and checked like any other access.
+// ldmatrix, stmatrix, movmatrix, wmma.load and wmma.store. Each becomes address arithmetic, ordinary loads or stores,
+// and exchanges between lanes, so that it is counted and checked like any other access.
 #include <map>
+#include <utility>
 
 #include "emulator/isa/compare.hpp"
 #include "emulator/isa/convert.hpp"
@@ -44,6 +45,15 @@ void tilesFromRows(const WarpOperands& warp) {
   }
 }
 
+/// The inverse. Lanes that take no row get zeros.
+void rowsFromTiles(const WarpOperands& warp) {
+  for (uint32_t lane = 0; lane < lanesPerWarp; ++lane) {
+    for (uint32_t word = 0; word < 4; ++word) {
+      warp.results[word][lane] = lane / 8 < warp.sources.size() ? warp.sources[lane / 8][lane % 8 * 4 + word] : 0;
+    }
+  }
+}
+
 void transposedTilesFromRows(const WarpOperands& warp) {
   for (size_t tile = 0; tile < warp.results.size(); ++tile) {
     Square evenRows, oddRows;
@@ -68,23 +78,39 @@ void emitTransposition(Decoder& d, const std::vector<Register>& from, const std:
 
 void lowerMoveMatrix(Decoder& d) { emitTransposition(d, {d.source(d[1], Type::b32)}, {d.result(d[0], Type::b32)}); }
 
+/// Eight lanes move the rows of each tile. The other lanes' addresses may be anything.
+void transferRows(Decoder& d, bool isStore, const Address& address, const std::vector<Register>& row, uint32_t tiles) {
+  const Transfer transfer{isStore, address, 4, 4, {row[0], row[1], row[2], row[3]}};
+  if (tiles == 4) return d.emit(transfer);
+  const Register hasRow =
+      d.evaluate(meaning<less<uint32_t>>, {d.special(Special::laneId), d.constant(Type::u32, 8 * tiles)});
+  const uint32_t moved = d.builder().newLabel();
+  d.emit(Branch{.label = moved, .condition = hasRow, .negated = true});
+  d.emit(transfer);
+  d.emit(Label{moved});
+}
+
+void lowerStoreMatrix(Decoder& d) {
+  const uint32_t count = 1U << *d.which({"x1", "x2", "x4"});
+  const Address address = d.address(d[0], d.space());
+  std::vector<Register> tiles = d.sources(d[1], count, Type::b32);
+  if (d.has("trans")) {
+    const std::vector<Register> given = std::exchange(tiles, temporaryWords(d, count));
+    emitTransposition(d, given, tiles);
+  }
+  const std::vector<Register> row = temporaryWords(d, 4);
+  d.emit(Collective{rowsFromTiles, d.constant(Type::b32, allLanes), tiles, row});
+  transferRows(d, true, address, row, count);
+}
+
 void lowerLoadMatrix(Decoder& d) {
   const uint32_t tiles = 1U << *d.which({"x1", "x2", "x4"});
   const Address address = d.address(d[1], d.space());
   const std::vector<Register> row = temporaryWords(d, 4);
-  const Transfer load{false, address, 4, 4, {row[0], row[1], row[2], row[3]}};
-  if (tiles == 4) {
-    d.emit(load);
-  } else {
-    // The other lanes' addresses may be anything.
+  if (tiles != 4) {
     for (const Register word : row) d.move(word, d.constant(Type::b32, 0));
-    const Register bringsRow =
-        d.evaluate(meaning<less<uint32_t>>, {d.special(Special::laneId), d.constant(Type::u32, 8 * tiles)});
-    const uint32_t loaded = d.builder().newLabel();
-    d.emit(Branch{.label = loaded, .condition = bringsRow, .negated = true});
-    d.emit(load);
-    d.emit(Label{loaded});
   }
+  transferRows(d, false, address, row, tiles);
   d.emit(Collective{d.has("trans") ? transposedTilesFromRows : tilesFromRows, d.constant(Type::b32, allLanes), row,
                     d.results(d[0], tiles, Type::b32)});
 }
@@ -237,6 +263,7 @@ constexpr ModifierSet matrixMemorySets[] = {
 // clang-format off
 constexpr Row matrixMemoryRows[] = {
     {"ldmatrix.sync.aligned.m8n8.x1|x2|x4{.trans}{.shared|shared::cta}.b16 r, [p]",    lowerLoadMatrix},
+    {"stmatrix.sync.aligned.m8n8.x1|x2|x4{.trans}{.shared|shared::cta}.b16 [p], r",    lowerStoreMatrix},
     {"movmatrix.sync.aligned.m8n8.trans.b16 d, a",                                     lowerMoveMatrix},
     {"wmma.load.a|b.sync{.aligned}.layout.shape{.ss}.f16|bf16|u8|s8 r, [p]{, stride}", lowerFragmentLoad},
     {"wmma.load.a|b.sync.aligned.layout.m16n16k8{.ss}.tf32 r, [p]{, stride}",          lowerFragmentLoad},

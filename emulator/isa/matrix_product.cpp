@@ -10,6 +10,7 @@
 #include "emulator/isa/decoder.hpp"
 #include "emulator/isa/floating.hpp"
 #include "emulator/isa/fragment.hpp"
+#include "emulator/isa/small_floats.hpp"
 #include "emulator/isa/table.hpp"
 #include "emulator/isa/warp.hpp"
 
@@ -40,6 +41,8 @@ Number elementIn(FragmentRows rows, uint32_t element, uint32_t lane) {
     const uint32_t atTop = rows[element * bits / 32][lane] << (32 - bits - element * bits % 32);
     if constexpr (type == Element::f16) return fromHalf(atTop >> 16);
     if constexpr (type == Element::bf16) return fromBfloat(atTop >> 16);
+    if constexpr (type == Element::e4m3) return fromE4m3(atTop >> 24);
+    if constexpr (type == Element::e5m2) return fromE5m2(atTop >> 24);
     if constexpr (type == Element::tf32) return fromTf32(atTop);
     if constexpr (type == Element::f32) return fromBits<float>(atTop);
     if constexpr (type == Element::s4 || type == Element::s8 || type == Element::s32)
@@ -65,7 +68,7 @@ FragmentRows gatherAmong(Element type, const Fragment& fragment, FragmentRows ro
 
 FragmentRows gatherMatrix(Element type, const Fragment& fragment, FragmentRows rows, PlainMatrix<float>& matrix) {
   using enum Element;
-  return gatherAmong<float, f16, bf16, tf32, f32>(type, fragment, rows, matrix);
+  return gatherAmong<float, f16, bf16, tf32, f32, e4m3, e5m2>(type, fragment, rows, matrix);
 }
 
 FragmentRows gatherMatrix(Element type, const Fragment& fragment, FragmentRows rows, PlainMatrix<double>& matrix) {
@@ -206,7 +209,9 @@ constexpr Row matrixProductRows[] = {
     {"mma.sync.aligned.m16n8k8|m16n8k16.row.col.f32.f16.f16.f32 d, a, b, c", lowerMatrixProduct},
     {"mma.sync.aligned.m16n8k8|m16n8k16.row.col.f32.bf16.bf16.f32 d, a, b, c", lowerMatrixProduct},
     {"mma.sync.aligned.m16n8k4|m16n8k8.row.col.f32.tf32.tf32.f32 d, a, b, c", lowerMatrixProduct},
-    {"mma.sync.aligned.m8n8k4.row.col{.rnd}.f64.f64.f64.f64 d, a, b, c", lowerMatrixProduct},
+    {"mma.sync.aligned.m16n8k16|m16n8k32.row.col.f16.e4m3|e5m2.e4m3|e5m2.f16 d, a, b, c", lowerMatrixProduct},
+    {"mma.sync.aligned.m16n8k16|m16n8k32.row.col.f32.e4m3|e5m2.e4m3|e5m2.f32 d, a, b, c", lowerMatrixProduct},
+    {"mma.sync.aligned.m8n8k4|m16n8k4|m16n8k8|m16n8k16.row.col{.rnd}.f64.f64.f64.f64 d, a, b, c", lowerMatrixProduct},
     {"mma.sync.aligned.m8n8k16|m16n8k16|m16n8k32.row.col{.satfinite}.s32.u8|s8.u8|s8.s32 d, a, b, c",
      lowerMatrixProduct},
     {"mma.sync.aligned.m8n8k32|m16n8k32|m16n8k64.row.col{.satfinite}.s32.u4|s4.u4|s4.s32 d, a, b, c",
@@ -235,7 +240,8 @@ std::optional<TiledProduct> asTiledProduct(const Collective& collective) {
   const Fragment &a = fragments.a[0], &b = fragments.b[0], &c = fragments.c[0];
   const uint32_t factorBits = bitsOf(Element(form.a));
   const bool sumsLieInRows = fragments.products == 1 && c.place(0, 1).column == 1;
-  if (!sumsLieInRows || factorBits < 8 || form.c != form.d || form.saturates) return std::nullopt;
+  const bool hasVectorForm = factorBits >= 8 && Element(form.a) < Element::e4m3;
+  if (!sumsLieInRows || !hasVectorForm || form.c != form.d || form.saturates) return std::nullopt;
 
   TiledProduct tiled{Element(form.a), Element(form.b), Element(form.d), a.columns()};
   for (uint32_t element = 0; element < a.elementsPerLane(); element += 32 / factorBits) {

@@ -23,7 +23,7 @@ CacheOperator cacheOperator(const Decoder& d) {
 void decodeValues(Decoder& d, const Operand& operand, Transfer& transfer) {
   const Type type = d.type();
   const uint32_t count = d.has("v4") ? 4 : d.has("v2") ? 2 : 1;
-  if (count * ptx::bytesOf(type) > widestTransferBytes) d.refuse("up to compute_80 an access moves at most 16 bytes");
+  if (count * ptx::bytesOf(type) > widestTransferBytes) d.refuse("up to sm_90a an access moves at most 16 bytes");
   std::vector<Register> values;
   if (type == Type::b128) {
     const auto [lower, upper] = d.halves(operand);
@@ -55,8 +55,8 @@ void lowerTransfer(Decoder& d) {
 constexpr ModifierSet memorySets[] = {
     {"type", "b8|b16|b32|b64|b128|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64"},
     {"vec", "v2|v4"},
-    {"ss", "global|shared|shared::cta"},
-    {"writable", "global|shared|shared::cta|local|param|param::func"},
+    {"ss", "global|shared|shared::cta|shared::cluster"},
+    {"writable", "global|shared|shared::cta|shared::cluster|local|param|param::func"},
     {"evict", "L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_last|L1::no_allocate"},
     {"hint", "L2::cache_hint"},
     {"fetch", "L2::64B|L2::128B|L2::256B"},

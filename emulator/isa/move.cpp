@@ -103,14 +103,20 @@ bool liesInSpace(uint64_t address, Mode space) {
   return !within(Space::shared) && !within(Space::local) && !within(Space::constant);
 }
 
+bool liesInOwnBlock(uint64_t address) { return (address & ~uint64_t{ownBlockMask}) == windowOf(Space::shared); }
+
 void lowerIsSpace(Decoder& d) {
   const Register address = d.registerBytes(d[1]) == 4
                                ? d.evaluate(meaning<convert<uint64_t, uint32_t>>, {d.source(d[1], Type::u32)})
                                : d.source(d[1], Type::u64);
+  if (d.which({"shared", "shared::cta"}) && d.builder().module().target >= 90) {
+    return d.compute(meaning<liesInOwnBlock>, d.result(d[0], Type::pred), {address});
+  }
   d.compute(meaning<liesInSpace>, d.result(d[0], Type::pred), {address}, Mode(d.space()));
 }
 
-constexpr ModifierSet moveSets[] = {{"space", "const|global|local|shared|shared::cta|param|param::entry"}};
+constexpr ModifierSet moveSets[] = {
+    {"space", "const|global|local|shared|shared::cta|shared::cluster|param|param::entry"}};
 
 // clang-format off
 constexpr Row moveRows[] = {

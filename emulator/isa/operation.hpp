@@ -31,7 +31,8 @@ enum class Special : uint8_t {
   // clang-format off
   tidX, tidY, tidZ, laneId, warpId,
   ntidX, ntidY, ntidZ, ctaidX, ctaidY, ctaidZ, nctaidX, nctaidY, nctaidZ,
-  smId, smCount, dynamicSharedBytes, totalSharedBytes, environment1, environment2
+  smId, smCount, dynamicSharedBytes, totalSharedBytes, environment1, environment2,
+  clusterX, clusterY, clusterZ, isExplicitCluster
   // clang-format on
 };
 
@@ -62,6 +63,10 @@ constexpr uint64_t windowOf(Space space) {
   return space == Space::global || space == Space::generic ? 0 : (uint64_t{0x10000} + uint8_t(space)) << 32;
 }
 
+/// In a cluster, these upper bits of a shared address hold 1 + the rank of the block that it lies in, or 0 for the
+/// thread's own.
+inline constexpr uint32_t peerShift = 27, ownBlockMask = (1U << peerShift) - 1;
+
 /// `result = function(sources..., mode)` in every active lane. The result may be one of the sources.
 struct Compute {
   Scalar function = nullptr;
@@ -77,13 +82,14 @@ struct WatchDivisor {
 };
 
 /// Values that change while a thread runs. The clock is 64 bits wide and counts work done, not time.
+/// `clusterHasMet` is a predicate: the cluster's barrier has completed since the thread arrived.
 struct Query {
-  enum class What : uint8_t { activeMask, clock } what{};
+  enum class What : uint8_t { activeMask, clock, clusterHasMet } what{};
   Register result = none;
 };
 
 enum class Order : uint8_t { weak, isVolatile, relaxed, acquire, release, acquireRelease, sequential };
-enum class Scope : uint8_t { workgroup, gpu, system };
+enum class Scope : uint8_t { workgroup, gpu, system, cluster };
 
 struct Address {
   Space space = Space::generic;  ///< `param` means a kernel's parameters. Those of calls are `local`.
@@ -111,9 +117,10 @@ struct Transfer {
   Scope scope = Scope::system;
   bool passesArgument = false;  ///< ld.param or st.param of a call: a GPU uses registers, so no observer sees it.
   CacheOperator cache = CacheOperator::all;
+  bool testsMbarrier = false;
 };
 
-/// `arrive` is an mbarrier's.
+/// `arrive` is any update of an mbarrier: `b` arrivals, and `c` more bytes to wait for, or fewer if it is negative.
 enum class AtomicKind : uint8_t { arithmetic, bitwise, extreme, exchange, compareAndSwap, arrive };
 
 /// `result = *address; *address = update(result, b, c)`, lane by lane.
@@ -135,13 +142,39 @@ struct AsyncCopy {
   Register sourceBytes = none;
 };
 
+/// cp.async.bulk and its kin: each active thread copies a range of bytes, or a box of a tensor.
+struct BulkCopy {
+  enum class Form : uint8_t { range, tile, im2col } form{};
+  enum class Reduction : uint8_t { none, add, min, max, inc, dec, bitAnd, bitOr, bitXor } reduction{};
+  ptx::Type type = ptx::Type::b32;  ///< Of a range's reduction. A tensor has its own.
+  Address to, from;                 ///< For a tensor, the global one is the generic address of its map.
+  Address mbarrier;                 ///< Without a base if a bulk group tracks the copy.
+  Register bytes = none;
+  Register blocks = none;  ///< Of a multicast: a bit for each rank.
+  std::vector<Register> coordinates, offsets;
+};
+
+/// wgmma: `results = a b + sums` in each active warp, which has 16 of the 64 rows. warpgroup_product.hpp has the rest.
+struct WarpgroupProduct {
+  Mode form{};
+  std::vector<Register> a;  ///< Empty if A lies in shared memory.
+  Register aDescriptor = none, bDescriptor = none;
+  Register accumulates = none;
+  std::vector<Register> sums, results;  ///< The same registers.
+};
+
 /// Orders memory accesses, and does nothing else. `asyncSignal` ties the thread's copies to the arrival that follows
-/// it.
+/// it. `clusterWait` follows a loop that waits for the cluster's barrier.
 struct Fence {
-  enum class Kind : uint8_t { memory, asyncCommit, asyncWait, asyncSignal } kind{};
+  enum class Kind : uint8_t {
+    // clang-format off
+    memory, asyncCommit, asyncWait, asyncSignal,
+    proxy, bulkCommit, bulkWait, productCommit, productWait, clusterArrive, clusterWait
+    // clang-format on
+  } kind{};
   Order order = Order::sequential;
   Scope scope = Scope::gpu;
-  uint32_t pendingGroups = 0;  ///< How many of the newest cp.async groups a wait leaves unfinished.
+  uint32_t pendingGroups = 0;  ///< How many of the newest groups a wait leaves unfinished.
 };
 
 /// The lanes of one warp that meet in a Collective. Each operand is a row of 32 words; a predicate is 0 or 1.
@@ -163,7 +196,10 @@ struct Collective {
 };
 
 struct Barrier {
-  enum class Kind : uint8_t { sync, arrive, countTrue, all, any } kind{};
+  /// At `warpgroup` four warps meet, as they do to wait for a wgmma. Its numbers follow the 16 that kernels can name.
+  enum class Kind : uint8_t { sync, arrive, countTrue, all, any, warpgroup } kind{};
+  static constexpr uint32_t named = 16, warpgroupThreads = 128;
+
   bool aligned = true;  ///< bar.*, or barrier.*.aligned: the whole workgroup must meet at this one instruction.
   Register id = none, threads = none;
   Register predicate = none, result = none;  ///< For the three reductions.
@@ -194,7 +230,7 @@ struct Leave {
 
 struct Operation {
   std::variant<Compute, WatchDivisor, Query, Transfer, Atomic, AsyncCopy, Fence, Collective, Barrier, Label, Branch,
-               Call, Leave>
+               Call, Leave, BulkCopy, WarpgroupProduct>
       action;
   /// Into ptx::Function::instructions. What is never counted has another value: the implied return is one past the last
   /// instruction, and the operations at a function's entry and the jumps of brx.idx have `none`.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "emulator/isa/cluster.hpp"
 #include "emulator/isa/convert.hpp"
 #include "emulator/isa/logic.hpp"
 
@@ -83,6 +84,7 @@ Register readAtOwnWidth(Decoder& d, std::string_view name) {
         d.evaluate(meaning<shiftLeft<uint32_t>>, {d.constant(Type::u32, known.pattern), d.special(Special::laneId)});
     return known.inverted ? d.evaluate(meaning<bitNot<uint32_t>>, {mask}) : mask;
   }
+  if (const Register ofCluster = readClusterRegister(d, name); ofCluster != none) return ofCluster;
   const Register clock = readClock(d, name);
   return clock != none ? clock : readIdleRegister(d, name);
 }
@@ -100,7 +102,9 @@ Register readSpecialRegister(Decoder& d, const Operand& operand, Type type, Fit 
   if (width == Width::bits64 && widthOf(type) == Width::bits32 && (fit == Fit::orWider || operand.name == "%gridid")) {
     return d.evaluate(meaning<convert<uint32_t, uint64_t>>, {value});
   }
-  d.refuse(operand, fmt::format("{} is an integer of {} bits", operand.name, width == Width::bits64 ? 64 : 32));
+  d.refuse(operand, width == Width::predicate
+                        ? operand.name + " is a predicate"
+                        : fmt::format("{} is an integer of {} bits", operand.name, width == Width::bits64 ? 64 : 32));
 }
 
 }  // namespace wc::isa

@@ -5,7 +5,7 @@
 
 namespace wc::isa {
 
-/// Refuses a name that PTX lacks up to compute_80, and a `type` of the wrong width.
+/// Refuses a name that PTX lacks up to sm_90a, and a `type` of the wrong width.
 Register readSpecialRegister(Decoder& d, const Operand& operand, Type type, Fit fit);
 
 }  // namespace wc::isa

@@ -21,7 +21,8 @@ std::string_view membersOf(std::string_view word, const Family& family) {
 bool keepsItsPlace(std::string_view modifier) {
   const std::string_view letters = modifier.substr(0, modifier.find_first_of("0123456789"));
   if (letters == modifier) return modifier == "row" || modifier == "col";
-  return letters == "b" || letters == "u" || letters == "s" || letters == "f" || letters == "bf" || letters == "tf";
+  return letters == "b" || letters == "u" || letters == "s" || letters == "f" || letters == "bf" || letters == "tf" ||
+         letters == "e";
 }
 
 }  // namespace
@@ -32,6 +33,11 @@ Opcode::Opcode(std::string_view text) : modifiers(splitAt(text, '.')) {
 }
 
 bool Syntax::Slot::offers(std::string_view modifier) const {
+  constexpr std::string_view rows = "m64n";
+  if (modifier.starts_with(rows) && choices.front().starts_with(rows)) {
+    const size_t depth = modifier.find_first_not_of("0123456789", rows.size());
+    return depth != std::string_view::npos && modifier.substr(depth) == choices.front().substr(rows.size() + 1);
+  }
   return std::find(choices.begin(), choices.end(), modifier) != choices.end();
 }
 

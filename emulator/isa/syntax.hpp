@@ -1,8 +1,9 @@
 // Instruction syntax, written as the PTX manual writes it: "add{.rnd}{.ftz}{.sat}.f32 d, a, b".
 //
 // Braces mark what is optional, one modifier or operand at a time. `.lo|hi` is a choice, and a word that names a
-// ModifierSet stands for its members. Like ptxas we take modifiers in any order, except that types and matrix layouts
-// must keep theirs. Of the operands only the count is read here; the row's function checks the rest.
+// ModifierSet stands for its members. The N of wgmma's `m64nNk16` is any number. Like ptxas we take modifiers in any
+// order, except that types and matrix layouts must keep theirs. Of the operands only the count is read here; the row's
+// function checks the rest.
 #pragma once
 
 #include <cstddef>
@@ -28,7 +29,7 @@ struct ModifierSet {
 /// The sets that every family may use.
 inline constexpr ModifierSet commonSets[] = {
     {"int", "u16|u32|u64|s16|s32|s64"}, {"bits", "b16|b32|b64"}, {"float", "f32|f64"}, {"rnd", "rn|rz|rm|rp"},
-    {"scope", "cta|gpu|sys"},
+    {"scope", "cta|cluster|gpu|sys"},
 };
 
 /// The first row that fits an instruction lowers it.

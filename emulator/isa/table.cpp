@@ -13,9 +13,10 @@ namespace {
 constexpr const Family* allFamilies[] = {
     // clang-format off
     &integerFamily, &carryFamily, &bitFieldFamily, &logicFamily, &compareFamily,
-    &floatingFamily, &approximateFamily, &halfFamily, &convertFamily, &videoFamily,
+    &floatingFamily, &approximateFamily, &halfFamily, &convertFamily, &packedFamily, &videoFamily,
     &moveFamily, &memoryFamily, &stackFamily, &hintFamily, &controlFamily, &barrierFamily,
     &atomicFamily, &warpFamily, &asynchronousFamily, &matrixMemoryFamily, &matrixProductFamily,
+    &clusterFamily, &bulkCopyFamily, &warpgroupFamily,
     // clang-format on
 };
 
@@ -48,7 +49,9 @@ std::string_view whyAbsent(std::string_view name) {
   for (const std::string_view video : {"vadd", "vsub", "vabsdiff", "vmin", "vmax", "vsh", "vmad", "vset"}) {
     if (name.starts_with(video)) return "scalar video instructions are not emulated";
   }
-  return "PTX has no such instruction up to compute_80";
+  if (name == "multimem") return "memory that several GPUs share is not emulated";
+  if (among({"tcgen05", "clusterlaunchcontrol"})) return "it came after sm_90a, the last architecture that is emulated";
+  return "PTX has no such instruction up to sm_90a";
 }
 
 std::string whyNoRowFits(const Opcode& opcode, std::span<const ParsedRow> rows) {

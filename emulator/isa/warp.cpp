@@ -104,6 +104,13 @@ void reduceLanes(const WarpOperands& warp) {
   tellEveryLane(warp.results[0], uint32_t(total));
 }
 
+void electLowest(const WarpOperands& warp) {
+  const uint32_t leader = std::countr_zero(warp.members);
+  tellEveryLane(warp.results[0], leader);
+  tellEveryLane(warp.results[1], 0);
+  warp.results[1][leader] = 1;
+}
+
 /// The last operand. The forms from before sm_70 have none, and take whichever lanes are here.
 Register memberMaskOf(Decoder& d) {
   if (d.has("sync")) return d.source(d[d.operandCount() - 1], Type::b32);
@@ -158,6 +165,12 @@ void lowerRedux(Decoder& d) {
   d.emit(Collective{laneReduction(d), memberMaskOf(d), {d.source(d[1], d.type())}, {d.result(d[0], d.type())}});
 }
 
+void lowerElect(Decoder& d) {
+  const Collective election{electLowest, memberMaskOf(d), {}, valueAndPredicate(d)};
+  if (election.results.size() != 2) d.refuse(d[0], "expected two results, d|p");
+  d.emit(election);
+}
+
 void lowerActiveMask(Decoder& d) { d.emit(Query{Query::What::activeMask, d.result(d[0], Type::b32)}); }
 
 void lowerWarpBarrier(Decoder& d) { d.emit(Collective{nullptr, memberMaskOf(d)}); }
@@ -174,6 +187,7 @@ constexpr Row warpRows[] = {
     {"match.all.sync.b32|b64 d{|p}, a, membermask",               lowerMatch},
     {"redux.sync.add|min|max.u32|s32 d, a, membermask",           lowerRedux},
     {"redux.sync.and|or|xor.b32 d, a, membermask",                lowerRedux},
+    {"elect.sync d|p, membermask",                                lowerElect},
     {"activemask.b32 d",                                          lowerActiveMask},
     {"bar.warp.sync membermask",                                  lowerWarpBarrier},
 };

@@ -124,10 +124,12 @@ struct ShuffleFromExitedLane {
 
 struct Stall {
   struct Waiters {
-    enum class For : uint8_t { memory, barrier, collective } what{};
+    enum class For : uint8_t { memory, barrier, collective, mbarrier, cluster } what{};
     uint32_t threads = 0;
     uint32_t barrier = 0;
-    uint32_t mask = 0, absentLanes = 0;  ///< Of a collective.
+    uint32_t mask = 0, absentLanes = 0;              ///< Of a collective.
+    uint32_t arrivals = 0;                           ///< That an mbarrier still lacks.
+    uint64_t expectedBytes = 0, deliveredBytes = 0;  ///< In its present phase.
   };
   std::vector<Waiters> waiters;  ///< One for each site.
 };
@@ -155,6 +157,35 @@ struct Race {
   Geometry geometry;
   bool earlierIsUnknown = false;         ///< It is a thread of some other block, and its site has only the line.
   uint32_t firstLine = 0, lastLine = 0;  ///< If it stands for several pairs of lines.
+};
+
+/// A race in shared memory in which a bulk copy, a wgmma or another block of the cluster takes part. The earlier party
+/// has the first site.
+struct AsyncRace {
+  enum class Agent : uint8_t { thread, threadCopy, bulkCopy, product };
+  struct Party {
+    Agent agent = Agent::thread;
+    AccessKind kind = AccessKind::load;
+  };
+  Party earlier, later;
+  bool lacksProxyFence = false;  ///< They are in order, but only for threads.
+  Place place;
+  Geometry geometry;
+};
+
+/// An access to the shared memory of another block of the cluster.
+struct AbsentBlock {
+  enum class Reason : uint8_t { noSuchRank, mayNotHaveStarted, mayHaveExited } reason{};
+  uint32_t rank = 0, blocks = 0;
+};
+
+/// The first site is that of the wgmma, and the second reads its sums.
+struct SumsInFlight {};
+
+struct InvalidBulkCopy {
+  enum class Reason : uint8_t { size, tensorMap, dimensions, mode, reduction, rowStart, negativeStore } reason{};
+  int64_t value = 0, needed = 0;
+  std::string rule;  ///< That a tensor map breaks.
 };
 
 /// How a value came to be undefined.

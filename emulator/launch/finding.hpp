@@ -41,6 +41,7 @@ enum class FindingKind : uint8_t {
   sharedAlias,
   leak,
   incomplete,
+  registerRace,
 };
 
 /// The names that JSON and reports use, in the order of the kinds.
@@ -87,7 +88,8 @@ using Cause =
                  cause::SkippedCollective, cause::LaneOutsideMask, cause::ShuffleFromExitedLane, cause::Stall,
                  cause::Race, cause::UndefinedValue, cause::AliasedArrays, cause::OutsideLocalArray,
                  cause::BarrierBeyondBlock, cause::DifferentBarrierCounts, cause::InvalidFree, cause::InvalidTransfer,
-                 cause::HostDereference, cause::RefusedLaunch, cause::UndefinedCopy, cause::Leak, cause::OutOfRoom>;
+                 cause::HostDereference, cause::RefusedLaunch, cause::UndefinedCopy, cause::Leak, cause::OutOfRoom,
+                 cause::AsyncRace, cause::AbsentBlock, cause::SumsInFlight, cause::InvalidBulkCopy>;
 
 struct Finding {
   FindingKind kind{};

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -35,6 +36,7 @@ struct Dim3 {
 struct Geometry {
   Dim3 grid, block;
   uint32_t dynamicSharedBytes = 0;
+  std::optional<Dim3> cluster;  ///< In blocks. A kernel may also fix its own.
 
   bool operator==(const Geometry&) const = default;
 };
@@ -54,11 +56,18 @@ struct Scalar {
 /// A buffer is passed as its address on the device.
 using Argument = std::variant<Scalar, Buffer>;
 
+/// A buffer that is passed as a tensor map over it, which each machine encodes in its own way.
+struct TensorArgument {
+  size_t argument = 0;
+  Scalar map;  ///< A TensorMap, whose address counts from the buffer's start.
+};
+
 struct Launch {
   std::string kernel;  ///< As the PTX names it, so mangled unless it is extern "C".
   Geometry geometry;
   std::vector<Argument> arguments;
   std::vector<Buffer> symbols;  ///< Contents for __constant__ and __device__ variables, by their PTX names.
+  std::vector<TensorArgument> tensorMaps;
 
   /// The argument or symbol of that name. Throws InputError, listing the names, if there is none.
   Buffer& buffer(std::string_view name);

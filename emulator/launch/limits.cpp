@@ -19,11 +19,24 @@ void checkExtents(std::string_view what, Dim3 extents, Dim3 most) {
   }
 }
 
+void checkCluster(Dim3 cluster, Dim3 grid) {
+  constexpr uint32_t mostBlocks = 16;
+  checkExtents("cluster", cluster, {mostBlocks, mostBlocks, mostBlocks});
+  if (cluster.volume() > mostBlocks) {
+    throw InputError(fmt::format("the cluster has {} blocks, but the limit is {}", cluster.volume(), mostBlocks));
+  }
+  if (grid.x % cluster.x != 0 || grid.y % cluster.y != 0 || grid.z % cluster.z != 0) {
+    throw InputError(fmt::format("a grid of {},{},{} blocks does not divide into clusters of {},{},{}", grid.x, grid.y,
+                                 grid.z, cluster.x, cluster.y, cluster.z));
+  }
+}
+
 }  // namespace
 
 void checkGeometry(const Geometry& geometry, uint64_t staticSharedBytes, const Limits& limits) {
   checkExtents("grid", geometry.grid, limits.grid);
   checkExtents("block", geometry.block, limits.block);
+  if (geometry.cluster) checkCluster(*geometry.cluster, geometry.grid);
   if (geometry.block.volume() > limits.threadsPerBlock) {
     throw InputError(fmt::format("the block has {} threads, but the limit is {} threads per block",
                                  geometry.block.volume(), limits.threadsPerBlock));

@@ -15,7 +15,7 @@ std::string_view pick(auto choice, std::initializer_list<std::string_view> names
 std::string orderText(isa::Order order, isa::Scope scope) {
   if (order == isa::Order::weak) return "";
   return fmt::format(".{}.{}", pick(order, {"", "volatile", "relaxed", "acquire", "release", "acq_rel", "sc"}),
-                     pick(scope, {"cta", "gpu", "sys"}));
+                     pick(scope, {"cta", "gpu", "sys", "cluster"}));
 }
 
 std::string_view spaceText(const isa::Address& address) {
@@ -34,7 +34,7 @@ struct Printer {
             [](const isa::Compute&) -> Text { return "compute"; },
             [](const isa::WatchDivisor&) -> Text { return "watch-divisor"; },
             [](const isa::Query& query) {
-              return Text(pick(query.what, {"active-mask", "clock"}));
+              return Text(pick(query.what, {"active-mask", "clock", "cluster-has-met"}));
             },
             [](const isa::Transfer& t) {
               return fmt::format("{}.{}.{}{}", t.isStore ? "store" : "load", spaceText(t.address),
@@ -44,10 +44,16 @@ struct Printer {
               return fmt::format("atomic.{}.{}{}", spaceText(a.address), a.bytes, orderText(a.order, a.scope));
             },
             [](const isa::AsyncCopy& copy) { return fmt::format("async-copy.{}", copy.bytes); },
+            [](const isa::BulkCopy& copy) {
+              return fmt::format("bulk-copy.{}", pick(copy.form, {"range", "tile", "im2col"}));
+            },
+            [](const isa::WarpgroupProduct&) -> Text { return "warpgroup-product"; },
             [](const isa::Fence& f) {
               return f.kind == isa::Fence::Kind::memory
                          ? "fence" + orderText(f.order, f.scope)
-                         : Text(pick(f.kind, {"", "async-commit", "async-wait", "async-signal"}));
+                         : Text(pick(f.kind, {"", "async-commit", "async-wait", "async-signal", "proxy-fence",
+                                              "bulk-commit", "bulk-wait", "product-commit", "product-wait",
+                                              "cluster-arrive", "cluster-wait"}));
             },
             [](const isa::Collective& c) -> Text { return c.function != nullptr ? "collective" : "warp-barrier"; },
             [](const isa::Barrier&) -> Text { return "barrier"; }, [](const isa::Label&) -> Text { return "label"; },
@@ -90,7 +96,11 @@ struct Printer {
                                                "dynamic_smem_size",
                                                "total_smem_size",
                                                "envreg1",
-                                               "envreg2"}));
+                                               "envreg2",
+                                               "cluster_nctaid.x",
+                                               "cluster_nctaid.y",
+                                               "cluster_nctaid.z",
+                                               "is_explicit_cluster"}));
       case Origin::moduleAddress: return '&' + module.variables[value].name;
       case Origin::localAddress: return fmt::format("&local{}", value);
       case Origin::kernelParameter: return fmt::format("&param{}", value);
@@ -111,7 +121,8 @@ struct Printer {
     };
     if (effects.writes || effects.reads)
       asAddress(sources[0], (effects.writes ? effects.writes : effects.reads)->offset);
-    if (std::holds_alternative<isa::AsyncCopy>(operation.action)) asAddress(sources[1], effects.reads->offset);
+    if (effects.reads && effects.writes && !std::holds_alternative<isa::Atomic>(operation.action))
+      asAddress(sources[1], effects.reads->offset);
 
     const std::string text = fmt::format("{}{}{} {}", fmt::join(results, ", "), results.empty() ? "" : " = ",
                                          mnemonic(operation), fmt::join(sources, ", "));

@@ -12,18 +12,24 @@ namespace {
 
 /// Where an address may have come from.
 struct AddressSource {
-  enum class Kind : uint8_t { unknown, stack, localArray, parameter, variable } kind{};
+  enum class Kind : uint8_t { unknown, stack, localArray, parameter, variable, parameterAddress } kind{};
   uint64_t index = 0;
   int64_t offset = 0;
 
   bool operator==(const AddressSource&) const = default;
 };
 
+bool storesTensor(const isa::Operation& operation) {
+  const auto* copy = std::get_if<isa::BulkCopy>(&operation.action);
+  return copy != nullptr && copy->form != isa::BulkCopy::Form::range && copy->mbarrier.base == isa::none;
+}
+
 /// Gives each register the set of sources that its value may depend on, whatever the order of the operations.
 class AddressFlow {
  public:
   explicit AddressFlow(const isa::LoweredFunction& function)
       : function_(function),
+        tracesMaps_(std::any_of(function.operations.begin(), function.operations.end(), storesTensor)),
         frameOf_(function.registers.size(), isa::none),
         sets_(function.registers.size()),
         dependents_(function.registers.size()) {
@@ -53,6 +59,9 @@ class AddressFlow {
   void seed(isa::Register index) {
     const isa::RegisterInfo& info = function_.registers[index];
     if (info.origin == Origin::moduleAddress) include(index, setOf({AddressSource::Kind::variable, info.value}));
+    if (info.origin == Origin::kernelParameter && tracesMaps_) {
+      include(index, setOf({AddressSource::Kind::parameterAddress, info.value}));
+    }
     if (info.origin != Origin::localAddress) return;
     include(index, setOf({AddressSource::Kind::stack}));
     if (function_.locals[info.value].name.starts_with("__local_depot")) frameOf_[index] = info.value;
@@ -116,6 +125,7 @@ class AddressFlow {
   }
 
   const isa::LoweredFunction& function_;
+  bool tracesMaps_;
   std::vector<uint32_t> frameOf_;  ///< For a register that holds the address of a whole frame, its local.
   std::vector<AddressSource> sources_ = {{}};
   std::vector<uint64_t> sets_;  ///< For each register, a bit for each of `sources_`.
@@ -162,7 +172,10 @@ void StoreTargets::trace(const isa::LoweredFunction& function) {
     const isa::Effects effects = isa::effectsOf(operation);
     if (!effects.mayWrite(Space::global)) continue;
     for (const AddressSource& source : flow.sourcesOf(effects.writes->base)) {
-      anywhere |= source.kind == AddressSource::Kind::unknown;
+      // A map that lies anywhere but in a parameter may have been given any address.
+      const bool inParameter = source.kind == AddressSource::Kind::parameterAddress;
+      anywhere |= source.kind == AddressSource::Kind::unknown || inParameter != storesTensor(operation);
+      if (inParameter) tensorMaps.insert(source.index);
       if (source.kind == AddressSource::Kind::parameter) parameters.insert({source.index, source.offset});
       if (source.kind == AddressSource::Kind::variable) variables.insert(source.index);
     }

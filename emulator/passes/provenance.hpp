@@ -22,6 +22,7 @@ struct StoreTargets {
   };
 
   bool anywhere = false;
+  std::set<uint64_t> tensorMaps;  ///< Parameters that hold the maps through which it stores.
   std::set<ParameterWord> parameters;
   std::set<uint64_t> variables;  ///< Into Module::variables, of any space.
 

@@ -100,6 +100,12 @@ class FunctionParser {
       function_.maxThreads = parseThreads();
     } else if (lexer_.accept(".reqntid")) {
       function_.requiredThreads = parseThreads();
+    } else if (lexer_.accept(".reqnctapercluster")) {
+      function_.requiredCluster = parseThreads();
+    } else if (lexer_.accept(".maxclusterrank")) {
+      function_.mostClusterBlocks = static_cast<uint32_t>(parseLiteral(lexer_, "a number of blocks", 1 << 20));
+    } else if (lexer_.accept(".explicitcluster")) {
+      function_.needsCluster = true;
     } else {
       const Token directive = lexer_.next();
       while (lexer_.at(Token::Kind::number) || lexer_.at(Token::Kind::string) || lexer_.at(",")) lexer_.next();

@@ -120,10 +120,13 @@ struct Function {
   /// declared in a function outlives it, and is found in Module::variables.
   std::vector<Variable> variables;
   std::vector<uint32_t> parameters, results;  ///< Into `variables`.
-  /// A directive that changes how the kernel is launched, such as .reqnctapercluster, or that we do not know, stands
-  /// first here as an instruction of that name, so that the kernel is refused like one with an unknown instruction.
+  /// A directive that we do not know stands first here as an instruction of that name, so that the kernel is refused
+  /// like one with an unknown instruction.
   std::vector<Instruction> instructions;
   std::optional<Dim3> maxThreads, requiredThreads;  ///< .maxntid and .reqntid
+  std::optional<Dim3> requiredCluster;              ///< .reqnctapercluster
+  uint32_t mostClusterBlocks = none;                ///< .maxclusterrank
+  bool needsCluster = false;                        ///< .explicitcluster
   Position position;
 };
 

@@ -15,6 +15,7 @@
 #include "engine/arguments/names.hpp"
 #include "engine/arguments/parameter_names.hpp"
 #include "engine/arguments/syntax.hpp"
+#include "engine/arguments/tensor_argument.hpp"
 #include "engine/arrays/elements.hpp"
 
 namespace wc::engine {
@@ -103,13 +104,17 @@ void LaunchBuilder::addArguments(std::span<const std::string> words) {
   checkCount(words.size(), fmt::format("{} {} given", words.size(), words.size() == 1 ? "was" : "were"));
   for (const std::string& word : words) {
     addArgument(fmt::format(" ({}) for", word), [&](const Parameter& parameter, std::string name) -> Argument {
-      const auto [givenName, value] = splitArgumentName(word);
-      if (parameter.kind == Parameter::Kind::structure || !isBufferWord(value)) return scalarFor(parameter, value);
-      if (!parameter.takesBuffer()) throw InputError("it takes a number, not a buffer");
+      const auto [givenName, whole] = splitArgumentName(word);
+      const std::string_view value = withoutMapSettings(whole);
+      const bool isMapped = value != whole, isStructure = parameter.kind == Parameter::Kind::structure;
+      if (isMapped && parameter.bytes != sizeof(TensorMap)) throw InputError("it is no CUtensorMap, so it has no box");
+      if (!isMapped && (isStructure || !isBufferWord(value))) return scalarFor(parameter, value);
+      if (!isMapped && !parameter.takesBuffer()) throw InputError("it takes a number, not a buffer");
       if (!givenName.empty()) name = givenName;
       if (hasBuffer(name)) throw InputError(fmt::format("an earlier buffer is also named '{}'", name));
       Buffer buffer = makeBuffer(std::move(name), value, random_);
       matchPointee(buffer, parameter, namesBufferFile(value) ? std::optional(value) : std::nullopt);
+      if (isMapped) launch_.tensorMaps.push_back({launch_.arguments.size(), Scalar::of(parseTensorMap(whole, buffer))});
       return buffer;
     });
   }

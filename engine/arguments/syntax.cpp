@@ -12,6 +12,7 @@
 #include "base/files.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
+#include "emulator/launch/tensor_map.hpp"
 #include "engine/arrays/elements.hpp"
 #include "engine/arrays/npz.hpp"
 
@@ -155,6 +156,9 @@ Scalar parseStructure(std::string_view text, uint64_t bytes) {
   }
   const std::string usage =
       fmt::format("it is a structure of {} bytes; give its fields as in '{{i32:3,f32:0.5}}'", bytes);
+  if (bytes == sizeof(TensorMap) && !text.starts_with('{')) {
+    throw InputError(usage + ", or if it is a CUtensorMap a buffer and its box, as in f16:512x512:random,box=64x64");
+  }
   if (!text.starts_with('{')) throw InputError(usage + ", or use warpcount exec if it holds pointers to buffers");
   Scalar scalar;
   for (const std::string_view field : fieldsOf(text)) {

@@ -26,6 +26,18 @@ exec::Schedule parseSchedule(std::string_view text) {
   return {static_cast<exec::Schedule::Kind>(parseChoice(text, kinds))};
 }
 
+/// nvcc's flag for "sm_90a", "compute_90a" or "90a".
+std::string parseArchitecture(std::string_view text) {
+  const std::string_view name =
+      text.starts_with("sm_") || text.starts_with("compute_") ? text.substr(text.find('_') + 1) : text;
+  const std::string_view number = name.substr(0, name.find_last_not_of("af") + 1);
+  if (number.size() < 2 || name.size() > number.size() + 1 ||
+      number.find_first_not_of("0123456789") != std::string_view::npos) {
+    throw InputError(fmt::format("'{}' is not an architecture, such as sm_89 or sm_90a", text));
+  }
+  return fmt::format("-arch=compute_{}", name);
+}
+
 double parseTimeout(const std::string& text) {
   constexpr double longest = 1e8;
   const double seconds = parseNonNegative(text);
@@ -77,6 +89,8 @@ std::vector<std::string> CommonRequest::reportFiles() const {
 void CommonRequest::useGpu(const counts::GpuModel& model) {
   gpu = model;
   compile.architecture = model.compileArchitecture();
+  const uint32_t capability = model.computeCapability;
+  compile.ownArchitecture = capability >= 90 ? "90a" : capability > 80 ? std::to_string(capability) : "";
   run.emulation.limits = model.limits();
 }
 
@@ -115,6 +129,8 @@ void addCommonOptions(std::vector<Option>& options, CommonRequest& request) {
       {"--any-order", "", "Run blocks that use the results of atomics on all cores too; their results may then vary",
        sets(emulation.anyOrder)},
       {"--reference-path", "", "Use the interpreter's plain, slow path", sets(emulation.referencePath)},
+      {"--arch", "sm_NN", "What source is compiled for (default: sm_80, or the GPU's own if the source needs that)",
+       onto(request.compile.flags, parseArchitecture)},
       {"-I", "DIR", "Where nvcc looks for headers", onto(request.compile.includeDirectories), Option::anyNumber},
       {"-D", "NAME[=VALUE]", "A macro for nvcc", onto(request.compile.definitions), Option::anyNumber},
       {"--nvcc-flag", "FLAG", "Any other argument for nvcc, such as -G", onto(request.compile.flags),

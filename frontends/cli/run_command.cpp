@@ -18,7 +18,6 @@
 #include "engine/arrays/elements.hpp"
 #include "engine/arrays/npy.hpp"
 #include "engine/arrays/npz.hpp"
-#include "engine/instantiation.hpp"
 #include "frontends/cli/command.hpp"
 #include "frontends/cli/interrupt.hpp"
 #include "frontends/cli/present_gpu.hpp"
@@ -59,7 +58,7 @@ class KernelRun {
         "{}", std::tie(request_.file, request_.kernel, compile.definitions, compile.includeDirectories, compile.flags,
                        compile.architecture))];
     if (!file.module) {
-      file = engine::loadFileWith(request_.kernel, request_.file, compile);
+      file = engine::loadKernel(request_.file, request_.kernel, compile);
       printTo(stderr, file.compilerWarnings);
     }
     module_ = file.module;

@@ -32,6 +32,8 @@ std::vector<Option> optionsOf(RunRequest& request) {
       {"--kernel", "NAME", "Its name in the source or the PTX, if the file has several", into(request.kernel)},
       {"--grid", "X[,Y[,Z]]", "Blocks in the grid", into(geometry.grid, parseExtents), Option::once},
       {"--block", "X[,Y[,Z]]", "Threads in a block", into(geometry.block, parseExtents), Option::once},
+      {"--cluster", "X[,Y[,Z]]", "Blocks in a cluster, if the kernel does not fix them",
+       into(geometry.cluster, parseExtents)},
       {"--shared", "BYTES", "Dynamic shared memory for each block", into(geometry.dynamicSharedBytes, parseBytes)},
       assignmentOption("--set", "SYMBOL=VALUE", "Fill a __constant__ or __device__ variable, written like an argument",
                        request.symbols),

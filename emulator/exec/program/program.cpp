@@ -7,6 +7,7 @@
 
 #include "base/errors.hpp"
 #include "emulator/exec/program/layout.hpp"
+#include "emulator/exec/program/refusals.hpp"
 #include "emulator/exec/program/source_lines.hpp"
 #include "emulator/isa/effects.hpp"
 
@@ -22,10 +23,30 @@ SystemCall systemCallFor(const ptx::Function& function) {
   return SystemCall::none;
 }
 
+bool usesMbarrier(const isa::Operation& operation) {
+  const auto* atomic = std::get_if<isa::Atomic>(&operation.action);
+  const auto* transfer = std::get_if<isa::Transfer>(&operation.action);
+  return (atomic != nullptr && atomic->kind == isa::AtomicKind::arrive) ||
+         (transfer != nullptr && transfer->testsMbarrier);
+}
+
+bool usesClusterBarrier(const isa::Operation& operation) {
+  const auto* fence = std::get_if<isa::Fence>(&operation.action);
+  return fence != nullptr &&
+         (fence->kind == isa::Fence::Kind::clusterArrive || fence->kind == isa::Fence::Kind::clusterWait);
+}
+
+bool accessesInBulk(const isa::Operation& operation) {
+  return std::holds_alternative<isa::BulkCopy>(operation.action) ||
+         std::holds_alternative<isa::WarpgroupProduct>(operation.action);
+}
+
 bool canSignal(const isa::Operation& operation) {
   const isa::Effects effects = isa::effectsOf(operation);
-  if (effects.fences) return effects.scope != isa::Scope::workgroup;
-  return effects.observes && effects.order != isa::Order::weak && effects.mayRead(Space::global);
+  if (effects.fences) return effects.scope != isa::Scope::workgroup && effects.scope != isa::Scope::cluster;
+  // An mbarrier lies in shared memory, even where its address is generic.
+  return !usesMbarrier(operation) && effects.observes && effects.order != isa::Order::weak &&
+         effects.mayRead(Space::global);
 }
 
 bool takesTicket(const isa::Operation& operation) {
@@ -45,7 +66,11 @@ class KernelDecoder {
       : module_(module), options_(options), dump_(dump), program_{.module = &module, .kernel = kernel} {}
 
   Program decode() {
-    decodeWithCallees(program_.kernel);
+    try {
+      decodeWithCallees(program_.kernel);
+    } catch (const InputError& error) {
+      throw InputError(error.what() + listRefusals(module_, module_.functions[program_.kernel]));
+    }
     if (callsThroughPointer_) {
       for (const uint32_t target : isa::functionsWithAddressTaken(module_)) pending_.push_back(target);
       while (!pending_.empty()) decodeOrDefer(takePending());
@@ -170,6 +195,9 @@ class KernelDecoder {
     for (const passes::BasicBlock& block : function.blocks) {
       for (const isa::Operation& operation : block.body) {
         program_.signals |= canSignal(operation);
+        program_.hasBulkAccesses |= accessesInBulk(operation);
+        program_.needsClusterState |=
+            accessesInBulk(operation) || usesMbarrier(operation) || usesClusterBarrier(operation);
         program_.onlyTakesTickets &= !canSignal(operation) || takesTicket(operation);
       }
       program_.releases |= std::any_of(block.body.begin(), block.body.end(), releasesBeyondWorkgroup);

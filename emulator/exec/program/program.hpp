@@ -57,6 +57,8 @@ struct Program {
   bool signals = false;
   bool onlyTakesTickets = true;  ///< It learns that from relaxed atomics alone.
   bool releases = false;         ///< See LaunchView.
+  bool hasBulkAccesses = false;
+  bool needsClusterState = false;  ///< It has an mbarrier or a cluster's barrier.
   passes::StoreTargets storeTargets;
 
   /// What an analysis has worked out from the code alone, kept for the next launch. Only beginLaunch may set it.

@@ -86,6 +86,9 @@ struct WarpLoops {
   /// Null at the portable level.
   void (*multiplyTiles)(const isa::TiledProduct& product, const uint32_t* const* sources, uint32_t* const* results,
                         uint32_t warps);
+  /// `sums = a b`, summed in the order of k, for a warp's 16 rows of a wgmma. All are row-major, and `columns` is a
+  /// multiple of 8. Null at the portable level.
+  void (*multiplyRows)(float* sums, const float* a, const float* b, size_t depth, size_t columns);
 };
 
 struct NumberedLoop {

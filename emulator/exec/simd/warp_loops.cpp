@@ -1,4 +1,4 @@
-// Vector loops for what a warp's lanes do together: shuffles, and the matrix kernel under mma and wmma.
+// Vector loops for what a warp's lanes do together: shuffles, and the matrix kernels under mma, wmma and wgmma.
 //
 // The kernel unpacks both factors into plain matrices of floats, and then makes the sums a tile of 8 x 8 at a time, in
 // the order that isa/matrix_product.cpp defines. Floats serve for 8-bit integers too, whose sums stay below 2^24.
@@ -238,9 +238,27 @@ void multiplyTiles(const TiledProduct& product, const uint32_t* const* sources, 
   multiplyTilesInto<Element::s32>(product, sources, results, warps);
 }
 
-constexpr WarpLoops warpLoops = {permute, multiplyTiles};
+void multiplyRows(float* sums, const float* a, const float* b, size_t depth, size_t columns) {
+  for (size_t half = 0; half < 2; ++half, a += side * depth, sums += side * columns) {
+    for (size_t column = 0; column < columns; column += side) {
+      Tile rows;
+      HWY_UNROLL(8)
+      for (size_t row = 0; row < side; ++row) rows[row] = hn::Zero(floatTag);
+      for (size_t k = 0; k < depth; ++k) {
+        const Floats factors = hn::LoadU(floatTag, b + k * columns + column);
+        HWY_UNROLL(8)
+        for (size_t row = 0; row < side; ++row)
+          rows[row] = hn::MulAdd(hn::Set(floatTag, a[row * depth + k]), factors, rows[row]);
+      }
+      HWY_UNROLL(8)
+      for (size_t row = 0; row < side; ++row) hn::StoreU(rows[row], floatTag, sums + row * columns + column);
+    }
+  }
+}
+
+constexpr WarpLoops warpLoops = {permute, multiplyTiles, multiplyRows};
 #else
-constexpr WarpLoops warpLoops = {permuteLaneByLane, nullptr};
+constexpr WarpLoops warpLoops = {permuteLaneByLane, nullptr, nullptr};
 #endif
 
 }  // namespace

@@ -17,6 +17,7 @@
 #include <utility>
 
 #include "emulator/exec/steps/access_faults.hpp"
+#include "emulator/exec/workgroup/cluster.hpp"
 
 namespace wc::exec {
 namespace {
@@ -81,9 +82,10 @@ std::span<const AccessPart> Addressing::locate(Context& context) {
 
 bool Addressing::chooseRegion(Context& context, uint64_t address) {
   if (region_ != nullptr && address - regionStart_ < region_->bytes) return true;
-  const Target target = LaunchPlan::targetOf(declaredSpace_, address);
+  const Target target = context.plan.targetOf(declaredSpace_, address);
   const Region* region = context.plan.regionAt(target);
-  if (region == nullptr || (event_.kind != Access::Kind::load && isReadOnly(target.space))) return false;
+  if (region == nullptr || target.peer != isa::none || (event_.kind != Access::Kind::load && isReadOnly(target.space)))
+    return false;
 
   flush(context);
   region_ = region;
@@ -177,7 +179,7 @@ bool Addressing::locateDense(Context& context) {
 }
 
 bool Addressing::locateLocal(Context& context, uint64_t firstAddress) {
-  const Target target = LaunchPlan::targetOf(declaredSpace_, firstAddress);
+  const Target target = context.plan.targetOf(declaredSpace_, firstAddress);
   if (target.space != isa::Space::local) return false;
   const uint64_t begin = localArray_.bytes != 0 ? context.stackBegin + localArray_.offset : 0;
   const uint64_t end =
@@ -207,7 +209,7 @@ bool Addressing::locateLocal(Context& context, uint64_t firstAddress) {
 
 void Addressing::checkLane(Context& context, uint32_t lane) {
   const uint64_t address = addressIn(context, lane);
-  const Target target = LaunchPlan::targetOf(declaredSpace_, address);
+  const Target target = context.plan.targetOf(declaredSpace_, address);
   if (target.space == isa::Space::local && localArray_.bytes != 0) {
     const int64_t into = static_cast<int32_t>(target.address - context.stackBegin - localArray_.offset);
     if (into < 0 || into + event_.bytes > localArray_.bytes)
@@ -216,10 +218,13 @@ void Addressing::checkLane(Context& context, uint32_t lane) {
   // An atomic on a byte or a half is made on the word around it, which may reach past the end as it does on a GPU.
   const bool mayBeWidened =
       event_.bytes == 4 && event_.order > isa::Order::isVolatile && event_.kind != AccessKind::store;
-  const bool inBounds =
-      target.space == isa::Space::local
-          ? target.address + event_.bytes <= context.stackEnd
-          : chooseRegion(context, address) && region_->holds(target.address, mayBeWidened ? 1 : event_.bytes);
+  const Region* region = target.space == isa::Space::local ? nullptr
+                         : target.peer != isa::none        ? context.plan.regionAt(target)
+                         : chooseRegion(context, address)  ? region_
+                                                           : nullptr;
+  const bool inBounds = target.space == isa::Space::local
+                            ? target.address + event_.bytes <= context.stackEnd
+                            : region != nullptr && region->holds(target.address, mayBeWidened ? 1 : event_.bytes);
   if (!inBounds) faultOutOfBounds(context, event_, lane, target);
   if ((address & misalignment_) != 0) faultMisaligned(context, event_, lane, target, misalignment_ + 1);
 }
@@ -230,6 +235,7 @@ void Addressing::locateLanes(Context& context) {
     isa::Space space;
     const Region* region;
     uint64_t origin, storage;
+    uint32_t peer = isa::none;
     bool operator==(const Part&) const = default;
   };
   std::vector<Part> parts;
@@ -239,12 +245,17 @@ void Addressing::locateLanes(Context& context) {
 
   context.lanes.forEach([&](uint32_t lane) {
     checkLane(context, lane);
-    const Target target = LaunchPlan::targetOf(declaredSpace_, addressIn(context, lane));
+    const Target target = context.plan.targetOf(declaredSpace_, addressIn(context, lane));
     Part part{target.space, nullptr, 0, 0};
     uint64_t offset = target.address;
     if (target.space == isa::Space::local) {
       part.storage = reinterpret_cast<uint64_t>(context.local->data());
       context.scratchLocalOffsets[lane] = context.local->offsetOf(lane, static_cast<uint32_t>(offset));
+    } else if (target.peer != isa::none) {
+      const Region& variable = *context.plan.regionAt(target);
+      part.peer = peerOf(context, target.peer, event_.site, lane);
+      part.storage = reinterpret_cast<uint64_t>(context.cluster->sharedOf(context, part.peer));
+      offset += variable.storage - variable.address;
     } else if (target.space == isa::Space::shared) {
       part.storage = reinterpret_cast<uint64_t>(context.*image_);
       offset += region_->storage - region_->address;
@@ -270,6 +281,7 @@ void Addressing::locateLanes(Context& context) {
     Access access = event_;
     access.space = part.space;
     access.region = part.region;
+    access.peer = part.peer;
     access.base = part.origin;
     access.offsets = context.scratchOffsets.data();
     access.lanes = &lanes;
@@ -278,8 +290,8 @@ void Addressing::locateLanes(Context& context) {
     requested |= lanes.warps();
     reportOnce(context, access);
     const auto& offsets = part.space == isa::Space::local ? context.scratchLocalOffsets : context.scratchOffsets;
-    context.scratchParts.push_back(
-        {part.space, reinterpret_cast<std::byte*>(part.storage), offsets.data(), &lanes, nullptr, false});
+    context.scratchParts.push_back({part.space, reinterpret_cast<std::byte*>(part.storage), offsets.data(), &lanes,
+                                    nullptr, false, false, part.peer});
   }
 }
 

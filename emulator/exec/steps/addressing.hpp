@@ -118,6 +118,7 @@ class Poll {
  public:
   void note(Context& context, Site site, const AccessPart& part) {
     const std::byte* address = part.memory + part.offsets[part.lanes->first()];
+    context.polling.address = address;
     context.notePoll(site, std::exchange(lastAddress_, address) == address);
   }
 

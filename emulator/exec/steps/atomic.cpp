@@ -2,35 +2,34 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/errors.hpp"
 #include "emulator/exec/steps/addressing.hpp"
 #include "emulator/exec/steps/atomic_loops.hpp"
 #include "emulator/exec/steps/step.hpp"
+#include "emulator/exec/workgroup/cluster.hpp"
 
 namespace wc::exec {
 namespace {
 
-void refuseIfStale(const Context& context, Site site, const std::string& what) {
-  if (context.plan.options.schedule.kind != Schedule::Kind::stale) return;
-  const SourceLine& source = context.plan.program.instructions[site.blame].source;
-  throw InputError(source.file + ":" + std::to_string(source.line) + ": the stale schedule cannot run " + what +
-                   ", because it delays every shared store until the next barrier");
+Addressing addressingOf(const isa::Atomic& atomic, const StepPlace& place) {
+  return {atomic.address,
+          {.site = place.site,
+           .kind = Access::Kind::atomic,
+           .bytes = atomic.bytes,
+           .order = atomic.order,
+           .scope = atomic.scope,
+           .atomic = atomic.kind,
+           .resultIsUsed = atomic.result != isa::none,
+           .valueSlots = {atomic.result, atomic.b, atomic.c, isa::none}},
+          atomic.bytes,
+          place.function.slots[atomic.address.base].width,
+          false};
 }
 
 class AtomicStep final : public Step {
  public:
   AtomicStep(const isa::Atomic& atomic, const StepPlace& place)
       : atomic_(atomic),
-        addressing_(atomic.address,
-                    {.site = place.site,
-                     .kind = Access::Kind::atomic,
-                     .bytes = atomic.bytes,
-                     .order = atomic.order,
-                     .scope = atomic.scope,
-                     .atomic = atomic.kind,
-                     .resultIsUsed = atomic.result != isa::none,
-                     .valueSlots = {atomic.result, atomic.b, atomic.c, isa::none}},
-                    atomic.bytes, place.function.slots[atomic.address.base].width, false),
+        addressing_(addressingOf(atomic, place)),
         inShared_(atomicLoopFor(atomic.update, atomic.bytes, place.plan.options.referencePath)),
         inGlobal_(atomicLoopFor(globalUpdate(), atomic.bytes, place.plan.options.referencePath)) {}
 
@@ -66,6 +65,40 @@ class AtomicStep final : public Step {
   Addressing addressing_;
   AtomicLoop inShared_, inGlobal_;
   Poll poll_;
+};
+
+/// An atomic that the cluster carries out, since it tells observers of each phase that completes.
+class MbarrierStep final : public Step {
+ public:
+  MbarrierStep(const isa::Atomic& atomic, const StepPlace& place)
+      : atomic_(atomic), addressing_(addressingOf(atomic, place)) {}
+
+  void run(Context& context) override {
+    refuseIfStale(context, site, "a shared atomic");
+    const Value &arrivals = context.registers[atomic_.b], &bytes = context.registers[atomic_.c];
+    for (const AccessPart& part : addressing_.locate(context)) {
+      if (part.space != isa::Space::shared) {
+        const uint64_t address =
+            context.registers[atomic_.address.base].at(part.lanes->first()) + atomic_.address.offset;
+        context.fault(FindingKind::outOfBounds, site, part.lanes->first(),
+                      cause::WildAddress{{AccessKind::atomic, Space::shared, atomic_.bytes}, address});
+      }
+      const auto start = static_cast<uint32_t>(part.memory - context.cluster->sharedOf(context, part.peer));
+      part.lanes->forEach([&](uint32_t lane) {
+        context.scratchRow[lane] =
+            context.cluster->updateMbarrier(context, site, part.peer, start + part.offsets[lane], atomic_.update,
+                                            arrivals.at(lane), static_cast<int64_t>(bytes.at(lane)));
+      });
+    }
+    if (atomic_.result != isa::none)
+      context.merge(context.registers[atomic_.result], context.scratchRow.data(), context.lanes);
+  }
+
+  void flush(Context& context) override { addressing_.flush(context); }
+
+ private:
+  isa::Atomic atomic_;
+  Addressing addressing_;
 };
 
 /// Copies at once. Whether anyone looks before the wait is for an observer to judge.
@@ -142,6 +175,7 @@ class AsyncCopyStep final : public Step {
 }  // namespace
 
 std::unique_ptr<Step> makeAtomicStep(const isa::Atomic& atomic, const StepPlace& place) {
+  if (atomic.kind == isa::AtomicKind::arrive) return std::make_unique<MbarrierStep>(atomic, place);
   return std::make_unique<AtomicStep>(atomic, place);
 }
 

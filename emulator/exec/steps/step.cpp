@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
+#include "emulator/exec/workgroup/cluster.hpp"
 #include "emulator/isa/effects.hpp"
 
 namespace wc::exec {
@@ -54,6 +56,7 @@ class QueryStep final : public Step {
       const uint64_t ticks = (context.basicBlocksRun - context.basicBlocksAtStart) * ticksPerBasicBlock;
       return context.assign(query_.result, uniform(ticks & maskOf(context.registers[query_.result].width)));
     }
+    if (query_.what == isa::Query::What::clusterHasMet) return askCluster(context);
     context.write(query_.result, [&](void* row) {
       for (const uint32_t warp : SetBits(context.lanes.warps())) {
         std::fill_n(static_cast<uint32_t*>(row) + warp * lanesPerWarp, lanesPerWarp, context.lanes.warp(warp));
@@ -62,17 +65,25 @@ class QueryStep final : public Step {
   }
 
  private:
+  void askCluster(Context& context) const {
+    const LaneMask& waiting = context.cluster->stillWaiting(context, site);
+    context.write(query_.result, [&](void* row) {
+      for (const uint32_t warp : SetBits(context.lanes.warps()))
+        static_cast<uint32_t*>(row)[warp] = ~waiting.warp(warp);
+    });
+    if ((waiting.warps() & context.lanes.warps()) == 0) return;
+    context.notePoll(site, true);
+    context.polling.sinceChange += barrierPollWeight;
+  }
+
   isa::Query query_;
 };
 
-/// Every access takes effect at once here, so a fence matters to observers alone.
+/// Every access takes effect at once here, so a fence matters to observers alone, the cluster's barrier aside.
 class FenceStep final : public Step {
  public:
   explicit FenceStep(const isa::Fence& fence)
-      : event_{.kind = fence.kind == isa::Fence::Kind::memory        ? Synchronization::Kind::fence
-                       : fence.kind == isa::Fence::Kind::asyncCommit ? Synchronization::Kind::asyncCommit
-                       : fence.kind == isa::Fence::Kind::asyncWait   ? Synchronization::Kind::asyncWait
-                                                                     : Synchronization::Kind::asyncSignal,
+      : event_{.kind = Synchronization::Kind(uint8_t(Synchronization::Kind::fence) + uint8_t(fence.kind)),
                .order = fence.order,
                .scope = fence.scope,
                .pendingGroups = fence.pendingGroups} {}
@@ -81,6 +92,7 @@ class FenceStep final : public Step {
     event_.site = site;
     event_.lanes = &context.lanes;
     context.observers.synchronized(event_);
+    if (event_.kind == Synchronization::Kind::clusterArrive) context.cluster->arrive(context, site);
   }
 
  private:
@@ -93,6 +105,13 @@ class FenceStep final : public Step {
   if (operation != nullptr) context.observers.values->willRun(*operation, site, context);
 }
 
+void refuseIfStale(const Context& context, Site site, const std::string& what) {
+  if (context.plan.options.schedule.kind != Schedule::Kind::stale) return;
+  const SourceLine& source = context.plan.program.instructions[site.blame].source;
+  throw InputError(source.file + ":" + std::to_string(source.line) + ": the stale schedule cannot run " + what +
+                   ", because it delays every shared store until the next barrier");
+}
+
 std::unique_ptr<Step> makeStep(const isa::Operation& operation, const StepPlace& place) {
   using Made = std::unique_ptr<Step>;
   Made step = std::visit(
@@ -100,6 +119,8 @@ std::unique_ptr<Step> makeStep(const isa::Operation& operation, const StepPlace&
                  [&](const isa::Transfer& transfer) { return makeTransferStep(transfer, place); },
                  [&](const isa::Atomic& atomic) { return makeAtomicStep(atomic, place); },
                  [&](const isa::AsyncCopy& copy) { return makeAsyncCopyStep(copy, place); },
+                 [&](const isa::BulkCopy& copy) { return makeBulkCopyStep(copy); },
+                 [&](const isa::WarpgroupProduct& product) { return makeWarpgroupProductStep(product, place); },
                  [&](const isa::WatchDivisor& watch) -> Made { return std::make_unique<WatchDivisorStep>(watch); },
                  [&](const isa::Query& query) -> Made { return std::make_unique<QueryStep>(query); },
                  [&](const isa::Fence& fence) -> Made { return std::make_unique<FenceStep>(fence); },

@@ -29,6 +29,9 @@ class Step {
   Site site;
 };
 
+/// Asking a barrier can only be waiting, so each time counts so many times over toward a deadlock.
+inline constexpr uint64_t barrierPollWeight = 64;
+
 /// Where a step stands.
 struct StepPlace {
   const LaunchPlan& plan;
@@ -47,5 +50,10 @@ std::unique_ptr<Step> makeDotProductStep(const passes::DotProduct& product, std:
 std::unique_ptr<Step> makeWholeWarpStep(const isa::Collective& collective, const StepPlace& place);
 std::unique_ptr<Step> makeAtomicStep(const isa::Atomic& atomic, const StepPlace& place);
 std::unique_ptr<Step> makeAsyncCopyStep(const isa::AsyncCopy& copy, const StepPlace& place);
+std::unique_ptr<Step> makeBulkCopyStep(const isa::BulkCopy& copy);
+std::unique_ptr<Step> makeWarpgroupProductStep(const isa::WarpgroupProduct& product, const StepPlace& place);
+
+/// Throws InputError under the stale schedule.
+void refuseIfStale(const Context& context, Site site, const std::string& what);
 
 }  // namespace wc::exec

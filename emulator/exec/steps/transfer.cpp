@@ -118,6 +118,7 @@ TransferStep::TransferStep(const isa::Transfer& transfer, const StepPlace& place
                    .order = transfer.order,
                    .scope = transfer.scope,
                    .cache = transfer.cache,
+                   .testsMbarrier = transfer.testsMbarrier,
                    .valueSlots = transfer.values},
                   transfer.elementBytes * transfer.elements, place.function.slots[transfer.address.base].width,
                   transfer.passesArgument),
@@ -140,7 +141,9 @@ TransferStep::TransferStep(const isa::Transfer& transfer, const StepPlace& place
     for (uint32_t index = 0; index < elements_; ++index)
       load(context, values_[index], part, part.memory + index * elementBytes_);
   }
-  if (polls_) poll_.note(context, addressing_.site(), parts.front());
+  if (!polls_) return;
+  poll_.note(context, addressing_.site(), parts.front());
+  if (testsMbarrier_) context.polling.sinceChange += barrierPollWeight;
 }
 
 bool LoadStep::loadQuads(Context& context, const AccessPart& part) const {

@@ -27,7 +27,9 @@ class TransferStep : public Step {
 class LoadStep : public TransferStep {
  public:
   LoadStep(const isa::Transfer& transfer, const StepPlace& place)
-      : TransferStep(transfer, place), polls_(transfer.order != isa::Order::weak) {}
+      : TransferStep(transfer, place),
+        polls_(transfer.order != isa::Order::weak),
+        testsMbarrier_(transfer.testsMbarrier) {}
 
   void run(Context& context) override;
 
@@ -38,7 +40,7 @@ class LoadStep : public TransferStep {
   bool loadQuads(Context& context, const AccessPart& part) const;
   void load(Context& context, passes::Slot slot, const AccessPart& part, const std::byte* memory) const;
 
-  bool polls_;
+  bool polls_, testsMbarrier_;
   Poll poll_;
 };
 

@@ -45,7 +45,7 @@ bool Workgroup::arriveAtBarrier(Frame& frame, uint32_t blockIndex) {
   const isa::Barrier& barrier = barrierOf(block);
   const Value& idRegister = context_.registers[barrier.id];
   if (context_.threadCount == livingCount_ && barriersInUse_ == 0 && barrier.kind == isa::Barrier::Kind::sync &&
-      barrier.threads == isa::none && idRegister.regular.isUniform() && idRegister.regular.base < barrierCount) {
+      barrier.threads == isa::none && idRegister.regular.isUniform() && idRegister.regular.base < isa::Barrier::named) {
     completeBarrier(block, context_.lanes, context_.lanes, static_cast<uint32_t>(idRegister.regular.base));
     return true;
   }
@@ -62,9 +62,10 @@ bool Workgroup::arriveAtBarrier(Frame& frame, uint32_t blockIndex) {
     left -= lanes;
     const uint64_t id = idRegister.at(lanes.first());
     const uint64_t threads = barrier.threads != isa::none ? context_.registers[barrier.threads].at(lanes.first()) : 0;
-    if (id >= barrierCount || threads % lanesPerWarp != 0) {
+    const bool exists = id < isa::Barrier::named || barrier.kind == isa::Barrier::Kind::warpgroup;
+    if (!exists || threads % lanesPerWarp != 0) {
       context_.fault(FindingKind::barrierDivergence, block.exitSite, lanes.first(),
-                     id >= barrierCount ? Cause(cause::NoSuchBarrier{id}) : cause::BarrierOfPartialWarps{threads});
+                     !exists ? Cause(cause::NoSuchBarrier{id}) : cause::BarrierOfPartialWarps{threads});
     }
     checkBarrierCount(block, id, threads, lanes);
     BarrierState& state = barriers_[id];

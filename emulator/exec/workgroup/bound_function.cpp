@@ -156,7 +156,8 @@ void BoundFunction::reportTotals(Context& context) {
     for (const uint32_t index : block.decoded->executed) report(siteOf(index), {.warps = warps, .threads = threads});
     if (const auto* branch = block.decoded->exitAs<isa::Branch>(); branch != nullptr && branch->counted) {
       report(block.exitSite, {.branches = warps, .divergentBranches = divergent});
-    } else if (block.exit == BoundBlock::Exit::barrier) {
+    } else if (const auto* barrier = block.decoded->exitAs<isa::Barrier>();
+               barrier != nullptr && barrier->kind != isa::Barrier::Kind::warpgroup) {
       report(block.exitSite, {.barriers = barriers, .barrierArrivals = threads});
     }
   }

@@ -51,6 +51,10 @@ void setSpecial(Value& value, Special special, Context& context) {
     case Special::totalSharedBytes: return set(plan.sharedBytes);
     case Special::environment1: return set(plan.environment >> 32);
     case Special::environment2: return set(static_cast<uint32_t>(plan.environment));
+    case Special::clusterX: return set(plan.geometry.cluster.value_or(Dim3{}).x);
+    case Special::clusterY: return set(plan.geometry.cluster.value_or(Dim3{}).y);
+    case Special::clusterZ: return set(plan.geometry.cluster.value_or(Dim3{}).z);
+    case Special::isExplicitCluster: return set(plan.geometry.cluster ? 1 : 0);
   }
 }
 

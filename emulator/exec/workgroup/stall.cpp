@@ -1,7 +1,9 @@
 // The finding for a workgroup that can no longer move.
 #include <algorithm>
+#include <cstring>
 
 #include "emulator/exec/workgroup/workgroup.hpp"
+#include "emulator/isa/mbarrier.hpp"
 
 namespace wc::exec {
 namespace {
@@ -10,7 +12,6 @@ cause::Stall::Waiters describeWait(const Strand& strand, const LaneMask& living)
   using For = cause::Stall::Waiters::For;
   const uint32_t threads = strand.lanes.count();
   if (strand.wait == Wait::barrier) return {For::barrier, threads, static_cast<uint32_t>(strand.detail)};
-  if (strand.wait != Wait::collective) return {For::memory, threads};
   const uint32_t lane = strand.lanes.first(), warp = lane / lanesPerWarp;
   const auto mask = static_cast<uint32_t>(
       strand.frame->registers[strand.code().decoded->exitAs<isa::Collective>()->memberMask].at(lane));
@@ -18,6 +19,25 @@ cause::Stall::Waiters describeWait(const Strand& strand, const LaneMask& living)
 }
 
 }  // namespace
+
+cause::Stall::Waiters Workgroup::describePoll(const Strand& strand) const {
+  using For = cause::Stall::Waiters::For;
+  cause::Stall::Waiters waiters{For::memory, strand.lanes.count()};
+  const uint64_t offset = reinterpret_cast<uintptr_t>(strand.pollAddress) - reinterpret_cast<uintptr_t>(shared_.data());
+  for (const isa::Operation& operation : context_.plan.program.instructions[strand.pollSite.instruction].operations) {
+    if (std::holds_alternative<isa::Query>(operation.action)) waiters.what = For::cluster;
+    const auto* load = std::get_if<isa::Transfer>(&operation.action);
+    if (load == nullptr || !load->testsMbarrier || offset >= shared_.size()) continue;
+    uint64_t bits = 0;
+    std::memcpy(&bits, strand.pollAddress, sizeof bits);
+    const Cluster::Transactions phase = cluster_->transactionsAt(rank_, static_cast<uint32_t>(offset));
+    waiters.what = For::mbarrier;
+    waiters.arrivals = isa::Mbarrier::of(bits).pending;
+    waiters.expectedBytes = phase.expected;
+    waiters.deliveredBytes = phase.delivered;
+  }
+  return waiters;
+}
 
 Finding Workgroup::describeStall() {
   if (context_.workgroup != index_) enter(true);
@@ -33,7 +53,7 @@ Finding Workgroup::describeStall() {
     const Strand& strand = strands[index];
     finding.sites.push_back(
         context_.siteOf(strand.waitsInExit() ? strand.code().exitSite : strand.pollSite, strand.lanes.first()));
-    waiters.push_back(describeWait(strand, living_));
+    waiters.push_back(strand.waitsInExit() ? describeWait(strand, living_) : describePoll(strand));
   }
   return finding;
 }

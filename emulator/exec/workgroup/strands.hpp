@@ -29,6 +29,7 @@ struct Strand {
   Wait wait;
   uint64_t detail;  ///< The barrier's number, or Polling::changes when it fell asleep.
   Site pollSite;
+  const std::byte* pollAddress = nullptr;
   uint64_t lanesSerial = 0;  ///< As in Context, or 0 if these lanes have none yet.
   LaneMask lanes;
 

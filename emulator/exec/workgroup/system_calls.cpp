@@ -41,7 +41,7 @@ class Caller final : public PrintfMemory {
   }
 
   std::byte byteAt(uint64_t address) const {
-    const Target target = LaunchPlan::targetOf(isa::Space::generic, address);
+    const Target target = context_.plan.targetOf(isa::Space::generic, address);
     if (target.space == isa::Space::local && target.address < context_.stackEnd) {
       const auto offset = static_cast<uint32_t>(target.address);
       if (context_.tracing) context_.observers.values->willPrint(call_.site, context_, call_.lane, offset);

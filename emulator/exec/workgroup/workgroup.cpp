@@ -22,7 +22,10 @@ Workgroup::Workgroup(Context& context, BoundFunctions& functions)
       pendingShared_(context.plan.options.schedule.kind == Schedule::Kind::stale ? context.plan.sharedBytes : 0),
       local_(context.plan.rowLanes) {}
 
-void Workgroup::start(uint64_t index, BoundFunction& kernel) {
+void Workgroup::start(uint64_t index, BoundFunction& kernel, std::shared_ptr<Cluster> cluster, uint32_t rank) {
+  cluster_ = std::move(cluster);
+  rank_ = rank;
+  if (cluster_) cluster_->join(rank, shared_.data(), living_);
   index_ = context_.workgroup = index;
   started_ = tracing_ = false;
   basicBlocksAtStart_ = context_.basicBlocksRun;
@@ -47,6 +50,8 @@ void Workgroup::enter(bool resumed) {
   context_.sharedForLoads = shared_.data();
   context_.sharedForStores = pendingShared_.empty() ? shared_.data() : pendingShared_.data();
   context_.local = &local_;
+  context_.cluster = cluster_.get();
+  context_.rank = rank_;
   context_.tracing = tracing_;
   if (Observer* sampler = context_.observers.sampler;
       sampler != nullptr && sampler->samples(index_) != (context_.sampler != nullptr)) {
@@ -83,7 +88,8 @@ bool Workgroup::run() {
 void Workgroup::finish() {
   strands_.releaseHeldRegisters();
   BoundFunction::closeFrame(std::move(root_));
-  if (context_.workgroup != index_) enter(true);
+  if (!started_ || context_.workgroup != index_) enter(started_);
+  if (cluster_) cluster_->leave(rank_, shared_);
   if (context_.observers.totalsPerPhase) functions_.reportTotals(context_);
   for (Observer* observer : context_.observers.everyone) observer->finishWorkgroup();
   ++context_.polling.changes;
@@ -133,7 +139,8 @@ bool Workgroup::sleepIfPolling(Frame& frame, const BoundBlock& latch, uint32_t b
   const bool inToolkitCall = frame.caller != nullptr && frame.function->decoded().inToolkit.front();
   if (idle && inToolkitCall && !latch.decoded->closesCountedLoop)
     polling.sinceChange += polling.idle * toolkitPollWeight;
-  strands_.park(frame, blockIndex, context_.lanes, idle ? Wait::change : Wait::turn, polling.changes, polling.site);
+  strands_.park(frame, blockIndex, context_.lanes, idle ? Wait::change : Wait::turn, polling.changes, polling.site)
+      .pollAddress = polling.address;
   polling.idle = polling.total = 0;
   return true;
 }

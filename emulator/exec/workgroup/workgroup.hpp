@@ -9,6 +9,7 @@
 #include <memory>
 #include <string>
 
+#include "emulator/exec/workgroup/cluster.hpp"
 #include "emulator/exec/workgroup/early_exits.hpp"
 #include "emulator/exec/workgroup/strands.hpp"
 
@@ -18,7 +19,8 @@ class Workgroup {
  public:
   Workgroup(Context& context, BoundFunctions& functions);
 
-  void start(uint64_t index, BoundFunction& kernel);
+  /// `cluster` is null unless the launch needs one.
+  void start(uint64_t index, BoundFunction& kernel, std::shared_ptr<Cluster> cluster, uint32_t rank);
   /// Runs until all threads have exited (true), or all that could move are waiting for memory to change. Throws Fault.
   bool run();
   /// Whether or not it ran to its end.
@@ -28,10 +30,11 @@ class Workgroup {
   Finding describeStall();
 
   uint64_t index() const { return index_; }
+  bool isAbandoned() const { return cluster_ && cluster_->hasFailed(); }
   std::string& printed() { return printed_; }
 
  private:
-  static constexpr uint32_t barrierCount = 16;
+  static constexpr uint32_t barrierCount = isa::Barrier::named + maxLanes / isa::Barrier::warpgroupThreads;
 
   struct BarrierState {
     LaneMask arrived;
@@ -60,6 +63,7 @@ class Workgroup {
   void reportDivergentBarrier(const std::vector<Strand>& waiters);
   bool meetByMasks(Frame& frame, uint32_t blockIndex);
   void releaseCollectives();
+  cause::Stall::Waiters describePoll(const Strand& strand) const;
 
   void enterFunction(Frame& frame, uint32_t blockIndex, const DecodedFunction& callee, const LaneMask& lanes);
   void announceEntry(const Frame& frame, const LaneMask& lanes) const;
@@ -71,6 +75,8 @@ class Workgroup {
   BoundFunctions& functions_;
 
   uint64_t index_ = 0;
+  std::shared_ptr<Cluster> cluster_;
+  uint32_t rank_ = 0;
   bool started_ = false;
   bool tracing_ = false;  ///< Context::tracing, between its turns.
   uint64_t basicBlocksAtStart_ = 0;

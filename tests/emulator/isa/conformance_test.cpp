@@ -95,7 +95,8 @@ TEST_CASE("the conformance cases reach every row that they can") {
   }
   // tests/emulator/warp has the families in which threads work together. Video instructions are tested below.
   const std::set elsewhere = {&isa::atomicFamily,       &isa::warpFamily,          &isa::asynchronousFamily,
-                              &isa::matrixMemoryFamily, &isa::matrixProductFamily, &isa::videoFamily};
+                              &isa::matrixMemoryFamily, &isa::matrixProductFamily, &isa::videoFamily,
+                              &isa::clusterFamily,      &isa::bulkCopyFamily,      &isa::warpgroupFamily};
   std::string missed;
   for (const isa::Family* family : isa::families()) {
     for (const isa::Row& row : family->rows) {

@@ -48,14 +48,15 @@ TEST_CASE("variables are sized, aligned and initialized") {
 TEST_CASE("a function's header gives its parameters and launch bounds") {
   const ptx::Module module = parseAfterHeader(R"(
     .visible .entry k(.param .u64 .ptr .global .align 16 p, .param .align 4 .b8 s[12])
-    .maxntid 256, 2 .minnctapersm 2 .pragma "nounroll"; .reqnctapercluster 2, 1, 1 { ret; }
+    .maxntid 256, 2 .minnctapersm 2 .pragma "nounroll"; .reqnctapercluster 2, 1, 1 .blocksareclusters { ret; }
     .weak .func (.reg .f32 out) f(.reg .v2 .u32 in) .noreturn { mov out, in.y; }
     .entry bare .reqntid 32 { })");
   const ptx::Function &kernel = module.functions.at(0), &function = module.functions.at(1);
   CHECK(kernel.variables.at(kernel.parameters.at(0)).alignment == 8);
   CHECK(kernel.variables.at(kernel.parameters.at(1)).bytes == 12);
   CHECK(kernel.maxThreads == Dim3{256, 2, 1});
-  CHECK(listing(module, kernel) == ".reqnctapercluster; ret");
+  CHECK(kernel.requiredCluster == Dim3{2});
+  CHECK(listing(module, kernel) == ".blocksareclusters; ret");
   CHECK(function.registers.at(function.variables.at(function.results.at(0)).reg).name == "out");
   CHECK(function.registers.at(function.variables.at(function.parameters.at(1)).reg).name == "in.y");
   CHECK(module.functions.at(2).requiredThreads == Dim3{32, 1, 1});

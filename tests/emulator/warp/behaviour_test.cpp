@@ -133,7 +133,7 @@ TEST_CASE("forms that PTX or the emulator lacks are refused by name") {
       {"red.acquire.gpu.add.u32 [%m], 1;", ".acquire"},
       {"mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 %d0, %a0, %a1, %a2, %a3, 0;", ".sp"},
       {"mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%d0, %d1}, {%a0, %a1}, {%a2}, {%a3, %a4};", "4 elements"},
-      {"mbarrier.expect_tx.b64 [%m], 32;", ".expect_tx"},
+      {"atom.exch.b128 %x0, [%m], %x1;", ".b128"},
   }));
   CHECK_THROWS_WITH(ProbeRun(probeAround(body)), mentions(cause));
 }

@@ -63,7 +63,7 @@ Case caseOf(const std::string& text, size_t sourceCount, bool usesCarry) {
   const Kinds kinds = operandKinds(opcode);
   std::string results = kinds[0] + " d", sources, code = text + " d";
   if (opcode.name == "setp") {
-    const bool twoResults = !text.ends_with(".f16") && (sourceCount == 3 || text.ends_with("x2"));
+    const bool twoResults = !text.ends_with("f16") && (sourceCount == 3 || text.ends_with("x2"));
     results += twoResults ? ", pred q" : "";
     code += twoResults ? "|q" : "";
   }
@@ -88,6 +88,23 @@ void addComputingCases(std::vector<Case>& cases) {
         if (saturatesInVain(isa::Opcode(opcode)) || !seen.insert(opcode).second) continue;
         cases.push_back(caseOf(opcode, sourceCount, family == &isa::carryFamily));
       }
+    }
+  }
+}
+
+/// Their types have no name in the parser, and so no operands of their own.
+void addPackedCases(std::vector<Case>& cases) {
+  for (const isa::Row& row : isa::packedFamily.rows) {
+    for (const std::string& opcode : isa::Syntax(row, isa::packedFamily).opcodes()) {
+      const char* signature = !opcode.starts_with("cvt")  ? "b32 d = b32 a, b32 b"
+                              : opcode.ends_with("f32")   ? "b16 d = f32 a, f32 b"
+                              : opcode.ends_with("f16x2") ? "b16 d = f16x2 a"
+                                                          : "f16x2 d = b16 a";
+      cases.emplace_back(signature, opcode + (row.syntax.ends_with('b') ? " d, a, b;" : " d, a;"));
+      // Few random floats lie in the range of 8 bits, but many halves do.
+      if (!opcode.ends_with("f32")) continue;
+      cases.emplace_back("b16 d = f16 a, bf16 b",
+                         ".reg .f32 x, y; cvt.f32.f16 x, a; cvt.f32.bf16 y, b; " + opcode + " d, x, y;");
     }
   }
 }
@@ -157,6 +174,7 @@ bool Case::isApproximate() const { return code.find(".approx") != std::string::n
 std::vector<Case> conformanceCases() {
   std::vector<Case> cases;
   addComputingCases(cases);
+  addPackedCases(cases);
   addMemoryCases(cases);
   addWrittenCases(cases);
   return cases;

@@ -19,6 +19,8 @@ namespace {
 /// but, so they stand in for the true ones.
 double allowedError(std::string_view code, const std::string& type, double a, double result) {
   const double size = std::max(std::fabs(result), type == "f64" ? 0x1p-1022 : type == "f32" ? 0x1p-126 : 0x1p-14);
+  if (type.starts_with("bf16"))
+    return code.starts_with("tanh") ? 0x1p-8 : std::max(std::fabs(result), 0x1p-126) * 0x1p-7;
   if (type.starts_with("f16")) return code.starts_with("tanh") ? std::exp2(-10.987) : size * std::exp2(-9.9);
   // For f64 the manual gives no bound: one unit in the last of 20 or of 52 bits.
   if (type == "f64") return size * (code.find(".ftz") != std::string_view::npos ? 0x1p-20 : 0x1p-52);
@@ -37,6 +39,7 @@ bool withinBounds(const Case& testCase, uint64_t source, uint64_t ours, uint64_t
   const auto elementWithinBounds = [&](int shift) {
     const auto valueOf = [&](uint64_t bits) -> double {
       if (type == "f64") return isa::fromBits<double>(bits);
+      if (type.starts_with("bf16")) return isa::fromBfloat(uint16_t(bits >> shift));
       return type == "f32" ? isa::fromBits<float>(bits) : isa::fromHalf(uint16_t(bits >> shift));
     };
     const double x = valueOf(ours), y = valueOf(theirs);
@@ -44,7 +47,7 @@ bool withinBounds(const Case& testCase, uint64_t source, uint64_t ours, uint64_t
     if (!std::isfinite(x) || !std::isfinite(y)) return std::isnan(x) && std::isnan(y);
     return std::fabs(x - y) <= allowedError(testCase.code, type, valueOf(source), x);
   };
-  return elementWithinBounds(0) && (type != "f16x2" || elementWithinBounds(16));
+  return elementWithinBounds(0) && (!type.ends_with("x2") || elementWithinBounds(16));
 }
 
 }  // namespace

@@ -58,7 +58,7 @@ Probe atomicProbe(const std::string& opcode, Probe::Memory place) {
               .results = 2,
               .place = place,
               .type = type->element,
-              .architecture = holds(opcode, "bf16") ? 90U : 80U};
+              .architecture = holds(opcode, "bf16") || holds(opcode, "cluster") ? "90" : "80"};
   probe.body = fmt::format(
       "mad.wide.u32 %x7, %t, 8, %m; mov.b64 %x0, 0; mov.b32 %r0, 0; mov.b16 %h0, 0;"
       " ld.global.b{0} {1}1, [%in]; ld.global.b{0} {1}2, [%in+8]; {2} {3}[%x7], {1}1{4};"
@@ -69,17 +69,47 @@ Probe atomicProbe(const std::string& opcode, Probe::Memory place) {
   return probe;
 }
 
+/// Each thread has 16 bytes, which hold its type's edges in turn.
+Probe vectorAtomicProbe(const std::string& opcode) {
+  const AtomicType* type = atomicTypes;
+  while (!opcode.ends_with(type->suffix)) ++type;
+  Probe probe{.name = opcode, .results = 4, .memory = {}, .type = type->element, .architecture = "90"};
+  for (uint32_t word = 0; word < 4 * lanesPerWarp; ++word) {
+    const auto wordOf = [&](uint32_t edge) {
+      return uint32_t(type->edges[edge % 8] | (type->bytes == 2 ? type->edges[(edge + 3) % 8] << 16 : 0));
+    };
+    probe.memory.push_back(wordOf(word / 8));
+    probe.operands.push_back(wordOf(word + word / 64));
+  }
+  const uint32_t count = opcode[opcode.find(".v") + 2] - '0';
+  const bool hasHalves = type->bytes == 2;
+  std::string split, joined;
+  for (uint32_t word = 0; hasHalves && word < count / 2; ++word) {
+    split += fmt::format("mov.b32 {{half{}, half{}}}, %a{}; ", 2 * word, 2 * word + 1, word);
+    joined += fmt::format(" mov.b32 %d{}, {{half{}, half{}}};", word, 2 * word, 2 * word + 1);
+  }
+  const std::string results =
+      opcode.starts_with("atom") ? registerList(hasHalves ? "half" : "%d", 0, count) + ", " : "";
+  probe.body = fmt::format(".reg .b16 half<8>; mad.wide.u32 %x7, %t, 16, %m; {}{} {}[%x7], {};{}", split, opcode,
+                           results, registerList(hasHalves ? "half" : "%a", 0, count), joined);
+  return probe;
+}
+
 }  // namespace
 
 std::vector<Probe> atomicProbes() {
   std::vector<Probe> probes;
   for (const std::string& opcode :
-       opcodesWithout(isa::atomicFamily, {"fence", "membar", "rel", "acq", "cta", "gpu", "sys", "L2"})) {
+       opcodesWithout(isa::atomicFamily, {"fence", "membar", "rel", "acq", "cta", "gpu", "sys", "L2", "cluster"})) {
+    if (holds(opcode, ".v")) {
+      if (holds(opcode, "global")) probes.push_back(vectorAtomicProbe(opcode));
+      continue;
+    }
     probes.push_back(atomicProbe(opcode, holds(opcode, "shared") ? Probe::Memory::shared : Probe::Memory::global));
   }
   probes.push_back(atomicProbe("atom.add.f32", Probe::Memory::sharedAsGeneric));
   for (const char* ordered : {"atom.acq_rel.sys.global.exch.b64", "atom.acquire.cta.cas.b32",
-                              "atom.add.release.gpu.u32", "red.relaxed.sys.max.s64"}) {
+                              "atom.add.release.gpu.u32", "red.relaxed.sys.max.s64", "atom.acq_rel.cluster.add.u32"}) {
     probes.push_back(atomicProbe(ordered, Probe::Memory::global));
   }
   probes.push_back({.name = "atomics of all lanes on few words, between fences",

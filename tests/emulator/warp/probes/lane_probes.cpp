@@ -39,6 +39,7 @@ std::vector<uint32_t> laneOperands(uint32_t threads) {
 std::string laneInstruction(const std::string& opcode) {
   const std::string keepPredicate = " selp.u32 %d1, 1, 0, %p0;";
   if (opcode.starts_with("redux")) return opcode + " %d0, %a0, %r7;";
+  if (opcode.starts_with("elect")) return opcode + " %d0|%p0, %r7;" + keepPredicate;
   if (opcode.starts_with("match")) {
     const std::string value = holds(opcode, "b64") ? "%x0" : "%a0";
     return "mov.b64 %x0, {%a0, %a1}; " + opcode +
@@ -63,6 +64,7 @@ std::vector<Probe> collectiveProbes() {
       for (const Membership& members : memberships) {
         add(fmt::format("{}, {}", opcode, members.name), std::string(members.setup) + laneInstruction(opcode),
             members.threads);
+        if (opcode.starts_with("elect")) probes.back().architecture = "90";
       }
       continue;
     }
@@ -125,6 +127,19 @@ std::vector<Probe> asynchronousProbes() {
                            " @%p1 mbarrier.pending_count.b64 %d1, %x1; {1}{1}{1}{1}",
                            form, arrive));
   }
+  const std::pair<const char*, std::string> withBytes[] = {
+      {"expect_tx and complete_tx", "mbarrier.expect_tx.shared.b64 [%x7], 48; " + arrive +
+                                        "mbarrier.complete_tx.relaxed.cta.shared.b64 [%x7], 16; " + tests},
+      {"arrive.expect_tx", "mbarrier.arrive.expect_tx.relaxed.cluster.shared.b64 %x0, [%x7], 32; " + tests},
+      {"arrive_drop.expect_tx",
+       "setp.gt.u32 %p1, %r0, 1; @%p1 mbarrier.arrive_drop.expect_tx.shared.b64 _, [%x7], 32; @!%p1 "
+       "mbarrier.expect_tx.shared.b64 [%x7], 32; " +
+           arrive}};
+  for (const auto& [form, steps] : withBytes) {
+    addBarrier(fmt::format("mbarrier.{}", form),
+               steps + "mbarrier.complete_tx.shared.b64 [%x7], 32; " + tests + arrive + arrive + arrive + arrive);
+    probes.back().architecture = "90";
+  }
   for (const bool counted : {false, true}) {
     add(fmt::format("cp.async.mbarrier.arrive{}", counted ? ".noinc" : ""),
         fmt::format("setp.eq.u32 %p1, %t, 0; @%p1 mbarrier.init.shared.b64 [%m], {}; bar.sync 0;"
@@ -137,7 +152,7 @@ std::vector<Probe> asynchronousProbes() {
   }
   addBarrier("mbarrier.try_wait", "mbarrier.arrive.shared.b64 %x0, [%x7], %r0; " + test("try_wait", "%x0") +
                                       test("try_wait.parity", "0, 100"));
-  probes.back().architecture = 90;
+  probes.back().architecture = "90";
   return probes;
 }
 

@@ -1,5 +1,6 @@
 // Every matrix instruction in the table, on bare registers, so that the answers pin each fragment's layout.
 #include <cstdio>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -24,7 +25,9 @@ struct MatrixOpcode {
     }
   }
 
-  static uint32_t bitsIn(const std::string& type) { return std::stoi(type.substr(type.find_first_of("123456789"))); }
+  static uint32_t bitsIn(const std::string& type) {
+    return type[0] == 'e' ? 8 : std::stoi(type.substr(type.find_first_of("123456789")));
+  }
 
   uint32_t elements(char matrix) const { return matrix == 'a' ? m * k : matrix == 'b' ? k * n : m * n; }
 
@@ -38,7 +41,7 @@ struct MatrixOpcode {
 /// Names `words` words, from `first`, as an operand. Doubles go through %x registers, which aroundDoubles fills.
 std::string fragmentOperand(std::string_view prefix, uint32_t first, uint32_t words, const std::string& type) {
   if (type != "f64") return registerList(prefix, first, words);
-  return registerList("%x", prefix == "%d" ? 4 : first / 2, words / 2);
+  return registerList("%x", prefix == "%d" ? 16 : first / 2, words / 2);
 }
 
 std::string aroundDoubles(const std::string& instruction, const Probe& probe) {
@@ -48,15 +51,8 @@ std::string aroundDoubles(const std::string& instruction, const Probe& probe) {
   }
   body += instruction;
   for (size_t i = 0; i < probe.results; i += 2)
-    body += fmt::format(" mov.b64 {{%d{}, %d{}}}, %x{};", i, i + 1, 4 + i / 2);
+    body += fmt::format(" mov.b64 {{%d{}, %d{}}}, %x{};", i, i + 1, 16 + i / 2);
   return body;
-}
-
-/// Words whose halves count up from `first`.
-std::vector<uint32_t> countingHalves(uint32_t first, uint32_t words) {
-  std::vector<uint32_t> counted(words);
-  for (uint32_t i = 0; i < words; ++i) counted[i] = (first + 2 * i + 1) << 16 | (first + 2 * i);
-  return counted;
 }
 
 /// Bytes that count modulo a prime, so that no two rows are alike.
@@ -104,19 +100,14 @@ Probe loadMatrixProbe(const std::string& opcode) {
           .place = holds(opcode, "shared") ? Probe::Memory::shared : Probe::Memory::sharedAsGeneric};
 }
 
-struct RandomWord {
-  uint32_t bits, signs;
-};
-
-/// Floats spread over eight binades. Every other integer sum starts close to overflowing.
-RandomWord randomWord(const std::string& type, uint32_t place, Mulberry32& generator) {
-  const uint32_t bits = generator.next();
-  if (type == "f16") return {(bits & 0x9fff9fff) + 0x28002800, 0x80008000};
-  if (type == "bf16") return {(bits & 0x83ff83ff) + 0x3d803d80, 0x80008000};
-  if (type == "f32" || type == "tf32") return {(bits & 0x83ffffff) + 0x3d800000, 0x80000000};
-  if (type == "f64" && place % 2 == 1) return {(bits & 0x807fffff) + 0x3fb00000, 0x80000000};
-  if (type == "s32") return {(place % 2 == 0 ? 0 : 0x80000000) + (bits >> (16 + bits % 12)) * (bits & 16 ? 1 : ~0U), 0};
-  return {bits, 0};
+/// Rows go to shuffled places, as for ldmatrix.
+Probe storeMatrixProbe(const std::string& opcode) {
+  Probe probe = loadMatrixProbe(opcode);
+  probe.body.erase(probe.body.find(opcode));
+  probe.body += fmt::format("{} [%x0+16], {};", opcode, registerList("%a", 0, probe.results));
+  probe.operands = countingHalves(0x8000, lanesPerWarp * std::exchange(probe.results, 0));
+  probe.architecture = "90";
+  return probe;
 }
 
 Probe productProbe(const MatrixOpcode& opcode) {
@@ -124,6 +115,7 @@ Probe productProbe(const MatrixOpcode& opcode) {
   if (types.size() == 2) types.insert(types.begin() + 1, 2, "f16");
   Probe probe{.name = opcode.text, .results = opcode.words('c', types[0])};
   if (types[0] != "s32") probe.type = *elementTypeNamed(types[0]);
+  if (types[1][0] == 'e' || (types[0] == "f64" && opcode.m == 16)) probe.architecture = "90";
 
   std::vector<std::string> typeOfWord;
   probe.body = opcode.text + ' ' + fragmentOperand("%d", 0, probe.results, types[0]);
@@ -151,6 +143,8 @@ std::vector<Probe> matrixMemoryProbes() {
   for (const std::string& opcode : opcodesWithout(isa::matrixMemoryFamily, {"::cta"})) {
     if (opcode.starts_with("ldmatrix")) {
       probes.push_back(loadMatrixProbe(opcode));
+    } else if (opcode.starts_with("stmatrix")) {
+      probes.push_back(storeMatrixProbe(opcode));
     } else if (opcode.starts_with("movmatrix")) {
       probes.push_back({opcode, opcode + " %a0, %a0; mov.b32 %d0, %a0;", lanesPerWarp, countingHalves(0, 32), 1});
     } else if (holds(opcode, "aligned")) {

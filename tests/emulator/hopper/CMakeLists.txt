@@ -1,0 +1,1 @@
+warpcount_add_tests(hopper FOLDERS . USES warpcount_report)
