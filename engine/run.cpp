@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/ranges.h>
+
 #include "base/input.hpp"
 #include "counts/estimator.hpp"
+#include "cuda_backend/register_cap.hpp"
 #include "emulator/checks/checks.hpp"
 #include "emulator/isa/needs.hpp"
 #include "engine/arguments/names.hpp"
@@ -34,6 +37,8 @@ LoadedFile loadFile(const std::string& path, const cuda::CompileOptions& options
   // Read even source, so that a mistyped path is reported as that, whether or not nvcc is there.
   cuda::Compiled compiled{{path, readText(path)}};
   if (isCudaSource(path)) compiled = cuda::compileToPtx(path, options);
+  compiled.ptx.text =
+      cuda::withRegisterCap(std::move(compiled.ptx.text), fmt::to_string(fmt::join(options.flags, " ")));
   return {std::make_shared<const ptx::Module>(ptx::parse(std::move(compiled.ptx))), std::move(compiled.warnings)};
 }
 
@@ -72,7 +77,7 @@ LaunchResult runLaunch(exec::Device& device, exec::LoadedModule& module, AnyLaun
 
   counts::Profile& profile = tally.profile();
   const std::string entry(launch.kernel);
-  LaunchResult result{.kernel = demangle(entry).name,
+  LaunchResult result{.kernel = options.kernelName.empty() ? demangle(entry).name : options.kernelName,
                       .entry = entry,
                       .geometry = launch.geometry,
                       .staticSharedBytes = emulation.staticSharedBytes,

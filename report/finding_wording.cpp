@@ -209,6 +209,8 @@ std::string messageOf(const Finding& finding) {
   std::string message = std::visit(word, finding.cause);
   if (finding.callNumber != 0 && (finding.sites.empty() || !finding.sites[0].onHost))
     message += fmt::format(" (in call {} of that function)", grouped(finding.callNumber));
+  if (finding.launchNumber) message += fmt::format(" (in launch {})", grouped(*finding.launchNumber));
+  if (!finding.process.empty()) message += fmt::format(" (in the process `{}`)", finding.process);
   return finding.kernel.empty() ? message : fmt::format("in {}: {}", finding.kernel, message);
 }
 

@@ -1,5 +1,7 @@
 #include "report/host_wording.hpp"
 
+#include <array>
+
 #include <fmt/format.h>
 
 #include "base/text.hpp"
@@ -70,7 +72,49 @@ std::string reasonText(const cause::RefusedLaunch& refusal) {
   return {};
 }
 
+std::string streamText(uint32_t stream) {
+  return stream == 0 ? "the default stream" : fmt::format("stream {}", stream);
+}
+
+std::string sideText(const cause::StreamRace::Side& side) {
+  constexpr std::array<std::string_view, 5> verbs = {"reads", "writes", "touches", "allocates", "frees"};
+  const std::string_view verb = verbs.at(static_cast<size_t>(side.action));
+  if (side.name.empty()) return fmt::format("the host {}", verb);
+  return fmt::format("{} {}on {} {}", side.name, side.inGraph ? "in a graph " : "", streamText(side.stream), verb);
+}
+
+std::string missingWaitText(const cause::StreamRace& race) {
+  const std::string earlier = streamText(race.earlier.stream), later = streamText(race.later.stream);
+  if (race.later.name.empty()) return fmt::format("call cudaStreamSynchronize on {} first", earlier);
+  if (race.earlier.stream == race.later.stream) return "make one node depend on the other";
+  if (race.waitedForNothing)
+    return fmt::format("{} waited for an event that had not been recorded; call cudaEventRecord on {} first", later,
+                       earlier);
+  return fmt::format("call cudaEventRecord on {} and cudaStreamWaitEvent on {} between them", earlier, later);
+}
+
 }  // namespace
+
+std::string wordingOf(const cause::StreamRace& race) {
+  return fmt::format("{} '{}' (at offset {}), which {}, and nothing orders the two; {}", sideText(race.later),
+                     race.allocation.name, race.offset, sideText(race.earlier), missingWaitText(race));
+}
+
+std::string wordingOf(const cause::NothingChecked& gap) {
+  using Reason = cause::NothingChecked::Reason;
+  switch (gap.reason) {
+    case Reason::noLaunch: return "no kernel ran, so nothing was checked";
+    case Reason::noKernelMatches:
+      return fmt::format("no kernel that ran matches --kernel '{}', so nothing was checked", gap.subject);
+    case Reason::noLaunchInRange: return "--launches chose none of the launches, so nothing was checked";
+    case Reason::staticRuntime:
+      return fmt::format(
+          "{} has the CUDA runtime linked statically, and so finds no device; build it under `warpcount compile`, or "
+          "with -cudart shared",
+          gap.subject);
+  }
+  return {};
+}
 
 std::string wordingOf(const cause::InvalidFree& mistake) { return mistake.call + ": " + reasonText(mistake); }
 

@@ -13,5 +13,7 @@ std::string wordingOf(const cause::HostDereference& mistake);
 std::string wordingOf(const cause::RefusedLaunch& refusal);
 std::string wordingOf(const cause::UndefinedCopy& mistake);
 std::string wordingOf(const cause::Leak& leak);
+std::string wordingOf(const cause::StreamRace& race);
+std::string wordingOf(const cause::NothingChecked& gap);
 
 }  // namespace wc::report

@@ -36,6 +36,8 @@ std::string kernelText(const engine::LaunchResult& kernel, const std::string& na
 /// The sentences on what went wrong with the program itself.
 std::string endingText(const engine::ProgramResult& result) {
   std::string text;
+  if (!result.routines.empty())
+    text += fmt::format("These ran on the CPU, and were not counted: {}.\n", fmt::join(result.routines, ", "));
   if (!result.missingCalls.empty()) {
     text += fmt::format("These calls are not supported, and failed: {}.\n", fmt::join(result.missingCalls, ", "));
   }

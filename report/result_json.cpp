@@ -171,11 +171,14 @@ Json toJson(const counts::Counts& counts) {
 }
 
 Json toJson(const Finding& finding) {
-  return {{"kind", nameOf(finding.kind)},
-          {"severity", nameOf(finding.severity)},
-          {"message", messageOf(finding)},
-          {"count", finding.count},
-          {"sites", listOf(finding.sites, siteJson)}};
+  Json json = {{"kind", nameOf(finding.kind)},
+               {"severity", nameOf(finding.severity)},
+               {"message", messageOf(finding)},
+               {"count", finding.count},
+               {"sites", listOf(finding.sites, siteJson)}};
+  if (finding.launchNumber) json["launch"] = *finding.launchNumber;
+  if (!finding.process.empty()) json["process"] = finding.process;
+  return json;
 }
 
 Json toJson(const counts::Occupancy& occupancy, const counts::GpuModel& gpu) {
@@ -246,6 +249,7 @@ std::string jsonTextOf(const engine::ProgramResult& result) {
                   {"signal", result.exit.signal},
                   {"launches", result.launches},
                   {"missingCalls", result.missingCalls}};
+  if (!result.routines.empty()) program["notCounted"] = result.routines;
   if (!result.cannotRun.empty()) program["cannotRun"] = result.cannotRun;
   Json json = {{"schema", resultSchema},
                {"kernels", listOf(result.kernels, kernelJson)},

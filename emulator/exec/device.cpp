@@ -137,15 +137,18 @@ Emulation Device::launch(LoadedModule& module, const DeviceLaunch& launch, const
   if (std::none_of(analyses.begin(), analyses.end(), [](Analysis* each) { return each->interests().values; })) {
     markWhatMayBeWritten(plan, storeTargets);
   }
+  // Another launch may run while this one has stalled, and must leave its patterns alone.
+  std::unique_ptr<PatternStores> patterns = patterns_ ? std::move(patterns_) : std::make_unique<PatternStores>();
   std::vector<WorkerOutcome> outcomes;
   try {
-    outcomes = runWorkers(*pool_, *patterns_, plan, beginAnalyses(plan, analyses, storeTargets));
+    outcomes = runWorkers(*pool_, *patterns, plan, beginAnalyses(plan, analyses, storeTargets));
   } catch (const RunInOrder&) {
     for (Analysis* analysis : analyses) analysis->undoLaunch();
     plan.workers = 1;
     plan.stopping = false;
-    outcomes = runWorkers(*pool_, *patterns_, plan, beginAnalyses(plan, analyses, storeTargets));
+    outcomes = runWorkers(*pool_, *patterns, plan, beginAnalyses(plan, analyses, storeTargets));
   }
+  patterns_ = std::move(patterns);
 
   Emulation emulation{.printed = joinPrinted(outcomes),
                       .staticSharedBytes = static_cast<uint32_t>(plan.program.staticSharedBytes)};
@@ -158,6 +161,14 @@ Emulation Device::launch(LoadedModule& module, const DeviceLaunch& launch, const
   emulation.findings = findings.sorted();
   emulation.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return emulation;
+}
+
+uint64_t Device::gridBarrier() {
+  // grid.sync() counts arrivals in the second of two words.
+  if (gridBarrier_ == nullptr) gridBarrier_ = &memory_.allocate("the grid's barrier", 2 * sizeof(uint32_t));
+  gridBarrier_->written = true;
+  std::ranges::fill(GlobalMemory::storageOf(*gridBarrier_), std::byte{});
+  return gridBarrier_->address;
 }
 
 DeviceLaunch attachArguments(GlobalMemory& memory, Launch& launch) {
@@ -177,7 +188,8 @@ DeviceLaunch attachArguments(GlobalMemory& memory, Launch& launch) {
 
 Emulation Device::launch(LoadedModule& module, Launch& launch, const EmulationOptions& options,
                          std::span<Analysis* const> analyses) {
-  const DeviceLaunch onDevice = attachArguments(memory_, launch);
+  DeviceLaunch onDevice = attachArguments(memory_, launch);
+  onDevice.environment = gridBarrier();
   for (const Buffer& symbol : launch.symbols) {
     const std::span<std::byte> storage = storageFor(module, symbol);
     if (symbol.written) std::ranges::copy(symbol.bytes, storage.begin());

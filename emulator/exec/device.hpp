@@ -41,6 +41,8 @@ class Device {
 
   GlobalMemory& memory() { return memory_; }
   DeviceHeap& heap() { return heap_; }
+  /// The environment of a launch that may call grid.sync(), made ready for one more.
+  uint64_t gridBarrier();
 
   /// Gives the module's __device__ and __constant__ variables their place and first values.
   LoadedModule& load(std::shared_ptr<const ptx::Module> module);
@@ -55,6 +57,7 @@ class Device {
  private:
   GlobalMemory memory_;
   DeviceHeap heap_;
+  Region* gridBarrier_ = nullptr;
   std::vector<std::unique_ptr<LoadedModule>> modules_;
   std::unique_ptr<WorkerPool> pool_;
   std::unique_ptr<PatternStores> patterns_;

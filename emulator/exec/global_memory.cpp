@@ -1,6 +1,7 @@
 #include "emulator/exec/global_memory.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <new>
 #include <utility>
@@ -21,6 +22,15 @@ constexpr uint64_t reservationBytes = uint64_t{1} << 30;
 /// As large as the allocation, so that a wrong stride lands in the gap too.
 uint64_t gapAround(uint64_t bytes) { return alignUp(std::max(bytes, leastGap), allocationAlignment); }
 
+/// With its gaps. Sizes come in eight steps to an octave, so that a freed extent suits others.
+uint64_t extentFor(uint64_t bytes) {
+  const uint64_t least = 2 * gapAround(bytes) + alignUp(bytes, allocationAlignment);
+  return alignUp(least, std::bit_floor(least) / 8);
+}
+
+/// So many freed extents of one size lie fallow, so that a stale pointer leads nowhere.
+uint64_t fallowExtents(uint64_t extent) { return std::min<uint64_t>(4096, (uint64_t{1} << 38) / extent); }
+
 }  // namespace
 
 void GlobalMemory::Free::operator()(void* storage) const { std::free(storage); }
@@ -30,7 +40,12 @@ GlobalMemory::~GlobalMemory() {
 }
 
 uint64_t GlobalMemory::reserveAddresses(uint64_t bytes) {
-  const uint64_t extent = 2 * gapAround(bytes) + alignUp(bytes, allocationAlignment);
+  const uint64_t extent = extentFor(bytes);
+  if (std::deque<uint64_t>& released = released_[extent]; released.size() > fallowExtents(extent)) {
+    const uint64_t start = released.front();
+    released.pop_front();
+    return start + gapAround(bytes);
+  }
   if (extent > reservationEnd_ - nextAddress_) {
     const uint64_t size = std::max(extent, reservationBytes);
     void* start = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -74,7 +89,13 @@ Region& GlobalMemory::share(std::string name, std::span<std::byte> storage) {
   return insert(std::move(name), reinterpret_cast<uint64_t>(storage.data()), storage).region;
 }
 
-bool GlobalMemory::release(uint64_t address) { return entries_.erase(address) != 0; }
+bool GlobalMemory::release(uint64_t address) {
+  const auto entry = entries_.extract(address);
+  if (!entry) return false;
+  const Region& region = entry.mapped().region;
+  if (region.storage != address) released_[extentFor(region.bytes)].push_back(address - gapAround(region.bytes));
+  return true;
+}
 
 void GlobalMemory::markAllWritten() {
   for (auto& [address, entry] : entries_) entry.region.markWritten(0, entry.region.bytes);

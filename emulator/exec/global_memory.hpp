@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <span>
@@ -28,7 +29,7 @@ class GlobalMemory {
   Region& attach(std::string name, std::span<std::byte> storage);
   /// Lets kernels reach the caller's storage at its host address, as managed and pinned memory do.
   Region& share(std::string name, std::span<std::byte> storage);
-  /// False if no region starts there. A device address is never handed out again.
+  /// False if no region starts there. Its addresses are used again only after thousands of others.
   bool release(uint64_t address);
   void markAllWritten();
 
@@ -56,6 +57,7 @@ class GlobalMemory {
 
   std::map<uint64_t, Entry> entries_;
   std::vector<std::span<std::byte>> reservations_;
+  std::map<uint64_t, std::deque<uint64_t>> released_;  ///< The starts of free extents, by size, oldest first.
   uint64_t nextAddress_ = 0, reservationEnd_ = 0;
   uint64_t nextId_ = 1;
 };

@@ -53,6 +53,10 @@ struct EmulationOptions {
   std::optional<double> timeoutSeconds;
   const std::atomic<bool>* interrupt = nullptr;  ///< Once true, the launch stops as if its time were up.
   Limits limits;
+  uint64_t recursionBytes = UINT64_MAX;  ///< The stack that a thread has for calls that recurse.
+  /// Asked before a kernel that waits for memory is called deadlocked, and told whether it has moved since it last
+  /// asked. The callee may let others use the device meanwhile, and gives true for the threads to look again.
+  std::function<bool(bool hasMoved)> stalled;
   /// Called on the launching thread, about ten times a second.
   std::function<void(uint64_t workgroupsDone, uint64_t workgroupCount)> progress;
   /// Takes each function after each pass, if this launch is the one that decodes the kernel.

@@ -1,6 +1,7 @@
 #include "emulator/exec/worker.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "emulator/exec/workgroup/device_printf.hpp"
 #include "emulator/launch/cluster_grid.hpp"
@@ -30,10 +31,20 @@ Worker::Worker(const LaunchPlan& plan, WorkgroupQueue& queue, ObserverLists obse
 
 WorkerOutcome Worker::run() {
   const size_t capacity = plan_.signals ? residentWorkgroups(plan_.geometry, plan_.options.limits) : 1;
+  uint64_t quietRounds = 0, changesSeen = 0;
   while (!plan_.stopping.load(std::memory_order_relaxed)) {
     if (alive_.size() < capacity && startNext()) continue;
     if (alive_.empty()) break;
-    if (giveTurns() || endsItsWaitAlone(0) || endsItsWaitAlone(alive_.size() - 1)) continue;
+    // A loop that counts its turns is never called deadlocked, but it too may be waiting for someone else.
+    constexpr uint64_t roundsBeforePause = 1 << 10;
+    quietRounds =
+        std::exchange(changesSeen, context_.polling.changes) == context_.polling.changes ? quietRounds + 1 : 0;
+    if (quietRounds % roundsBeforePause == roundsBeforePause - 1 && plan_.signals && plan_.options.stalled &&
+        context_.polling.sinceChange < roundsBeforePause) {
+      functions_.reportTotals(context_);
+      plan_.options.stalled(true);
+    }
+    if (giveTurns() || endsItsWaitAlone(0) || endsItsWaitAlone(alive_.size() - 1) || waitsForOthers()) continue;
     for (const std::unique_ptr<Workgroup>& workgroup : alive_) stopWith(workgroup->describeStall());
     while (!alive_.empty()) retire(0);
     if (plan_.signals) break;
@@ -97,6 +108,18 @@ bool Worker::endsItsWaitAlone(size_t index) {
     if (!giveTurn(*alive_[index])) retire(index);
   }
   return polling.changes != changesBefore;
+}
+
+/// The host, or a kernel on another stream, may yet write what the threads wait for.
+bool Worker::waitsForOthers() {
+  Polling& polling = context_.polling;
+  if (!plan_.signals || !plan_.options.stalled) return false;
+  functions_.reportTotals(context_);  // Steps remember regions, which may be freed meanwhile.
+  if (!plan_.options.stalled(polling.changes != changesAtStall_)) return false;
+  changesAtStall_ = ++polling.changes;
+  polling.sinceChange = 0;
+  pollsBeforeDeadlock_ = 1 << 10;
+  return true;
 }
 
 bool Worker::giveTurn(Workgroup& workgroup) {

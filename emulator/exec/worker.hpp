@@ -55,6 +55,7 @@ class Worker {
   bool giveTurns();
   void giveTurnsFrom(size_t index);
   bool endsItsWaitAlone(size_t index);
+  bool waitsForOthers();
   /// Returns whether the workgroup is still alive.
   bool giveTurn(Workgroup& workgroup);
   void stopWith(Finding finding);
@@ -74,6 +75,7 @@ class Worker {
   size_t printedBytes_ = 0;
   /// A loop may give up after so many tries, so waiting is called a deadlock only after far more than is usual.
   uint64_t pollsBeforeDeadlock_ = 1 << 20;
+  uint64_t changesAtStall_ = UINT64_MAX;
   bool reportsProgress_;
   std::chrono::steady_clock::time_point lastProgress_ = std::chrono::steady_clock::now();
 };

@@ -16,7 +16,7 @@ constexpr const Family* allFamilies[] = {
     &floatingFamily, &approximateFamily, &halfFamily, &convertFamily, &packedFamily, &videoFamily,
     &moveFamily, &memoryFamily, &stackFamily, &hintFamily, &controlFamily, &barrierFamily,
     &atomicFamily, &warpFamily, &asynchronousFamily, &matrixMemoryFamily, &matrixProductFamily,
-    &clusterFamily, &bulkCopyFamily, &warpgroupFamily,
+    &clusterFamily, &bulkCopyFamily, &warpgroupFamily, &textureFamily,
     // clang-format on
 };
 
@@ -44,8 +44,8 @@ std::string_view whyAbsent(std::string_view name) {
   const auto among = [&](std::initializer_list<std::string_view> names) {
     return std::find(names.begin(), names.end(), name) != names.end();
   };
-  if (among({"tex", "tld4", "txq", "istypep"})) return "textures are not emulated";
-  if (among({"suld", "sust", "sured", "suq"})) return "surfaces are not emulated";
+  if (among({"txq", "istypep", "sured", "suq"}))
+    return "of textures and surfaces, only fetches and stores are emulated";
   for (const std::string_view video : {"vadd", "vsub", "vabsdiff", "vmin", "vmax", "vsh", "vmad", "vset"}) {
     if (name.starts_with(video)) return "scalar video instructions are not emulated";
   }

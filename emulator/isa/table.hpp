@@ -15,7 +15,7 @@ extern const Family integerFamily, carryFamily, bitFieldFamily, logicFamily, com
 extern const Family floatingFamily, approximateFamily, halfFamily, convertFamily;
 extern const Family moveFamily, memoryFamily, stackFamily, hintFamily, controlFamily, barrierFamily;
 extern const Family atomicFamily, warpFamily, asynchronousFamily, matrixMemoryFamily, matrixProductFamily;
-extern const Family packedFamily, clusterFamily, bulkCopyFamily, warpgroupFamily;
+extern const Family packedFamily, clusterFamily, bulkCopyFamily, warpgroupFamily, textureFamily;
 
 std::span<const Family* const> families();
 

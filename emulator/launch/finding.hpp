@@ -42,6 +42,7 @@ enum class FindingKind : uint8_t {
   leak,
   incomplete,
   registerRace,
+  streamRace,
 };
 
 /// The names that JSON and reports use, in the order of the kinds.
@@ -89,17 +90,20 @@ using Cause =
                  cause::Race, cause::UndefinedValue, cause::AliasedArrays, cause::OutsideLocalArray,
                  cause::BarrierBeyondBlock, cause::DifferentBarrierCounts, cause::InvalidFree, cause::InvalidTransfer,
                  cause::HostDereference, cause::RefusedLaunch, cause::UndefinedCopy, cause::Leak, cause::OutOfRoom,
-                 cause::AsyncRace, cause::AbsentBlock, cause::SumsInFlight, cause::InvalidBulkCopy>;
+                 cause::AsyncRace, cause::AbsentBlock, cause::SumsInFlight, cause::InvalidBulkCopy,
+                 cause::StreamRace, cause::NothingChecked>;
 
 struct Finding {
   FindingKind kind{};
   Severity severity = Severity::error;
   Cause cause;
-  std::vector<FindingSite> sites;  ///< One for a fault, both parties for a race.
-  uint64_t count = 1;              ///< How many repeats were folded into this one.
-  std::string kernel;              ///< Set where the finding stands apart from its launch.
-  bool stopsThreads = false;       ///< The launch did not run to its end.
-  uint64_t callNumber = 0;         ///< Of a mistaken call, among the calls of that function. The first is 1.
+  std::vector<FindingSite> sites;        ///< One for a fault, both parties for a race.
+  uint64_t count = 1;                    ///< How many repeats were folded into this one.
+  std::string kernel;                    ///< Set where the finding stands apart from its launch.
+  bool stopsThreads = false;             ///< The launch did not run to its end.
+  uint64_t callNumber = 0;               ///< Of a mistaken call, among the calls of that function. The first is 1.
+  std::optional<uint64_t> launchNumber;  ///< Among the launches of its process, from 0.
+  std::string process;  ///< Its command line, if the program that `exec` started is not itself the one.
 };
 
 /// Folds findings of one kind and severity at the same lines. The one from the earliest block and thread speaks for

@@ -73,5 +73,34 @@ struct RefusedLaunch {
   auto identity() const { return std::tie(reason, kernel, asked, allowed, limit); }
 };
 
+/// Two pieces of work touch the same bytes, one of them writes, and nothing orders them.
+struct StreamRace {
+  enum class Action : uint8_t { reads, writes, touches, allocates, frees };
+
+  struct Side {
+    std::string name;  ///< A kernel, or a call. Empty for the host's own access.
+    Action action{};
+    uint32_t stream = 0;  ///< In the order of their creation, from 1. The default stream is 0.
+    bool inGraph = false;
+  };
+
+  Side earlier, later;
+  Allocation allocation;
+  uint64_t offset = 0;
+  bool waitedForNothing = false;  ///< The later one's stream waited for an event that had not been recorded.
+
+  auto identity() const { return std::tie(earlier.name, later.name, allocation.origin); }
+};
+
+/// A whole run that proves less than it seems to.
+struct NothingChecked {
+  enum class Reason : uint8_t { noLaunch, noKernelMatches, noLaunchInRange, staticRuntime };
+
+  Reason reason{};
+  std::string subject;  ///< The pattern, or the file that holds the runtime.
+
+  auto identity() const { return std::tie(reason, subject); }
+};
+
 }  // namespace cause
 }  // namespace wc::inline launch

@@ -14,8 +14,6 @@ namespace {
 
 constexpr size_t freedRemembered = 4096;
 
-bool isMappedByUs(MemoryKind kind) { return kind == MemoryKind::managed || kind == MemoryKind::pinned; }
-
 /// Whether the host cannot follow the region's address.
 bool isOnDeviceOnly(const exec::Region& region) { return region.storage != region.address; }
 
@@ -51,7 +49,11 @@ Allocations::~Allocations() {
 
 uint64_t Allocations::allocate(std::string_view call, MemoryKind kind, uint64_t bytes) {
   if (bytes == 0) return 0;
-  ensure(bytes <= (kind == MemoryKind::device ? freeBytes() : capacity_), Status::outOfMemory);
+  constexpr uint64_t mostManagedBytes = uint64_t{1} << 40;  // It may be larger than the GPU's memory.
+  const uint64_t most = kind == MemoryKind::device    ? freeBytes()
+                        : kind == MemoryKind::managed ? mostManagedBytes
+                                                      : capacity_;
+  ensure(bytes <= most, Status::outOfMemory);
   void* pages = isMappedByUs(kind) ? mapPages(0, bytes, PROT_READ | PROT_WRITE, 0) : nullptr;
   ensure(pages != MAP_FAILED, Status::outOfMemory);
   return add(call, kind, reinterpret_cast<uint64_t>(pages), bytes);
@@ -75,6 +77,8 @@ uint64_t Allocations::add(std::string_view call, MemoryKind kind, uint64_t addre
   } else {
     memory_.share(name, {reinterpret_cast<std::byte*>(address), bytes}).written = kind != MemoryKind::managed;
   }
+  if (kind != MemoryKind::device) ++sharedWithHost_;
+  if (kind == MemoryKind::managed) unwrittenManaged_.insert(address);
   live_[address] = {kind, address, bytes, name, std::string(call)};
   return address;
 }
@@ -90,11 +94,45 @@ void Allocations::release(std::string_view call, MemoryKind kind, uint64_t addre
     refuse(FindingKind::invalidFree, whyNotReleasable(std::string(call), kind, address),
            kind == MemoryKind::registered ? Status::notRegistered : Status::invalidValue);
   }
+  if (const auto lease = leases_.find(address); lease != leases_.end() && !lease->second.holder.expired()) {
+    if (!std::exchange(lease->second.isInUse, false)) {
+      refuse(FindingKind::invalidFree,
+             cause::InvalidFree{std::string(call), cause::InvalidFree::Reason::freed, found->second});
+    }
+    return;
+  }
+  leases_.erase(address);
+  unwrittenManaged_.erase(address);
   memory_.release(address);
   retire(std::move(live_.extract(found).mapped()));
 }
 
+std::shared_ptr<void> Allocations::lease(uint64_t address) {
+  sweepLeases();
+  auto holder = std::make_shared<char>();
+  if (address != 0) leases_[address] = {holder};
+  return holder;
+}
+
+void Allocations::beginUse(uint64_t address) {
+  if (const auto lease = leases_.find(address); lease != leases_.end()) lease->second.isInUse = true;
+}
+
+uint64_t Allocations::sweepLeases() {
+  uint64_t bytes = 0;
+  for (auto next = leases_.begin(); next != leases_.end();) {
+    const auto [address, lease] = *next++;
+    if (lease.isInUse || !lease.holder.expired()) {
+      bytes += live_.at(address).bytes;
+    } else {
+      release("a graph", MemoryKind::device, address);
+    }
+  }
+  return bytes;
+}
+
 void Allocations::retire(cause::Allocation allocation) {
+  if (allocation.kind != MemoryKind::device) --sharedWithHost_;
   if (allocation.kind == MemoryKind::registered) return;
   if (allocation.kind == MemoryKind::device) usedBytes_ -= allocation.bytes;
   // The pages go back to the system, but their addresses stay ours, so that a later use can be recognized.
@@ -145,16 +183,14 @@ uint64_t Allocations::addressIn(std::string_view call, const exec::Region& varia
                                 offset});
 }
 
-void Allocations::markWritten(uint64_t address, uint64_t bytes) {
-  if (const exec::Region* region = memory_.find(address)) region->markWritten(address - region->address, bytes);
-}
-
 void Allocations::noteHostWrites() {
   const auto pageBytes = static_cast<uint64_t>(getpagesize());
-  for (const auto& [address, allocation] : live_) {
-    if (allocation.kind != MemoryKind::managed) continue;
+  std::erase_if(unwrittenManaged_, [&](uint64_t address) {
     const exec::Region& region = *memory_.find(address);
-    if (region.isWritten(0, region.bytes)) continue;
+    return region.isWritten(0, region.bytes);
+  });
+  for (const uint64_t address : unwrittenManaged_) {
+    const exec::Region& region = *memory_.find(address);
     std::vector<unsigned char> resident((region.bytes + pageBytes - 1) / pageBytes);
     // A page that went to swap is not resident either, so with swap in use nothing can be said.
     struct sysinfo system {};
@@ -205,9 +241,11 @@ cause::Allocation Allocations::describe(const exec::Region& region) const {
 }
 
 const cause::Allocation* Allocations::findFreed(uint64_t address) const {
-  const auto found = std::ranges::find_if(
-      freed_, [&](const cause::Allocation& freed) { return address - freed.address < freed.bytes; });
-  return found == freed_.end() ? nullptr : &*found;
+  if (memory_.find(address) != nullptr) return nullptr;
+  const auto found = std::find_if(freed_.rbegin(), freed_.rend(), [&](const cause::Allocation& freed) {
+    return address - freed.address < freed.bytes;
+  });
+  return found == freed_.rend() ? nullptr : &*found;
 }
 
 void Allocations::refuse(FindingKind kind, Cause cause, Status status) const {

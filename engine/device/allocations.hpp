@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string_view>
 
@@ -21,8 +23,11 @@ struct Extent {
   bool isWritten = false;
 };
 
+/// Whether its pages are the host's and ours.
+inline bool isMappedByUs(MemoryKind kind) { return kind == MemoryKind::managed || kind == MemoryKind::pinned; }
+
 /// A member that fails throws Failure, and sends a finding first if the program made a mistake. `call` is the function
-/// that the program called, which names allocations and findings.
+/// that the program called, which names allocations and findings, and must outlive this.
 class Allocations {
  public:
   Allocations(exec::GlobalMemory& memory, const Sink& sink, uint64_t capacity)
@@ -36,16 +41,21 @@ class Allocations {
   /// `kind` is what the call is for; `device` stands for managed memory too.
   void release(std::string_view call, MemoryKind kind, uint64_t address);
 
+  /// A graph's allocation keeps its address from launch to launch. So while a copy of the result lives, freeing only
+  /// ends one use of it, which `beginUse` began.
+  std::shared_ptr<void> lease(uint64_t address);
+  void beginUse(uint64_t address);
+  /// Frees what no graph holds and nobody uses, and gives the bytes of the rest.
+  uint64_t sweepLeases();
+
   /// Where the host can reach those bytes.
   std::byte* reach(std::string_view call, const Extent& extent);
   /// The address of a byte of a variable, or of its end.
   uint64_t addressIn(std::string_view call, const exec::Region& variable, uint64_t offset);
-  /// For the check of unwritten reads, once the host has filled a part of an extent that it reached.
-  void markWritten(uint64_t address, uint64_t bytes);
   /// The host writes managed memory unseen. A page that it has touched counts as written.
   void noteHostWrites();
   /// Numbers the calls of each function, so that a finding can say which one was wrong.
-  void countCall(std::string_view call) { callNumber_ = ++calls_[std::string(call)]; }
+  void countCall(std::string_view call) { callNumber_ = ++calls_[call]; }
   /// Sends a finding about the call that was counted last.
   void report(FindingKind kind, Cause cause, Severity severity = Severity::error) const;
 
@@ -54,6 +64,7 @@ class Allocations {
   /// What has not been freed, by address.
   const std::map<uint64_t, cause::Allocation>& live() const { return live_; }
 
+  bool sharesMemoryWithHost() const { return sharedWithHost_ != 0; }
   /// Empty for plain host memory.
   std::optional<MemoryKind> kindAt(uint64_t address) const;
   uint64_t freeBytes() const { return capacity_ - usedBytes_; }
@@ -65,6 +76,11 @@ class Allocations {
   void blameArguments(std::span<const Scalar> arguments, cause::WildAddress& fault) const;
 
  private:
+  struct Lease {
+    std::weak_ptr<void> holder;
+    bool isInUse = false;
+  };
+
   uint64_t add(std::string_view call, MemoryKind kind, uint64_t address, uint64_t bytes);
   void retire(cause::Allocation allocation);
   const cause::Allocation* findFreed(uint64_t address) const;
@@ -73,10 +89,12 @@ class Allocations {
 
   exec::GlobalMemory& memory_;
   const Sink& sink_;
-  uint64_t capacity_, usedBytes_ = 0, made_ = 0, callNumber_ = 0;
-  std::map<std::string, uint64_t> calls_;
+  uint64_t capacity_, usedBytes_ = 0, made_ = 0, sharedWithHost_ = 0, callNumber_ = 0;
+  std::map<std::string_view, uint64_t> calls_;
   std::map<uint64_t, cause::Allocation> live_;
-  std::deque<cause::Allocation> freed_;  ///< The latest ones. Nothing else gets their addresses meanwhile.
+  std::set<uint64_t> unwrittenManaged_;
+  std::map<uint64_t, Lease> leases_;
+  std::deque<cause::Allocation> freed_;  ///< The latest ones.
 };
 
 }  // namespace wc::engine

@@ -15,24 +15,11 @@ uint64_t offsetOfRow(const Rows& rows, uint64_t slice, uint64_t row) {
   return slice * rows.slicePitch + row * rows.pitch;
 }
 
-std::byte* reachBox(Allocations& allocations, std::string_view call, const Rows& rows, const Box& box, bool written) {
-  ensure(box.width <= rows.pitch || box.height == 1, Status::invalidPitch);
-  uint64_t inSlice = 0, bytes = 0;
-  ensure(!__builtin_mul_overflow(box.height - 1, rows.pitch, &inSlice) &&
-         !__builtin_mul_overflow(box.depth - 1, rows.slicePitch, &bytes) &&
-         !__builtin_add_overflow(bytes, inSlice, &bytes) && !__builtin_add_overflow(bytes, box.width, &bytes));
-  return allocations.reach(call, {rows.address, bytes, rows.mustBeOnDevice, written});
-}
-
-/// Calls `write(target, slice, row)` for each row.
-template <class Write>
-void writeRows(Allocations& allocations, std::string_view call, const Rows& rows, const Box& box, Write write) {
-  std::byte* start = reachBox(allocations, call, rows, box, true);
+/// Calls `visit(slice, row)`.
+template <class Visit>
+void forEachRow(const Box& box, Visit visit) {
   for (uint64_t slice = 0; slice < box.depth; ++slice) {
-    for (uint64_t row = 0; row < box.height; ++row) {
-      write(start + offsetOfRow(rows, slice, row), slice, row);
-      allocations.markWritten(rows.address + offsetOfRow(rows, slice, row), box.width);
-    }
+    for (uint64_t row = 0; row < box.height; ++row) visit(slice, row);
   }
 }
 
@@ -43,14 +30,12 @@ struct UndefinedStretch {
 
 std::vector<UndefinedStretch> undefinedIn(const exec::Region& source, const command::Copy& copy) {
   std::vector<UndefinedStretch> stretches;
-  for (uint64_t slice = 0; slice < copy.box.depth; ++slice) {
-    for (uint64_t row = 0; row < copy.box.height; ++row) {
-      const uint64_t start = copy.from.address - source.address + offsetOfRow(copy.from, slice, row);
-      for (const auto [first, count] : source.writtenSince->gapsIn(start, copy.box.width)) {
-        stretches.push_back({first, count, copy.to.address + offsetOfRow(copy.to, slice, row) + (first - start)});
-      }
+  forEachRow(copy.box, [&](uint64_t slice, uint64_t row) {
+    const uint64_t start = copy.from.address - source.address + offsetOfRow(copy.from, slice, row);
+    for (const auto [first, count] : source.writtenSince->gapsIn(start, copy.box.width)) {
+      stretches.push_back({first, count, copy.to.address + offsetOfRow(copy.to, slice, row) + (first - start)});
     }
-  }
+  });
   return stretches;
 }
 
@@ -79,27 +64,65 @@ void passOn(Allocations& allocations, const exec::Region& source, const command:
 
 }  // namespace
 
-void transfer(Allocations& allocations, const command::Copy& copy, bool checks) {
-  allocations.countCall(copy.call);
+std::byte* Operands::reach(const Rows& rows, const Box& box, Touch::Action action) {
+  if (isEmptyBox(box)) return nullptr;
+  ensure(box.width <= rows.pitch || box.height == 1, Status::invalidPitch);
+  uint64_t inSlice = 0, bytes = 0;
+  ensure(!__builtin_mul_overflow(box.height - 1, rows.pitch, &inSlice) &&
+         !__builtin_mul_overflow(box.depth - 1, rows.slicePitch, &bytes) &&
+         !__builtin_add_overflow(bytes, inSlice, &bytes) && !__builtin_add_overflow(bytes, box.width, &bytes));
+  const bool writes = action == Touch::Action::writes;
+  std::byte* start = allocations_.reach(call_, {rows.address, bytes, rows.mustBeOnDevice, writes});
+  const exec::Region* region = allocations_.regionAt(rows.address);
+  if (region == nullptr) return start;
+  const auto isAlike = [&](const Touch& other) {
+    return other.allocation == region->address && other.action == action;
+  };
+  const auto known = std::find_if(touches_.rbegin(), touches_.rend(), isAlike);
+  Touch& touch = known != touches_.rend() ? *known : touches_.emplace_back(Touch{region->address, action});
+  const bool isSolid = box.depth == 1 && rows.pitch == box.width;
+  forEachRow(isSolid ? Box{bytes} : box, [&](uint64_t slice, uint64_t row) {
+    const uint64_t offset = rows.address - region->address + offsetOfRow(rows, slice, row);
+    touch.bytes.add(offset, isSolid ? bytes : box.width);
+    if (writes) region->markWritten(offset, isSolid ? bytes : box.width);
+  });
+  return start;
+}
+
+void Operands::touchWhole(uint64_t allocation, Touch::Action action) {
+  if (const exec::Region* region = allocations_.regionAt(allocation))
+    touches_.emplace_back(Touch{region->address, action}).bytes.add(0, region->bytes);
+}
+
+void transfer(Operands& operands, const command::Copy& copy, bool checks) {
   if (isEmptyBox(copy.box)) return;
-  const std::byte* source = reachBox(allocations, copy.call, copy.from, copy.box, false);
+  Allocations& allocations = operands.allocations();
+  const std::byte* source = operands.read(copy.from, copy.box);
   const exec::Region* region = allocations.regionAt(copy.from.address);
   std::vector<UndefinedStretch> undefined;
   if (checks && region != nullptr && !region->written) {
     if (region->storage == region->address) allocations.noteHostWrites();
     undefined = undefinedIn(*region, copy);
   }
-  writeRows(allocations, copy.call, copy.to, copy.box, [&](std::byte* target, uint64_t slice, uint64_t row) {
-    std::memmove(target, source + offsetOfRow(copy.from, slice, row), copy.box.width);
+  std::byte* target = operands.write(copy.to, copy.box);
+  forEachRow(copy.box, [&](uint64_t slice, uint64_t row) {
+    std::memmove(target + offsetOfRow(copy.to, slice, row), source + offsetOfRow(copy.from, slice, row),
+                 copy.box.width);
   });
   if (!undefined.empty()) passOn(allocations, *region, copy, undefined);
 }
 
-void transfer(Allocations& allocations, const command::Fill& fill) {
-  allocations.countCall(fill.call);
+void transfer(Operands& operands, const command::Fill& fill) {
   if (isEmptyBox(fill.box)) return;
-  writeRows(allocations, fill.call, fill.to, fill.box, [&](std::byte* target, uint64_t /*slice*/, uint64_t /*row*/) {
-    std::memset(target, fill.value, fill.box.width);
+  std::byte* start = operands.write(fill.to, fill.box);
+  forEachRow(fill.box, [&](uint64_t slice, uint64_t row) {
+    std::byte* target = start + offsetOfRow(fill.to, slice, row);
+    if (fill.valueBytes == 1) {
+      std::memset(target, static_cast<int>(fill.value), fill.box.width);
+    } else {
+      for (uint64_t at = 0; at < fill.box.width; at += fill.valueBytes)
+        std::memcpy(target + at, &fill.value, fill.valueBytes);
+    }
   });
 }
 

@@ -1,68 +1,53 @@
 #include "engine/device/device.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
-#include <fnmatch.h>
-
+#include "base/cleanup.hpp"
 #include "base/overloaded.hpp"
+#include "emulator/exec/program/program.hpp"
 
 namespace wc::engine {
 namespace {
 
-/// As CUDA 13 has them. Earlier runtimes said "invalid configuration" for most.
-Status statusOfRefusal(cause::RefusedLaunch::Reason reason) {
-  using Reason = cause::RefusedLaunch::Reason;
-  switch (reason) {
-    case Reason::notAKernel:
-    case Reason::noSuchStream: return Status::invalidHandle;
-    case Reason::registers: return Status::launchOutOfResources;
-    case Reason::notResident: return Status::cooperativeLaunchTooLarge;
-    default: return Status::invalidValue;
-  }
+std::string_view nameOfCommand(const Command& command) {
+  const auto nameOfAny = [](const auto& work) -> std::string_view {
+    if constexpr (requires { work.call; }) return work.call;
+    if constexpr (requires { work.kernel; }) return work.kernel->name();
+    return {};
+  };
+  return std::visit(nameOfAny, command);
 }
 
-/// What a GPU would say of a launch that this finding stopped.
-Status statusOfFault(const Finding& finding) {
-  switch (finding.kind) {
-    case FindingKind::outOfBounds: return Status::illegalAddress;
-    case FindingKind::misaligned: return Status::misalignedAddress;
-    case FindingKind::timeout:
-    case FindingKind::deadlock: return Status::launchTimeout;
-    case FindingKind::assertion:
-      return std::holds_alternative<cause::Trap>(finding.cause) ? Status::launchFailed : Status::assertionFailed;
-    default: return Status::launchFailed;
-  }
-}
-
-/// "ns::tiled<16>" also answers to "tiled<16>", "ns::tiled", "tiled" and its mangled name.
-bool answersTo(const Kernel& kernel, const std::string& pattern) {
-  const std::string &full = kernel.name(), plain = full.substr(0, full.find('<'));
-  const size_t scope = plain.rfind("::"), start = scope == std::string::npos ? 0 : scope + 2;
-  const auto names = {kernel.entry(), full, plain, full.substr(start), plain.substr(start)};
-  return std::ranges::any_of(names, [&](const std::string& name) {
-    return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
-  });
-}
-
-/// A pattern that is no kernel's whole name stands for those that hold it.
-bool matchesPattern(const Kernel& kernel, const std::deque<Kernel>& all, const std::string& pattern) {
-  if (pattern.empty() || answersTo(kernel, pattern)) return true;
-  return kernel.name().find(pattern) != std::string::npos &&
-         std::ranges::none_of(all, [&](const Kernel& other) { return answersTo(other, pattern); });
+/// A kernel may wait for memory, and a callback lets other threads in.
+bool mayOutlastCall(const Command& command) {
+  const auto* launch = std::get_if<command::Launch>(&command);
+  return launch != nullptr ? launch->kernel->program().signals : std::holds_alternative<command::Callback>(command);
 }
 
 }  // namespace
 
-Device::Device(DeviceOptions options, Sink sink) : options_(std::move(options)), sink_(std::move(sink)) {
+Device::Device(DeviceOptions options, Sink sink, Host host)
+    : options_(std::move(options)), sink_(std::move(sink)), host_(std::move(host)) {
   options_.run.emulation.limits = gpu().limits();
   reset();
 }
 
 void Device::reset() {
+  if (context_) {
+    waitFor(VectorClock(streams().all()));
+    abandonPending();
+  }
   context_ = std::make_unique<Context>(sink_, uint64_t{gpu().memoryMiB} << 20);
   for (Module& module : modules_) module.moveTo(context_->emulator);
   for (Kernel& kernel : kernels_) kernel.setDynamicSharedLimit(std::nullopt);
+}
+
+Kernel& Device::addKernel(Module& module, const std::string& entry) {
+  Kernel*& known = kernelsByName_[{&module, entry}];
+  if (known == nullptr) known = &kernels_.emplace_back(module, entry, gpu());
+  return *known;
 }
 
 void Device::revealFault() {
@@ -72,70 +57,223 @@ void Device::revealFault() {
 
 VectorClock Device::submit(StreamHandle stream, const Command& command) {
   if (const auto* launch = std::get_if<command::Launch>(&command)) admit(stream, *launch);
-  const auto* wait = std::get_if<command::Wait>(&command);
-  VectorClock clock = streams().append(stream, wait != nullptr ? streams()[wait->event].clock : VectorClock());
-  std::visit(Overloaded{[&](const command::Launch& launch) { run(launch); },
-                        [&](const command::Copy& copy) {
-                          transfer(allocations(), copy, options_.run.checks && context_->fault == Status::ok);
-                        },
-                        [&](const command::Fill& fill) { transfer(allocations(), fill); },
-                        [&](const command::Record& record) { streams()[record.event].record(clock); },
-                        [](const command::Wait& /*alreadyInOrder*/) {},
-                        [&](const command::Callback& callback) { callback.function(context_->fault); }},
-             command);
+  if (const auto* record = std::get_if<command::Record>(&command)) streams()[record->event];
+  if (captures().take(stream, command)) return {};
+  return enqueue(command, {.position = append(stream, command, {})});
+}
+
+VectorClock Device::submitNode(StreamHandle stream, StreamHandle branch, const Command& command,
+                               const VectorClock& awaited) {
+  Position position = append(branch, command, awaited);
+  position.stream = streams()[stream].number;
+  return enqueue(command, {.position = std::move(position), .inGraph = true});
+}
+
+Position Device::append(StreamHandle stream, const Command& command, VectorClock awaited) {
+  if (const auto* wait = std::get_if<command::Wait>(&command)) {
+    awaited.join(streams()[wait->event].clock);
+    streams()[stream].waitedForNothing = !streams()[wait->event].wasRecorded;
+  }
+  return streams().append(stream, awaited);
+}
+
+VectorClock Device::enqueue(const Command& command, Actor actor) {
+  VectorClock clock = actor.position.clock;
+  if (const auto* record = std::get_if<command::Record>(&command)) {
+    streams()[record->event].clock = clock;
+    streams()[record->event].wasRecorded = true;
+  }
+  actor.name = nameOfCommand(command);
+  if (options_.run.checks && !actor.name.empty() && !std::holds_alternative<command::Launch>(command))
+    actor.caller = host_.caller();
+
+  const Cleanup guard([this] { guardHostMemory(); });
+  if (mayOutlastCall(command) || isPending(clock)) {
+    context_->pending.push_back({command, std::move(actor)});
+  } else {
+    run(command, actor);
+  }
+  if (hasPendingWork()) advance();
   return clock;
 }
 
-void Device::admit(StreamHandle stream, const command::Launch& launch) {
-  using Refusal = cause::RefusedLaunch;
-  const std::optional<Refusal> refusal = launch.kernel == nullptr ? Refusal{Refusal::Reason::notAKernel}
-                                         : !streams().contains(stream)
-                                             ? Refusal{Refusal::Reason::noSuchStream, launch.kernel->name()}
-                                             : launch.kernel->refusalOf(launch.geometry, launch.cooperative);
-  if (!refusal) return;
-  sink_(Finding{.kind = FindingKind::launchFailure, .cause = *refusal});
-  throw Failure{statusOfRefusal(refusal->reason)};
+bool Device::isPending(const VectorClock& point) const {
+  return std::ranges::any_of(context_->pending,
+                             [&](const Pending& work) { return work.actor.position.isBefore(point); });
 }
 
-bool Device::selects(const Kernel& kernel) {
-  if (!matches_.contains(&kernel)) matches_[&kernel] = matchesPattern(kernel, kernels_, options_.kernelPattern);
-  if (!matches_[&kernel]) return false;
-  const uint64_t number = matchingLaunches_++;
-  return number >= options_.launches.first && number - options_.launches.first < options_.launches.count;
-}
-
-void Device::run(const command::Launch& launch) {
-  if (context_->fault != Status::ok) return;
-  const bool counted = selects(*launch.kernel);
-  sink_(notice::LaunchStarted{launch.kernel->name()});
-  LaunchResult result = emulate(launch, counted);
-  for (Finding& finding : result.findings) {
-    if (context_->fault == Status::ok && wasStopped({&finding, 1})) context_->fault = statusOfFault(finding);
-    if (auto* wild = std::get_if<cause::WildAddress>(&finding.cause))
-      allocations().blameArguments(launch.arguments, *wild);
+bool Device::advance() {
+  bool moved = false;
+  std::list<Pending>& pending = context_->pending;
+  for (auto work = pending.begin(); work != pending.end();) {
+    const auto comesFirst = [&](const Pending& other) {
+      return other.actor.position.isBefore(work->actor.position.clock);
+    };
+    if (work->isRunning || std::any_of(pending.begin(), work, comesFirst)) {
+      ++work;
+    } else if (giveTurn(*work)) {
+      work = pending.erase(work);
+      moved = true;
+    } else {
+      moved |= work++->hasMoved;
+    }
   }
-  if (counted) result.fit = fitOf(result, gpu(), launch.kernel->resources());
-  sink_(notice::LaunchEnded{std::move(result), counted});
+  if (moved) vainPolls_ = 0;
+  guardHostMemory();
+  return moved;
 }
 
-LaunchResult Device::emulate(const command::Launch& launch, bool counted) {
-  RunOptions options = options_.run;
-  options.gpu = &gpu();
-  options.resources = [&] { return launch.kernel->resources(); };
-  if (!counted) options.counts = options.checks = false;
-  if (options.checks) allocations().noteHostWrites();
-  exec::GlobalMemory& memory = context_->emulator.memory();
-  exec::DeviceLaunch onDevice{launch.kernel->entry(), launch.geometry, launch.arguments};
-  if (launch.cooperative) {
-    // grid.sync() counts arrivals in the second of two words, which it finds through the launch's environment.
-    exec::Region& barrier = memory.allocate("the grid's barrier", 2 * sizeof(uint32_t));
-    barrier.written = true;
-    onDevice.environment = barrier.address;
+bool Device::giveTurn(Pending& work) {
+  work.isRunning = true;
+  const Cleanup rest([&] { work.isRunning = false; });
+  const auto* launch = std::get_if<command::Launch>(&work.command);
+  if (launch == nullptr || !mayOutlastCall(work.command)) {
+    try {
+      run(work.command, work.actor);
+    } catch (const Failure&) {
+      // The call that submitted it has returned. The finding tells.
+    }
+    return true;
   }
-  LaunchResult result =
-      runLaunch(context_->emulator, launch.kernel->module().loaded(), std::as_const(onDevice), options);
-  if (launch.cooperative) memory.release(onDevice.environment);
-  return result;
+  const auto stalled = [this, &work](bool hasMoved) {
+    work.hasMoved = hasMoved;
+    if (!work.isDeadlocked) work.kernel->yield();
+    return !work.isDeadlocked && context_->fault == Status::ok;
+  };
+  if (!work.kernel)
+    work.kernel = std::make_unique<Coroutine>([=, this, &work] { runWithChildren(*launch, work.actor, stalled); });
+  context_->races.lowerGuards();
+  return work.kernel->resume();
+}
+
+void Device::abandonPending() {
+  for (Pending& work : context_->pending) {
+    work.isDeadlocked = true;
+    if (work.kernel) giveTurn(work);
+  }
+  context_->pending.clear();
+}
+
+VectorClock Device::endOf(StreamHandle stream) {
+  captures().forbidWaitFor(stream);
+  return streams().append(stream).clock;
+}
+
+VectorClock Device::recordOf(EventHandle event) {
+  captures().forbidWaitFor(event);
+  return streams()[event].clock;
+}
+
+VectorClock Device::endOfAll() {
+  captures().forbidWaitForAll();
+  return streams().all();
+}
+
+void Device::waitFor(const VectorClock& point) {
+  while (!poll(point)) {
+    host_.unlocked(
+        [pause = vainPolls_ != 0 ? 200 : 1] { std::this_thread::sleep_for(std::chrono::microseconds(pause)); });
+  }
+}
+
+bool Device::poll(const VectorClock& point) {
+  if (isPending(point) && !advance()) {
+    // A host that asks only now and then is doing something else, which may be what the kernel waits for.
+    constexpr uint64_t leastPolls = 100;
+    const auto now = std::chrono::steady_clock::now();
+    const bool callbackRuns = std::ranges::any_of(context_->pending, &Pending::isRunning);
+    if (vainPolls_++ == 0 || callbackRuns) stuckSince_ = now;
+    if (vainPolls_ > leastPolls && now - stuckSince_ > host_.patience) {
+      const auto isAwaited = [&](const Pending& work) { return work.kernel && work.actor.position.isBefore(point); };
+      const auto stuck = std::ranges::find_if(context_->pending, isAwaited);
+      if (stuck != context_->pending.end()) stuck->isDeadlocked = true;
+    }
+  }
+  if (isPending(point)) return false;
+  hostLearns(point);
+  guardHostMemory();
+  return true;
+}
+
+std::optional<uint32_t> Device::wordAt(uint64_t address, const VectorClock& point) {
+  if (isPending(point)) waitFor(point);
+  if (context_->fault != Status::ok) return std::nullopt;
+  uint32_t word = 0;
+  std::memcpy(&word, allocations().reach("a conditional node", {address, sizeof word}), sizeof word);
+  return word;
+}
+
+void Device::hostLearns(const VectorClock& point) {
+  streams().hostWaitsFor(point);
+  context_->races.lowerGuards();
+  context_->races.retire(streams().host());
+}
+
+void Device::guardHostMemory() {
+  // A callback may touch what its stream has written.
+  if (context_->races.needsGuards() && std::ranges::none_of(context_->pending, &Pending::isRunning) &&
+      host_.catchFaults())
+    context_->races.raiseGuards();
+}
+
+bool Device::excuseFault(uint64_t address, bool isProgramsOwn) {
+  return context_->races.excuseFault(address, isProgramsOwn ? host_.caller() : CallSite());
+}
+
+void Device::run(const Command& command, const Actor& actor) {
+  context_->races.lowerGuards();
+  const auto onHost = [&](const auto& work) { runOnHost(actor, work); };
+  std::visit(
+      Overloaded{[](const command::Marker&) {}, [](const command::Wait& /*alreadyInOrder*/) {},
+                 [&](const command::Launch& launch) { runWithChildren(launch, actor, {}); },
+                 [&](const command::Copy& copy) {
+                   onHost([&](Operands& operands) {
+                     transfer(operands, copy, options_.run.checks && context_->fault == Status::ok);
+                   });
+                 },
+                 [&](const command::Fill& fill) { onHost([&](Operands& operands) { transfer(operands, fill); }); },
+                 [&](const command::Routine& routine) {
+                   if (context_->fault != Status::ok) return;
+                   onHost(routine.compute);
+                   sink_(notice::RoutineRan{std::string(routine.call)});
+                 },
+                 [&](const command::Allocate& allocate) {
+                   allocations().beginUse(allocate.address);
+                   onHost([&](Operands& operands) { operands.touchWhole(allocate.address, Touch::Action::allocates); });
+                 },
+                 [&](const command::Free& free) {
+                   Operands operands(allocations(), free.call);
+                   if (allocations().live().contains(free.address))
+                     operands.touchWhole(free.address, Touch::Action::frees);
+                   noteTouches(actor, std::move(operands.touches()));
+                   allocations().release(free.call, MemoryKind::device, free.address);
+                   if (!allocations().live().contains(free.address)) context_->races.forget(free.address);
+                 },
+                 [&](const command::Record& record) {
+                   if (streams().contains(record.event))
+                     streams()[record.event].reachedAt = std::chrono::steady_clock::now();
+                 },
+                 [&](const command::Callback& callback) {
+                   host_.unlocked([&, fault = context_->fault] { callback.function(fault); });
+                   hostLearns(actor.position.clock);  // It may have told any thread.
+                 }},
+      command);
+}
+
+void Device::runOnHost(const Actor& actor, const std::function<void(Operands&)>& work) {
+  allocations().countCall(actor.name);
+  Operands operands(allocations(), actor.name);
+  work(operands);
+  noteTouches(actor, std::move(operands.touches()));
+}
+
+void Device::noteTouches(const Actor& actor, std::vector<Touch> touches) {
+  if (touches.empty() || !options_.run.checks || context_->fault != Status::ok) return;
+  const bool signalsHost = std::ranges::any_of(touches, &Touch::signalsHost);
+  if (const VectorClock known = context_->races.signalled(actor, touches); !known.happensBefore(streams().host()))
+    hostLearns(known);
+  context_->races.add(actor, std::move(touches));
+  if (signalsHost) hostLearns(actor.position.clock);
 }
 
 }  // namespace wc::engine

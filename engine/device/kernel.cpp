@@ -11,13 +11,45 @@
 #include "emulator/exec/program/program.hpp"
 #include "emulator/ptx/module.hpp"
 #include "engine/arguments/names.hpp"
+#include "engine/device/device_runtime.hpp"
 #include "engine/device/status.hpp"
 
 namespace wc::engine {
+namespace {
+
+/// An SM splits its memory in a few ways only, and takes the first that meets the wish and holds one block.
+uint32_t carvedOut(const counts::GpuModel& gpu, int percent, uint64_t blockBytes) {
+  const uint64_t least =
+      std::max<uint64_t>(uint64_t{gpu.sharedBytesPerSm} * percent / 100, blockBytes + gpu.reservedSharedBytes);
+  for (const uint32_t kibibytes : {8, 16, 32, 64, 100, 132, 164, 196}) {
+    if (kibibytes << 10 >= least && (kibibytes >= 32 || gpu.computeCapability >= 80))
+      return std::min(kibibytes << 10, gpu.sharedBytesPerSm);
+  }
+  return gpu.sharedBytesPerSm;
+}
+
+uint32_t threadsAllowedBy(uint32_t registers, const counts::GpuModel& gpu) {
+  uint32_t threads = gpu.threadsPerBlock;
+  while (threads > lanesPerWarp && counts::occupancyOf({threads, registers}, gpu).blocksPerSm == 0)
+    threads -= lanesPerWarp;
+  return threads;
+}
+
+}  // namespace
+
+std::optional<Finding> refusalOfFit(const std::string& kernel, const GpuFit& fit) {
+  const counts::BlockNeeds& needs = fit.occupancy.needs;
+  if (fit.occupancy.blocksPerSm != 0 || fit.occupancy.limitedBy != counts::Resource::registers) return std::nullopt;
+  const cause::RefusedLaunch refusal{cause::RefusedLaunch::Reason::registers, kernel, needs.threads,
+                                     threadsAllowedBy(*needs.registers, fit.gpu), *needs.registers};
+  return Finding{.kind = FindingKind::launchFailure, .cause = refusal};
+}
 
 exec::LoadedModule& Module::loaded() {
   if (!syntax_) {
     std::vector<Ptx> texts = read_();
+    usesDeviceRuntime_ = std::ranges::any_of(texts, callsDeviceRuntime);
+    if (usesDeviceRuntime_) texts.push_back(deviceRuntime());
     if (texts.size() > 1) linkedFiles_ = texts;
     std::vector<ptx::Module> files;
     files.reserve(texts.size());
@@ -39,18 +71,28 @@ const Ptx& Module::fileOf(const std::string& entry) {
 void Module::moveTo(exec::Device& device) {
   device_ = &device;
   loaded_ = nullptr;
+  programs_.clear();
+}
+
+const exec::Program& Module::program(const std::string& entry) {
+  const exec::Program*& known = programs_[&entry];
+  if (known == nullptr) known = &loaded().program(entry);
+  return *known;
 }
 
 Kernel::Kernel(Module& module, std::string entry, const counts::GpuModel& gpu)
     : module_(module), gpu_(gpu), entry_(std::move(entry)), name_(demangle(entry_).name) {}
 
-const ptx::Function& Kernel::syntax() const {
-  exec::LoadedModule& loaded = module_.loaded();
-  return loaded.syntax().functions[loaded.program(entry_).kernel];
-}
+const exec::Program& Kernel::program() const { return module_.program(entry_); }
 
-uint32_t Kernel::staticSharedBytes() const {
-  return static_cast<uint32_t>(module_.loaded().program(entry_).staticSharedBytes);
+const ptx::Function& Kernel::syntax() const { return program().module->functions[program().kernel]; }
+
+uint32_t Kernel::staticSharedBytes() const { return static_cast<uint32_t>(program().staticSharedBytes); }
+
+uint32_t Kernel::localBytes() {
+  uint32_t bytes = resources() ? resources()->spillStoreBytes : 0;
+  for (const auto& variable : program().functions.at(program().kernel).variables) bytes += variable.bytes;
+  return bytes;
 }
 
 uint32_t Kernel::dynamicSharedLimit() const {
@@ -61,6 +103,7 @@ uint32_t Kernel::dynamicSharedLimit() const {
 void Kernel::setDynamicSharedLimit(std::optional<uint32_t> bytes) {
   ensure(!bytes || uint64_t{staticSharedBytes()} + *bytes <= gpu_.sharedBytesPerBlock);
   dynamicSharedLimit_ = bytes;
+  admitted_.reset();
 }
 
 const std::optional<cuda::KernelResources>& Kernel::resources() {
@@ -72,14 +115,13 @@ const std::optional<cuda::KernelResources>& Kernel::resources() {
 uint32_t Kernel::blocksPerMultiprocessor(uint32_t blockThreads, uint64_t dynamicSharedBytes) {
   counts::BlockNeeds needs{.threads = blockThreads, .sharedBytes = staticSharedBytes() + dynamicSharedBytes};
   if (registers() != 0) needs.registers = registers();
-  return counts::occupancyOf(needs, gpu_).blocksPerSm;
+  if (resources()) needs.barriers = resources()->barriers;
+  counts::GpuModel gpu = gpu_;
+  if (preferredCarveout >= 0) gpu.sharedBytesPerSm = carvedOut(gpu_, preferredCarveout, needs.sharedBytes);
+  return counts::occupancyOf(needs, gpu).blocksPerSm;
 }
 
-uint32_t Kernel::threadsAllowedByRegisters() {
-  uint32_t threads = gpu_.threadsPerBlock;
-  while (threads > lanesPerWarp && blocksPerMultiprocessor(threads, 0) == 0) threads -= lanesPerWarp;
-  return threads;
-}
+uint32_t Kernel::threadsAllowedByRegisters() { return threadsAllowedBy(registers(), gpu_); }
 
 uint32_t Kernel::mostThreadsPerBlock() {
   const auto& bounds = syntax().requiredThreads ? syntax().requiredThreads : syntax().maxThreads;
@@ -87,6 +129,13 @@ uint32_t Kernel::mostThreadsPerBlock() {
 }
 
 std::optional<cause::RefusedLaunch> Kernel::refusalOf(const Geometry& geometry, bool cooperative) {
+  if (!cooperative && admitted_ == geometry) return std::nullopt;
+  std::optional<cause::RefusedLaunch> refusal = findRefusal(geometry, cooperative);
+  if (!refusal) admitted_ = geometry;
+  return refusal;
+}
+
+std::optional<cause::RefusedLaunch> Kernel::findRefusal(const Geometry& geometry, bool cooperative) {
   using Refusal = cause::RefusedLaunch;
   const uint32_t staticShared = staticSharedBytes();
   try {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,6 +15,7 @@
 #include "cuda_backend/toolkit.hpp"
 #include "emulator/exec/device.hpp"
 #include "emulator/exec/loaded_module.hpp"
+#include "engine/results/result.hpp"
 
 namespace wc::engine {
 
@@ -29,8 +31,11 @@ class Module {
   exec::LoadedModule& loaded();
   /// The text that holds a kernel, as ptxas can take it.
   const Ptx& fileOf(const std::string& entry);
+  bool usesDeviceRuntime() const { return usesDeviceRuntime_; }
   /// For a new device, on which variables start afresh.
   void moveTo(exec::Device& device);
+  /// Decodes on first use. Throws InputError.
+  const exec::Program& program(const std::string& entry);
 
  private:
   Reader read_;
@@ -38,10 +43,15 @@ class Module {
   std::shared_ptr<const ptx::Module> syntax_;
   std::vector<Ptx> linkedFiles_;  ///< If `syntax_` joins several.
   exec::LoadedModule* loaded_ = nullptr;
+  bool usesDeviceRuntime_ = false;
+  std::map<const std::string*, const exec::Program*> programs_;  ///< By the address of a Kernel's name.
 };
 
 /// What a block may have unless its kernel opts in to more.
 inline uint32_t usualSharedBytes(const counts::GpuModel& gpu) { return std::min(48U << 10, gpu.sharedBytesPerBlock); }
+
+/// For a launch that has run, although the model has too few registers for one of its blocks.
+std::optional<Finding> refusalOfFit(const std::string& kernel, const GpuFit& fit);
 
 /// The first question about its code decodes it, and throws InputError if it uses PTX that we lack.
 class Kernel {
@@ -52,11 +62,17 @@ class Kernel {
   const std::string& entry() const { return entry_; }
   const std::string& name() const { return name_; }
   const ptx::Function& syntax() const;
+  const exec::Program& program() const;
   uint32_t staticSharedBytes() const;
+  /// Of its own frame, with what ptxas spills.
+  uint32_t localBytes();
 
   uint32_t dynamicSharedLimit() const;
   /// Opts in to more than the usual, or with nothing returns to that.
   void setDynamicSharedLimit(std::optional<uint32_t> bytes);
+
+  /// The share of an SM's shared memory that it prefers, in percent, or -1.
+  int preferredCarveout = -1;
 
   /// What ptxas says, if it is installed. The first call takes as long as compiling the kernel.
   const std::optional<cuda::KernelResources>& resources();
@@ -69,11 +85,13 @@ class Kernel {
 
  private:
   uint32_t threadsAllowedByRegisters();
+  std::optional<cause::RefusedLaunch> findRefusal(const Geometry& geometry, bool cooperative);
 
   Module& module_;
   const counts::GpuModel& gpu_;
   std::string entry_, name_;
   std::optional<uint32_t> dynamicSharedLimit_;
+  std::optional<Geometry> admitted_;  ///< The latest that was, since most launches are like the one before.
   bool askedPtxas_ = false;
   std::optional<cuda::KernelResources> resources_;
 };

@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "counts/gpus/gpu_model.hpp"
+#include "engine/results/waiver.hpp"
 #include "engine/run.hpp"
 
 namespace wc::engine {
@@ -15,6 +17,8 @@ struct DeviceOptions {
   /// Launches are counted and checked only if their kernel matches, and their number among such is in the range.
   std::string kernelPattern;
   exec::WorkgroupRange launches{0, UINT64_MAX};
+  std::vector<Waiver> waivers;
+  int watcher = 0;  ///< The process that started the program.
 };
 
 }  // namespace wc::engine

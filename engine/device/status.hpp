@@ -12,6 +12,7 @@ enum class Status : uint16_t {
   outOfMemory = 2,
   invalidPitch = 12,
   invalidHandle = 400,
+  illegalState = 401,
   illegalAddress = 700,
   launchOutOfResources = 701,
   launchTimeout = 702,
@@ -21,6 +22,15 @@ enum class Status : uint16_t {
   misalignedAddress = 716,
   launchFailed = 719,
   cooperativeLaunchTooLarge = 720,
+  captureUnsupported = 900,
+  captureInvalidated = 901,
+  captureMerge = 902,
+  captureUnmatched = 903,
+  captureUnjoined = 904,
+  captureIsolation = 905,
+  captureImplicit = 906,
+  capturedEvent = 907,
+  captureWrongThread = 908,
 };
 
 /// Thrown inside a call to end it with this status.

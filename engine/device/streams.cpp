@@ -9,12 +9,6 @@
 namespace wc::engine {
 namespace {
 
-/// Programs keep handles as pointers, so they look like some.
-uintptr_t newHandle() {
-  static std::atomic<uintptr_t> last = 0x1000;
-  return last += alignof(std::max_align_t);
-}
-
 template <class Handle, class Object>
 Object& objectBehind(std::map<Handle, Object>& objects, Handle handle) {
   const auto found = objects.find(handle);
@@ -23,6 +17,12 @@ Object& objectBehind(std::map<Handle, Object>& objects, Handle handle) {
 }
 
 }  // namespace
+
+/// Programs keep handles as pointers, so they look like some.
+uintptr_t newHandle() {
+  static std::atomic<uintptr_t> last = 0x1000;
+  return last += alignof(std::max_align_t);
+}
 
 void VectorClock::advance(size_t slot, uint64_t count) {
   if (slot >= counts_.size()) counts_.resize(slot + 1);
@@ -46,7 +46,7 @@ StreamHandle Streams::createStream(bool blocking, int priority) {
   const auto vacant = std::ranges::find_if(vacantSlots_, [&](size_t slot) { return host_[slot] == all_[slot]; });
   const size_t slot = vacant != vacantSlots_.end() ? *vacant : slots_++;
   std::erase(vacantSlots_, slot);
-  return streams_.emplace(StreamHandle{newHandle()}, Stream{blocking, priority, slot}).first->first;
+  return streams_.emplace(StreamHandle{newHandle()}, Stream{blocking, priority, slot, ++created_}).first->first;
 }
 
 EventHandle Streams::createEvent(bool keepsTime) {
@@ -65,7 +65,7 @@ Stream& Streams::operator[](StreamHandle handle) { return objectBehind(streams_,
 
 Event& Streams::operator[](EventHandle handle) { return objectBehind(events_, handle); }
 
-const VectorClock& Streams::append(StreamHandle handle, const VectorClock& awaited) {
+Position Streams::append(StreamHandle handle, const VectorClock& awaited) {
   Stream& stream = (*this)[handle];
   VectorClock& clock = stream.clock;
   clock.join(awaited);
@@ -75,13 +75,24 @@ const VectorClock& Streams::append(StreamHandle handle, const VectorClock& await
   all_.advance(stream.slot, all_[stream.slot] + 1);
   clock.advance(stream.slot, all_[stream.slot]);
   if (stream.blocking) blocking_.join(clock);
-  return clock;
+  return {clock, stream.slot, stream.number, stream.waitedForNothing};
 }
+
+StreamHandle Streams::nextBranch() {
+  constexpr size_t mostBranches = 16;
+  if (branches_.size() < mostBranches) {
+    branches_.push_back(createStream(false));
+    --created_;
+  }
+  return branches_[branchesTaken_++ % branches_.size()];
+}
+
+bool Streams::mayRace() const { return streams_.size() > 2 || !streams_.rbegin()->second.blocking; }
 
 float Streams::millisecondsBetween(EventHandle start, EventHandle stop) {
   const Event &first = (*this)[start], &last = (*this)[stop];
-  ensure(first.keepsTime && last.keepsTime && first.recordedAt && last.recordedAt, Status::invalidHandle);
-  return std::chrono::duration<float, std::milli>(*last.recordedAt - *first.recordedAt).count();
+  ensure(first.keepsTime && last.keepsTime && first.wasRecorded && last.wasRecorded, Status::invalidHandle);
+  return std::chrono::duration<float, std::milli>(last.reachedAt - first.reachedAt).count();
 }
 
 }  // namespace wc::engine

@@ -15,7 +15,8 @@ bool isSameKernel(const LaunchResult& a, const LaunchResult& b) {
 
 /// A finding is known by its line, and a mistake of the host by its cause too.
 bool isRepeatOf(const Finding& a, const Finding& b) {
-  if (a.kind != b.kind || a.severity != b.severity || a.kernel != b.kernel || a.cause.index() != b.cause.index())
+  if (a.kind != b.kind || a.severity != b.severity || a.kernel != b.kernel || a.process != b.process ||
+      a.cause.index() != b.cause.index())
     return false;
   const auto isAlike = [&]<class Known>(const Known& known) {
     if constexpr (requires { known.identity(); }) {
@@ -34,7 +35,7 @@ void foldInto(std::vector<Finding>& findings, Finding finding) {
 }
 
 void addLaunch(ProgramResult& program, LaunchResult launch, bool counted) {
-  ++program.launches;
+  program.launches += launch.launches;
   program.interruptedKernel.clear();
   if (counted) {
     const auto known =
@@ -45,6 +46,10 @@ void addLaunch(ProgramResult& program, LaunchResult launch, bool counted) {
     finding.kernel = launch.kernel;
     if (finding.severity == Severity::error) foldInto(program.findings, std::move(finding));
   }
+}
+
+void addName(std::vector<std::string>& names, std::string name) {
+  if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
 }
 
 /// A refused launch is only a warning if the program asked for its error.
@@ -69,7 +74,8 @@ void ProgramResult::add(Notice notice) {
                  [&](notice::LaunchEnded& ended) { addLaunch(*this, std::move(ended.result), ended.counted); },
                  [&](notice::RefusalsChecked) { settleRefusals(*this, true); },
                  [&](notice::EventsTimed) { timedEvents = true; },
-                 [&](notice::MissingCall& call) { missingCalls.push_back(std::move(call.name)); },
+                 [&](notice::RoutineRan& routine) { addName(routines, std::move(routine.name)); },
+                 [&](notice::MissingCall& call) { addName(missingCalls, std::move(call.name)); },
                  [&](notice::CannotRun& ending) { cannotRun = std::move(ending.reason); }},
       notice);
 }
@@ -82,6 +88,19 @@ void ProgramResult::finish(Exit programExit, std::span<const Waiver> waivers) {
     waive(waivers, kernel.findings, kernel.allowed);
     for (LaunchResult& shape : kernel.shapes) waive(waivers, shape.findings, shape.allowed);
   }
+}
+
+void ProgramResult::warnIfNothingWasChecked(const std::string& kernelPattern, bool launchesWereChosen) {
+  using Reason = cause::NothingChecked::Reason;
+  const auto saysSo = [](const Finding& finding) {
+    return std::holds_alternative<cause::NothingChecked>(finding.cause);
+  };
+  if (!kernels.empty() || !interruptedKernel.empty() || !cannotRun.empty() || std::ranges::any_of(findings, saysSo))
+    return;
+  const Reason reason = launches == 0        ? Reason::noLaunch
+                        : launchesWereChosen ? Reason::noLaunchInRange
+                                             : Reason::noKernelMatches;
+  findings.push_back({FindingKind::incomplete, Severity::warning, cause::NothingChecked{reason, kernelPattern}});
 }
 
 uint64_t ProgramResult::countedLaunches() const {

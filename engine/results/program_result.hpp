@@ -29,6 +29,11 @@ struct RefusalsChecked {};
 
 struct EventsTimed {};
 
+/// A library's function was computed on the host.
+struct RoutineRan {
+  std::string name;
+};
+
 struct MissingCall {
   std::string name;
 };
@@ -42,7 +47,7 @@ struct CannotRun {
 
 /// A Finding is a mistake of host code.
 using Notice = std::variant<Finding, notice::LaunchStarted, notice::LaunchEnded, notice::RefusalsChecked,
-                            notice::EventsTimed, notice::MissingCall, notice::CannotRun>;
+                            notice::EventsTimed, notice::RoutineRan, notice::MissingCall, notice::CannotRun>;
 
 /// Called on the thread that uses the device.
 using Sink = std::function<void(Notice)>;
@@ -56,6 +61,7 @@ struct ProgramResult {
   Exit exit;
   std::string interruptedKernel;          ///< The one that was running when the program ended, if any.
   std::vector<std::string> missingCalls;  ///< Of the runtime, which the program made and we lack.
+  std::vector<std::string> routines;      ///< Of libraries, which were computed on the host and so not counted.
   std::string cannotRun;                  ///< Why we had to end the program, if we did.
   bool timedEvents = false;
 
@@ -63,6 +69,8 @@ struct ProgramResult {
 
   void add(Notice notice);
   void finish(Exit programExit, std::span<const Waiver> waivers = {});
+  /// Adds a warning if no launch was counted and checked, which would otherwise look like a clean run.
+  void warnIfNothingWasChecked(const std::string& kernelPattern, bool launchesWereChosen);
 
   uint64_t countedLaunches() const;
   bool hasFinding(Severity severity) const;

@@ -18,6 +18,7 @@
 #include "engine/arrays/elements.hpp"
 #include "engine/arrays/npy.hpp"
 #include "engine/arrays/npz.hpp"
+#include "engine/device/kernel.hpp"
 #include "frontends/cli/command.hpp"
 #include "frontends/cli/interrupt.hpp"
 #include "frontends/cli/present_gpu.hpp"
@@ -119,6 +120,8 @@ class KernelRun {
       result_.warnings.push_back(fmt::format("ptxas cannot build this kernel for {}: {}", gpu.name, complaint_));
       fmt::print(stderr, "warpcount: warning: {}\n", result_.warnings.back());
     }
+    if (auto refusal = engine::refusalOfFit(result_.kernel, *result_.fit))
+      result_.findings.push_back(std::move(*refusal));
     if (result_.counts.workgroups < result_.geometry.grid.volume() || !ranToItsEnd()) return;
     uint64_t bytes = 0;
     for (const Buffer* buffer : buffersOf(launch_)) bytes += buffer->bytes.size();

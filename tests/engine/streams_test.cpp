@@ -42,7 +42,7 @@ TEST_CASE_METHOD(TwoStreams, "what the host has waited for comes before all that
   const VectorClock a = work(first), b = work(second);
   streams.hostWaitsFor(a);
   CHECK((a.happensBefore(work(second)) && !b.happensBefore(work(first))));
-  streams.hostWaitsForAll();
+  streams.hostWaitsFor(streams.all());
   CHECK(b.happensBefore(work(first)));
 }
 

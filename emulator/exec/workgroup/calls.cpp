@@ -26,6 +26,21 @@ void copyVariables(const Context& context, const LaneMask& lanes, const Frame& f
   }
 }
 
+/// The least stack that a GPU needs for the calls so far and this one, if it recurses. Other calls are given theirs.
+uint64_t recursionBytes(const Frame& caller, const DecodedFunction& callee) {
+  uint64_t bytes = 0;
+  const auto add = [&](const DecodedFunction& function) {
+    bytes += sizeof(uint32_t);  // Where to return to.
+    for (const DecodedFunction::StackVariable& variable : function.variables) bytes += variable.bytes;
+  };
+  uint64_t recursing = 0;
+  for (const Frame* frame = &caller; frame->caller != nullptr; frame = frame->caller) {
+    add(frame->function->decoded());
+    if (&frame->function->decoded() == &callee) recursing = bytes;
+  }
+  return recursing;
+}
+
 const DecodedFunction& functionAt(const Context& context, uint64_t address, Site site, uint32_t lane) {
   const auto& functions = context.plan.program.functions;
   const auto found = functions.find(static_cast<uint32_t>(address / addressOfFunction(0) - 1));
@@ -74,6 +89,11 @@ void Workgroup::enterFunction(Frame& frame, uint32_t blockIndex, const DecodedFu
         frame.stackEnd + uint64_t{callee.stackAlignment} + callee.stackBytes > maxStackBytes) {
       context_.fault(FindingKind::outOfBounds, block.exitSite, lanes.first(),
                      cause::StackOverflow{frame.depth, maxCallDepth, maxStackBytes});
+    }
+    const uint64_t allowed = context_.plan.options.recursionBytes;
+    if (allowed < maxStackBytes && recursionBytes(frame, callee) > allowed) {
+      context_.fault(FindingKind::outOfBounds, block.exitSite, lanes.first(),
+                     cause::StackOverflow{frame.depth, maxCallDepth, allowed});
     }
     // Each of the user's calls gets its own copy of a toolkit function, so that its counts land on the user's line.
     BoundFunction& bound = functions_.get(context_, callee, callee.hasToolkitCode ? block.exitSite.blame : isa::none);

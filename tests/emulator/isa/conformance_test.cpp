@@ -93,10 +93,11 @@ TEST_CASE("the conformance cases reach every row that they can") {
       }
     }
   }
-  // tests/emulator/warp has the families in which threads work together. Video instructions are tested below.
+  // tests/emulator/warp has the families in which threads work together. Video instructions are tested below,
+  // and textures by whole programs.
   const std::set elsewhere = {&isa::atomicFamily,       &isa::warpFamily,          &isa::asynchronousFamily,
                               &isa::matrixMemoryFamily, &isa::matrixProductFamily, &isa::videoFamily,
-                              &isa::clusterFamily,      &isa::bulkCopyFamily,      &isa::warpgroupFamily};
+                              &isa::clusterFamily,      &isa::bulkCopyFamily,      &isa::warpgroupFamily, &isa::textureFamily};
   std::string missed;
   for (const isa::Family* family : isa::families()) {
     for (const isa::Row& row : family->rows) {
