@@ -13,7 +13,8 @@ endif()
 
 install(EXPORT warpcount NAMESPACE warpcount:: FILE Targets.cmake DESTINATION ${package_destination})
 write_basic_package_version_file(package/warpcount-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/warpcount-config.cmake cmake/AddPtx.cmake ${PROJECT_BINARY_DIR}/package/warpcount-config-version.cmake
+install(FILES cmake/warpcount-config.cmake cmake/AddPtx.cmake cmake/CheckTests.cmake
+              ${PROJECT_BINARY_DIR}/package/warpcount-config-version.cmake
         DESTINATION ${package_destination})
 
 if(NOT PROJECT_IS_TOP_LEVEL)

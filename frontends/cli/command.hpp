@@ -48,6 +48,7 @@ Command lessonCommand();
 Command runCommand();
 Command compareCommand();
 Command execCommand();
+Command compileCommand();
 Command fitCommand();
 Command diffCommand();
 Command occupancyCommand();

@@ -20,8 +20,9 @@ namespace {
 
 std::vector<Option> execOptionsOf(ExecRequest& request) {
   std::vector<Option> options = {
-      {"FILE", "", "Source files, or a program built with `nvcc -cudart shared`; its own arguments go after --",
-       onto(request.files), Option::onceOrMore},
+      {"FILE", "",
+       "Source files, or a program built with `nvcc -cudart shared`; its own arguments go after --, as may the program",
+       onto(request.files), Option::anyNumber},
       {"--kernel", "PATTERN", "Count and check only these kernels: a name, a part of one, or a glob such as 'scan*'",
        into(request.kernelPattern)},
       {"--launches", "FIRST:COUNT", "Count and check only these of their launches, numbered from 0",
@@ -47,10 +48,23 @@ void writeProgramReports(const ExecRequest& request, const engine::ProgramResult
   if (request.html) writeFile(*request.html, report::programPage(result, sources));
 }
 
-int execProgram(const ExecRequest& request) {
+/// CTest has a test program list its tests through the launcher too.
+bool onlyListsTests(const ExecRequest& request) {
+  return std::ranges::any_of(request.arguments, [](const std::string& word) {
+    return word == "--gtest_list_tests" || word.starts_with("--list-");
+  });
+}
+
+int execProgram(ExecRequest& request) {
+  request.takeProgramFromArguments();
   checkOutputs(request.reportFiles(), request.files);
 
   engine::ProgramResult result = watchProgram(request);
+  if (onlyListsTests(request) && result.launches == 0 && result.findings.empty() && result.cannotRun.empty())
+    return result.exit.status;
+  result.warnIfNothingWasChecked(request.kernelPattern,
+                                 request.launches.count != UINT64_MAX && request.kernelPattern.empty());
+  engine::waive(request.waivers, result.findings, result.allowed);
   const std::string refusal = judge(request.demands, result.kernels);
   writeProgramReports(request, result);
   if (!result.cannotRun.empty()) throw InputError(result.cannotRun);
@@ -68,7 +82,8 @@ Command execCommand() {
   return {.name = "exec",
           .summary = "Run a whole CUDA program with no GPU, and report on each of its kernels",
           .examples = {"warpcount exec homework.cu -- input.txt 1024",
-                       "warpcount exec ./train --kernel 'attention*' --launches 0:4 --json counts.json"},
+                       "warpcount exec ./train --kernel 'attention*' --launches 0:4 --json counts.json",
+                       "warpcount exec --strict -- ctest --test-dir build"},
           .options = execOptionsOf(*request),
           .takeRest = [request](std::vector<std::string> words) { request->arguments = std::move(words); },
           .run = [request] { return execProgram(*request); },

@@ -27,6 +27,7 @@ int main(int argc, char** argv) {
                                                 cli::withLets(cli::runCommand),
                                                 cli::withLets(cli::compareCommand),
                                                 cli::withLets(cli::execCommand),
+                                                cli::compileCommand(),
                                                 cli::fitCommand(),
                                                 cli::diffCommand(),
                                                 cli::occupancyCommand(),

@@ -1,6 +1,7 @@
 #include "frontends/cudart/call_stack.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <utility>
 
 #include <dlfcn.h>
@@ -14,8 +15,13 @@
 #include "base/text.hpp"
 #include "emulator/exec/program/source_lines.hpp"
 
+// The linker marks the ends of this library.
+extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start[], _end[];
+
 namespace wc::cudart {
 namespace {
+
+const char ourMark = 0;
 
 const link_map* objectAt(const void* address) {
   Dl_info info{};
@@ -32,15 +38,30 @@ bool isForeign(std::string_view file) {
 }  // namespace
 
 CallStack CallStack::here() {
-  static const char ourMark = 0;
   std::array<void*, 64> all{};
   const auto end = all.begin() + backtrace(all.data(), all.size());
   // A sanitizer's wrapper may come before our own frames.
-  const auto isOurs = [ours = objectAt(&ourMark)](void* address) { return objectAt(address) == ours; };
+  const auto isOurs = [](void* address) { return address >= __ehdr_start && address < _end; };
   const auto first = std::find_if_not(std::find_if(all.begin(), end, isOurs), end, isOurs);
   CallStack stack;
   std::copy_n(first, std::min<size_t>(end - first, stack.returns_.size()), stack.returns_.begin());
   return stack;
+}
+
+CallStack::Entry CallStack::entry() const {
+  Entry entry;
+  const link_map* library = objectAt(returns_.front());
+  if (library == nullptr) return entry;
+  entry.isProgram = library->l_name[0] == 0;
+  entry.file = entry.isProgram
+                   ? program_invocation_short_name
+                   : std::string_view(library->l_name).substr(std::string_view(library->l_name).rfind('/') + 1);
+  for (void* address : returns_) {
+    Dl_info info{};
+    if (objectAt(address) == library && dladdr(address, &info) != 0 && info.dli_sname != nullptr)
+      entry.function = info.dli_sname;
+  }
+  return entry;
 }
 
 CallStack::Place CallStack::place() const {
@@ -51,7 +72,7 @@ CallStack::Place CallStack::place() const {
     const link_map* object = objectAt(address);
     if (!tool || object == nullptr) break;
     const std::string path = object->l_name[0] != 0 ? object->l_name : resolvedPath("/proc/self/exe");
-    if (path.find("/libc.so") != std::string::npos) continue;
+    if (path.find("/libc.so") != std::string::npos || object == objectAt(&ourMark)) continue;
     // A return address belongs to the instruction after the call.
     const std::string offset = fmt::format("{:x}", reinterpret_cast<uint64_t>(address) - object->l_addr - 1);
     const std::string said = runProgram({{*tool, "--functions", "--inlines", "--exe=" + path, offset}}).out;

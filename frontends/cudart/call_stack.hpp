@@ -19,6 +19,13 @@ class CallStack {
   /// The innermost line of the user's own takes debug information and binutils' addr2line, and is slow to find.
   Place place() const;
 
+  /// The file that called us, and the outermost of its exported functions that is running, if one shows.
+  struct Entry {
+    std::string file, function;
+    bool isProgram = false;
+  };
+  Entry entry() const;
+
   bool operator<(const CallStack& other) const { return returns_ < other.returns_; }
 
  private:

@@ -26,11 +26,10 @@ T& output(T* pointer) {
 
 inline uint64_t addressOf(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
 
-/// Each thread's own default stream is taken for the legacy one, which promises more order and never less.
-inline engine::StreamHandle handleOf(cudaStream_t stream) {
-  const bool isDefault = stream == cudaStreamLegacy || stream == cudaStreamPerThread;
-  return isDefault ? engine::StreamHandle::legacyDefault : engine::StreamHandle{addressOf(stream)};
-}
+/// Needs the runtime's lock, since a thread's own default stream is made on first use. Where nvcc's
+/// --default-stream makes 0 stand for that one, it is taken for the legacy one, which promises more order and never
+/// less.
+engine::StreamHandle handleOf(cudaStream_t stream);
 
 inline engine::EventHandle handleOf(cudaEvent_t event) { return engine::EventHandle{addressOf(event)}; }
 

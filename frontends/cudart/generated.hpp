@@ -15,7 +15,20 @@ struct ErrorText {
 /// status that it does not know.
 std::span<const ErrorText> errorTexts();
 
-/// failMissingCall, with a plain number for its status.
-int failByName(const char* name);
+/// With no meanings, which are the runtime's.
+std::span<const ErrorText> driverErrorNames();
+
+/// A function of the driver, as it has been since some version of CUDA.
+struct DriverFunction {
+  const char* name;
+  int version;
+  const char* symbol;
+};
+
+/// By name, and then by rising version.
+std::span<const DriverFunction> driverFunctions();
+
+/// failMissingCall, for a library whose own word for that is `status`.
+int failByName(const char* name, int status);
 
 }  // namespace wc::cudart

@@ -39,6 +39,15 @@ cudaDeviceProp propertiesOf(const counts::GpuModel& model) {
   gpu.textureAlignment = gpu.surfaceAlignment = 512;
   gpu.texturePitchAlignment = 32;
 
+  gpu.maxTexture1D = gpu.maxTexture2D[0] = gpu.maxSurface2D[0] = gpu.maxTexture2DLinear[0] = 131072;
+  gpu.maxTexture2D[1] = gpu.maxSurface2D[1] = 65536;
+  gpu.maxTexture2DLinear[1] = 65000;
+  gpu.maxTexture2DLinear[2] = 2097120;
+  gpu.maxTexture3D[0] = gpu.maxTexture3D[1] = gpu.maxTexture3D[2] = 16384;
+  gpu.maxTextureCubemap = gpu.maxSurface1D = gpu.maxTexture1DLayered[0] = gpu.maxTexture2DLayered[0] =
+      gpu.maxTexture2DLayered[1] = 32768;
+  gpu.maxTexture1DLayered[1] = gpu.maxTexture2DLayered[2] = 2048;
+
   // What the stand-in can do, whatever the model.
   gpu.unifiedAddressing = gpu.managedMemory = gpu.concurrentManagedAccess = gpu.memoryPoolsSupported = 1;
   gpu.canMapHostMemory = gpu.hostRegisterSupported = gpu.canUseHostPointerForRegisteredMem = 1;
@@ -94,6 +103,16 @@ std::optional<int> attributeOf(const counts::GpuModel& model, cudaDeviceAttr att
     case cudaDevAttrGlobalL1CacheSupported: return gpu.globalL1CacheSupported;
     case cudaDevAttrLocalL1CacheSupported: return gpu.localL1CacheSupported;
     case cudaDevAttrComputePreemptionSupported: return gpu.computePreemptionSupported;
+    case cudaDevAttrMaxTexture1DWidth: return gpu.maxTexture1D;
+    case cudaDevAttrMaxTexture1DLinearWidth: return 1 << 28;
+    case cudaDevAttrMaxTexture2DWidth: return gpu.maxTexture2D[0];
+    case cudaDevAttrMaxTexture2DHeight: return gpu.maxTexture2D[1];
+    case cudaDevAttrMaxTexture3DWidth:
+    case cudaDevAttrMaxTexture3DHeight:
+    case cudaDevAttrMaxTexture3DDepth: return gpu.maxTexture3D[0];
+    // From the programming guide's table of throughputs.
+    case cudaDevAttrSingleToDoublePrecisionPerfRatio:
+      return gpu.minor == 0 && gpu.major <= 10 ? 2 : gpu.major < 8 ? 32 : 64;
     default: return attribute > 0 && attribute < cudaDevAttrMax ? std::optional(0) : std::nullopt;
   }
 }

@@ -1,25 +1,31 @@
 #include "frontends/cudart/runtime.hpp"
 
+#include <algorithm>
 #include <atomic>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <new>
 #include <set>
+#include <thread>
 #include <utility>
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <pthread.h>
+#include <unistd.h>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "engine/channel/channel.hpp"
 #include "frontends/cudart/generated.hpp"
+#include "frontends/cudart/host_faults.hpp"
 
 namespace wc::cudart {
 namespace {
 
 /// Never destroyed, since the program's own destructors may call us last of all.
 std::atomic<Runtime*> startedRuntime = nullptr;
+std::atomic<bool> deviceIsInUse = false, wasForkedInUse = false;
+int programsExitStatus = 0;
 
 [[noreturn]] void endProgram(const char* complaint = "") {
   constexpr int badInput = 2;
@@ -34,34 +40,20 @@ std::string findChannel() {
   endProgram("warpcount: this CUDA runtime works only under `warpcount exec`\n");
 }
 
-/// Names the cause if the host crashes on a device pointer. The handler is gone by then, so on return the program
-/// faults again and dies as it would have.
-void explainHostFault(int signal, siginfo_t* fault, void* /*context*/) {
-  if (fault->si_code == SI_USER || fault->si_code == SI_TKILL) raise(signal);
-  Runtime& runtime = *startedRuntime;
-  const std::unique_lock lock(runtime.mutex, std::try_to_lock);
-  if (lock && fault->si_code == SEGV_ACCERR) runtime.device.allocations().explainHostFault(addressOf(fault->si_addr));
+/// The command line of a process that `exec` did not start itself, and otherwise nothing.
+std::string nameOfProcess(int watcher) {
+  if (getppid() == watcher) return {};
+  constexpr size_t longest = 200;
+  std::string line;
+  Descriptor(open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC)).readToEnd(line);
+  line.erase(0, line.rfind('/', line.find('\0')) + 1);
+  std::ranges::replace(line, '\0', ' ');
+  return line.substr(0, std::min(line.find_last_not_of(' ') + 1, longest));
 }
 
-Runtime& startRuntime() {
-  startedRuntime = new Runtime;
-  struct sigaction action {};
-  if (sigaction(SIGSEGV, nullptr, &action) == 0 && action.sa_handler == SIG_DFL) {
-    action.sa_sigaction = explainHostFault;
-    action.sa_flags = SA_SIGINFO | SA_RESETHAND;
-    sigaction(SIGSEGV, &action, nullptr);
-  }
-  return *startedRuntime;
-}
-
-/// Runs after the program's own destructors. Another thread may be in a kernel, and exit does not wait for it.
-__attribute__((destructor)) void flushAtExit() {
-  Runtime* runtime = startedRuntime;
-  if (runtime == nullptr) return;
-  const std::unique_lock lock(runtime->mutex, std::try_to_lock);
-  if (!lock) return;
-  runtime->flushPrinted();
-  runtime->reportLeaks();
+/// Runs after the program's own destructors.
+__attribute__((destructor)) void finishAtExit() {
+  if (Runtime* runtime = startedRuntime; runtime != nullptr && Runtime::isUsable()) runtime->finish(programsExitStatus);
 }
 
 }  // namespace
@@ -70,10 +62,48 @@ __attribute__((destructor)) void flushAtExit() {
 /// its tables on first use, so they would be destroyed before those of the program's objects that launch at exit.
 extern "C" int __wrap___cxa_atexit(void (* /*destroy*/)(void*), void* /*object*/, void* /*library*/) { return 0; }
 
-Runtime::Runtime()
-    : channel(findChannel()), device(deviceOptions(), [this](engine::Notice notice) { notify(std::move(notice)); }) {}
+Runtime::Runtime(const std::string& channel)
+    : device(
+          deviceOptions(channel), [this](engine::Notice notice) { notify(std::move(notice)); }, deviceHost()),
+      channel_(channel) {}
 
-engine::DeviceOptions Runtime::deviceOptions() {
+Runtime& Runtime::instance() {
+  static Runtime* const runtime = [] {
+    startedRuntime = new Runtime(findChannel());
+    catchHostFaults();
+    pthread_atfork(nullptr, nullptr, [] { wasForkedInUse = deviceIsInUse.load(); });
+    on_exit([](int status, void*) { programsExitStatus = status; }, nullptr);
+    return startedRuntime.load();
+  }();
+  return *runtime;
+}
+
+bool Runtime::isUsable() { return !wasForkedInUse; }
+
+RuntimeLock::RuntimeLock(Runtime& runtime) : lock_(runtime.mutex) { threadState().holdsRuntime = true; }
+
+RuntimeLock::~RuntimeLock() { threadState().holdsRuntime = false; }
+
+engine::Host Runtime::deviceHost() {
+  // An exception from a callback ends the program, as on a GPU.
+  const auto unlocked = [this](const std::function<void()>& work) noexcept {
+    flushPrinted();
+    ThreadState& thread = threadState();
+    thread.holdsRuntime = false;
+    thread.isInCallback = true;
+    const cudaError_t lastError = thread.lastError;
+    mutex.unlock();
+    work();
+    mutex.lock();
+    thread.lastError = lastError;
+    thread.holdsRuntime = true;
+    thread.isInCallback = false;
+  };
+  const auto caller = [this] { return engine::CallSite([this, stack = CallStack::here()] { return sitesOf(stack); }); };
+  return {unlocked, caller, catchHostFaults};
+}
+
+engine::DeviceOptions Runtime::deviceOptions(const std::string& channel) {
   engine::DeviceOptions options = engine::optionsOfChannel(channel);
   options.run.emulation.progress = [this](uint64_t done, uint64_t count) {
     showProgress(static_cast<double>(done) / static_cast<double>(count));
@@ -82,14 +112,63 @@ engine::DeviceOptions Runtime::deviceOptions() {
 }
 
 void Runtime::reset() {
+  device.waitFor(engine::VectorClock(device.streams().all()));
   flushPrinted();
   reportLeaks();
+  objects.emplace();
   device.reset();
   preferences = {};
   // The host asks only once for the addresses of managed variables, so they must be good at all times.
   for (FatBinary& binary : registry.binaries) {
     if (binary.isPublished) registry.publish(binary);
   }
+}
+
+void Runtime::waitFor(const engine::VectorClock& point) {
+  device.waitFor(point);
+  flushPrinted();
+  device.revealFault();
+}
+
+void Runtime::keepAdvancing() {
+  if (!device.hasPendingWork() || std::exchange(isAdvancing_, true)) return;
+  std::thread([this] {
+    for (bool goesOn = true; goesOn;) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      serve(Needs::nothing, [&](Runtime&) {
+        device.advance();
+        goesOn = isAdvancing_ = device.hasPendingWork();
+      });
+    }
+  }).detach();
+}
+
+void Runtime::finish(int exitStatus) {
+  // Another thread may be in a long kernel, and exit does not wait for that.
+  for (int tries = 0; !mutex.try_lock(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+    if (++tries == 100) return;
+  }
+  mutex.unlock();
+  serve(Needs::nothing, [&](Runtime&) {
+    if (!threadState().isInCallback) device.waitFor(engine::VectorClock(device.streams().all()));
+    flushPrinted();
+    reportLeaks();
+    channel_.stopBatching();
+  });
+  // So that a test runner under `exec` knows which test it was.
+  if (exitStatus != 0 || !hasErrorFinding_ || getppid() == device.options().watcher) return;
+  std::fputs("warpcount: this process has an error finding, so its exit status is 1; the report follows\n", stderr);
+  std::fflush(nullptr);
+  std::_Exit(1);
+}
+
+void Runtime::sign(Finding& finding) {
+  finding.process = nameOfProcess(device.options().watcher);
+  // Whether a refused launch is an error depends on what the program does next.
+  if (finding.severity != Severity::error || finding.kind == FindingKind::launchFailure) return;
+  std::vector<Finding> standing = {finding}, allowed;
+  engine::waive(device.options().waivers, standing, allowed);
+  hasErrorFinding_ |= !standing.empty();
 }
 
 void Runtime::notify(engine::Notice notice) {
@@ -100,19 +179,23 @@ void Runtime::notify(engine::Notice notice) {
   } else if (auto* ended = std::get_if<engine::notice::LaunchEnded>(&notice)) {
     progress_.clear();
     ++launches_;
+    for (Finding& finding : ended->result.findings) sign(finding);
     printed_ += std::exchange(ended->result.printed, {});
     if (printed_.size() > mostHeldBack) flushPrinted();
   } else if (auto* mistake = std::get_if<Finding>(&notice)) {
     const CallStack stack = CallStack::here();
-    if (mistake->kind != FindingKind::leak) mistake->sites = sitesOf(stack);
+    if (mistake->kind != FindingKind::leak && mistake->kind != FindingKind::streamRace &&
+        mistake->kind != FindingKind::incomplete)
+      mistake->sites = sitesOf(stack);
     if (const auto* copy = std::get_if<cause::UndefinedCopy>(&mistake->cause)) {
       // Thrust fetches results in tuples that have padding.
       if (places_[stack].throughToolkit && (copy->looksLikePadding || copy->undefined < alignof(double))) return;
       if (copy->origin) mistake->sites.push_back(copy->origin->site);
     }
-    if (mistake->kind == FindingKind::launchFailure) threadErrors().hasRefusedLaunch = true;
+    if (mistake->kind == FindingKind::launchFailure) threadState().hasRefusedLaunch = true;
+    sign(*mistake);
   }
-  if (!engine::sendNotice(channel, notice)) endProgram("warpcount: `warpcount exec` has ended\n");
+  if (!channel_.send(notice)) endProgram("warpcount: `warpcount exec` has ended\n");
 }
 
 std::vector<FindingSite> Runtime::sitesOf(const CallStack& stack) {
@@ -122,8 +205,8 @@ std::vector<FindingSite> Runtime::sitesOf(const CallStack& stack) {
   return {{.source = *line, .onHost = true}};
 }
 
-uint64_t Runtime::allocate(std::string_view call, MemoryKind kind, uint64_t bytes) {
-  const uint64_t address = device.allocations().allocate(call, kind, bytes);
+uint64_t Runtime::allocate(const char* call, MemoryKind kind, uint64_t bytes) {
+  const uint64_t address = device.allocations().allocate(nameOfCall(call), kind, bytes);
   if (device.options().run.leaks) allocatedBy_[address] = CallStack::here();
   return address;
 }
@@ -147,7 +230,7 @@ void Runtime::reportLeaks() {
 
 /// The line is drawn only while a kernel runs, and so never mixes with what the program prints.
 void Runtime::showProgress(double fraction) {
-  if (std::chrono::steady_clock::now() - startedAt_ < std::chrono::seconds(1)) return;
+  if (!isOnTerminal_ || std::chrono::steady_clock::now() - startedAt_ < std::chrono::seconds(1)) return;
   progress_.show(fmt::format("launch {}: {}", grouped(launches_), runningKernel_), fraction);
 }
 
@@ -164,29 +247,57 @@ void Runtime::giveUp(std::string reason) {
   endProgram();
 }
 
-ThreadErrors& threadErrors() {
-  thread_local ThreadErrors errors;
-  return errors;
+ThreadState& threadState() {
+  thread_local ThreadState state;
+  return state;
+}
+
+engine::StreamHandle handleOf(cudaStream_t stream) {
+  if (stream == cudaStreamLegacy) return engine::StreamHandle::legacyDefault;
+  if (stream != cudaStreamPerThread) return engine::StreamHandle{addressOf(stream)};
+  engine::StreamHandle& own = threadState().ownStream;
+  engine::Streams& streams = Runtime::instance().device.streams();
+  if (own == engine::StreamHandle::legacyDefault || !streams.contains(own)) own = streams.createStream();
+  return own;
 }
 
 cudaError_t serve(Needs needs, const Work& work) {
-  static Runtime& runtime = startRuntime();
-  const std::lock_guard lock(runtime.mutex);
+  ThreadState& thread = threadState();
+  if (!Runtime::isUsable()) return failWith(cudaErrorInitializationError);
+  if (thread.isInCallback && needs != Needs::nothing) return failWith(cudaErrorNotPermitted);
+  Runtime& runtime = Runtime::instance();
+  const RuntimeLock lock(runtime);
+  cudaError_t status = cudaSuccess;
   try {
+    if (needs != Needs::nothing) {
+      deviceIsInUse = true;
+      thread.hasUsedDevice |= thread.outerCall == nullptr;
+      runtime.device.checkUsable();
+    }
     if (needs == Needs::results) {
       runtime.flushPrinted();
       runtime.device.revealFault();
     }
-    if (needs == Needs::device) runtime.device.checkUsable();
     work(runtime);
-    return cudaSuccess;
   } catch (const engine::Failure& failure) {
-    return threadErrors().last = static_cast<cudaError_t>(failure.status);
+    status = failWith(static_cast<cudaError_t>(failure.status));
   } catch (const std::bad_alloc&) {
-    return threadErrors().last = cudaErrorMemoryAllocation;
+    status = failWith(cudaErrorMemoryAllocation);
   } catch (const std::exception& error) {
     runtime.giveUp(error.what());
   }
+  runtime.keepAdvancing();
+  return status;
+}
+
+cudaError_t onBehalfOf(const char* call, const std::function<cudaError_t()>& work) {
+  ThreadState& thread = threadState();
+  const cudaError_t lastError = thread.lastError;
+  const char* outerCall = std::exchange(thread.outerCall, nameOfCall(call));
+  const cudaError_t status = work();
+  thread.outerCall = outerCall;
+  thread.lastError = lastError;
+  return status;
 }
 
 cudaError_t serve(Needs needs, cudaStream_t stream, const Work& work) {
@@ -200,13 +311,17 @@ cudaError_t failMissingCall(const char* name) {
   return serve(Needs::nothing, [&](Runtime& runtime) {
     static auto* const named = new std::set<std::string>;
     if (named->insert(name).second) {
-      fmt::print(stderr, "warpcount: {} is not supported, so it fails with cudaErrorNotSupported\n", name);
+      fmt::print(stderr, "warpcount: {} is not supported, so it fails\n", name);
       runtime.notify(engine::notice::MissingCall{name});
     }
     require(false, cudaErrorNotSupported);
   });
 }
 
-int failByName(const char* name) { return failMissingCall(name); }
+int failByName(const char* name, int status) {
+  if (status == cudaErrorNotSupported && std::string_view(name).starts_with("cuda")) return failMissingCall(name);
+  onBehalfOf(name, [&] { return failMissingCall(name); });
+  return status;
+}
 
 }  // namespace wc::cudart

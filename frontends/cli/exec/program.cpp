@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <set>
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -14,40 +15,46 @@
 namespace wc::cli {
 namespace {
 
-/// These run machine code or talk to the driver, so there is no PTX for us to emulate.
+/// A source file that calls one of NVIDIA's libraries is linked to it unasked.
 struct GpuLibrary {
-  std::string_view title, fileStart, symbolStart;
+  std::string_view name, symbolStart;
 };
 
-constexpr std::array<GpuLibrary, 9> gpuLibraries = {{{"cuBLAS", "libcublas", "cublas"},
-                                                     {"cuFFT", "libcufft", "cufft"},
-                                                     {"cuRAND's host API", "libcurand", "curand"},
-                                                     {"cuSPARSE", "libcusparse", "cusparse"},
-                                                     {"cuSOLVER", "libcusolver", "cusolver"},
-                                                     {"cuDNN", "libcudnn", "cudnn"},
-                                                     {"NCCL", "libnccl", "nccl"},
-                                                     {"NPP", "libnpp", "npp"},
-                                                     {"the driver API", "libcuda.so", "cuInit"}}};
-
-[[noreturn]] void refuseLibrary(const std::string& program, const GpuLibrary& library) {
-  throw MissingError(fmt::format(
-      "{} needs {}, which runs only on a real GPU; `warpcount run` can still run its kernels", program, library.title));
-}
+/// The first that fits a symbol is its library.
+constexpr std::array<GpuLibrary, 11> gpuLibraries = {{{"cublasLt", "cublasLt"},
+                                                      {"cublas", "cublas"},
+                                                      {"cufft", "cufft"},
+                                                      {"curand", "curand"},
+                                                      {"cusparse", "cusparse"},
+                                                      {"cusolver", "cusolver"},
+                                                      {"cudnn", "cudnn"},
+                                                      {"nccl", "nccl"},
+                                                      {"nvrtc", "nvrtc"},
+                                                      {"nvJitLink", "__nvJitLink"},
+                                                      {"cuda", "cu"}}};
 
 bool isBuildInput(std::string_view path) { return hasSuffix(path, {".cu", ".cpp", ".cc", ".cxx", ".c", ".o", ".a"}); }
 
-/// Gives nvcc's warnings.
-std::string buildOnce(const std::vector<std::string>& files, const std::string& program,
-                      const cuda::CompileOptions& options) {
+/// Gives nvcc's warnings, and leaves in `options` the libraries that it took.
+std::string buildOnce(const std::vector<std::string>& files, const std::string& program, cuda::CompileOptions& options,
+                      const std::string& standIns) {
   try {
     return cuda::compileProgram(files, program, options);
   } catch (const cuda::CompileError& error) {
-    for (const GpuLibrary& library : gpuLibraries) {
-      for (const std::string& symbol : error.undefinedSymbols) {
-        if (symbol.starts_with(library.symbolStart)) refuseLibrary(files.front(), library);
-      }
+    std::set<std::string> flags;
+    for (const std::string& symbol : error.undefinedSymbols) {
+      const auto* library = std::ranges::find_if(
+          gpuLibraries, [&](const GpuLibrary& each) { return symbol.starts_with(each.symbolStart); });
+      if (library == gpuLibraries.end() || symbol.starts_with("cuda")) continue;
+      // A stand-in will do where the toolkit has no such library.
+      const bool hasStandIn =
+          library->name == "cuda" || (library->name.starts_with("cublas") && isFile(standIns + "/libcublas.so.13"));
+      flags.insert(hasStandIn ? "-lwarpcount_cuda" : fmt::format("-l{}", library->name));
     }
-    throw;
+    if (flags.empty()) throw;
+    options.flags.insert(options.flags.end(), flags.begin(), flags.end());
+    options.flags.push_back("-L" + standIns);
+    return cuda::compileProgram(files, program, options);
   }
 }
 
@@ -64,14 +71,15 @@ bool reachesAcrossFiles(std::string_view warnings, std::string_view program) {
   return false;
 }
 
-void buildProgram(const std::vector<std::string>& files, const std::string& program, cuda::CompileOptions options) {
-  std::string warnings = buildOnce(files, program, options);
+void buildProgram(const std::vector<std::string>& files, const std::string& program, cuda::CompileOptions options,
+                  const std::string& standIns) {
+  std::string warnings = buildOnce(files, program, options, standIns);
   const bool chosenByUser = std::ranges::any_of(options.flags, [](const std::string& flag) {
     return flag.starts_with("-rdc") || flag.starts_with("--relocatable-device-code");
   });
   if (files.size() > 1 && !chosenByUser && reachesAcrossFiles(warnings, readFile(program))) {
     options.flags.emplace_back("-rdc=true");
-    warnings = buildOnce(files, program, options);
+    warnings = buildOnce(files, program, options, standIns);
   }
   std::fputs(warnings.c_str(), stderr);
 }
@@ -83,29 +91,25 @@ std::string locateProgram(const std::string& name) {
 }
 
 void checkLinkage(const std::string& name, const ElfOutline& elf) {
-  constexpr std::string_view runtimeStart = "libcudart.so.", ourVersion = "13";
+  constexpr std::string_view runtimeStart = "libcudart.so.";
   bool loadsRuntime = false;
   for (const std::string& needed : elf.neededLibraries) {
-    for (const GpuLibrary& library : gpuLibraries) {
-      if (needed.starts_with(library.fileStart)) refuseLibrary(name, library);
-    }
+    loadsRuntime |= needed.starts_with(runtimeStart) || needed == "libwarpcount_cuda.so";
     if (!needed.starts_with(runtimeStart)) continue;
-    loadsRuntime = true;
-    if (const std::string version = needed.substr(runtimeStart.size()); version != ourVersion) {
+    if (const std::string version = needed.substr(runtimeStart.size()); version != "12" && version != "13")
       throw MissingError(
-          fmt::format("{} was built with CUDA {}, and we stand in only for CUDA {}; build it with nvcc {}", name,
-                      version, ourVersion, ourVersion));
-    }
+          fmt::format("{} was built with CUDA {}, and we stand in only for CUDA 12 and 13", name, version));
   }
   if (elf.hasDeviceCode && !loadsRuntime) {
-    throw InputError(fmt::format("{} has the CUDA runtime linked statically; build it with -cudart shared", name));
+    throw InputError(fmt::format(
+        "{} has the CUDA runtime linked statically; build it with -cudart shared, or under `warpcount compile`", name));
   }
 }
 
 }  // namespace
 
 UserProgram prepareProgram(const std::vector<std::string>& files, cuda::CompileOptions options,
-                           const TemporaryDirectory& scratch) {
+                           const TemporaryDirectory& scratch, const std::string& standIns) {
   const std::string& first = files.at(0);
   UserProgram program;
   if (isBuildInput(first)) {
@@ -116,7 +120,7 @@ UserProgram prepareProgram(const std::vector<std::string>& files, cuda::CompileO
     }
     const size_t start = first.rfind('/') + 1;
     program.path = scratch / (first.substr(start, first.rfind('.') - start) + ".out");
-    buildProgram(files, program.path, std::move(options));
+    buildProgram(files, program.path, std::move(options), standIns);
   } else {
     if (files.size() > 1)
       throw InputError(fmt::format("'{}' was not expected; the program's own arguments go after --", files[1]));
@@ -126,7 +130,7 @@ UserProgram prepareProgram(const std::vector<std::string>& files, cuda::CompileO
 
   if (const auto elf = ElfOutline::of(FileView(program.path).bytes())) {
     checkLinkage(first, *elf);
-    program.hasRpath = elf->hasRpath;
+    if (elf->hasRpath) program.boundLibraries = elf->neededLibraries;
   }
   if (access(program.path.c_str(), X_OK) != 0) {
     throw InputError(fmt::format("'{}' is neither a source file nor executable", first));

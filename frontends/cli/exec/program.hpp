@@ -13,13 +13,14 @@ namespace wc::cli {
 
 struct UserProgram {
   std::string path;
-  bool hasRpath = false;
+  /// Those that the loader would look for in the program's own folders first.
+  std::vector<std::string> boundLibraries;
 };
 
 /// `files` are sources, which are built into `scratch`, or one executable. Throws InputError if a flag would mend the
-/// program, and MissingError if it needs one of NVIDIA's other libraries or another major version of CUDA.
+/// program, and MissingError if it needs another major version of CUDA. `standIns` is their folder.
 UserProgram prepareProgram(const std::vector<std::string>& files, cuda::CompileOptions options,
-                           const TemporaryDirectory& scratch);
+                           const TemporaryDirectory& scratch, const std::string& standIns);
 
 /// What an executable's own tables say about how it uses CUDA.
 struct ElfOutline {

@@ -39,21 +39,33 @@ Cleanup relaySignal(int relayed) {
   return Cleanup([=] { sigaction(relayed, &previous, nullptr); });
 }
 
-/// The entries of the environment that make the loader choose the stand-in for this program.
-std::vector<std::string> environmentForStandIn(const std::string& folder, const UserProgram& program,
-                                               const TemporaryDirectory& scratch) {
-  // The loader splits its lists at colons and spaces, which the place of an installed copy may well have.
-  const std::string link = scratch / "runtime";
+/// The loader splits its lists at colons and spaces, which the place of an installed copy may well have.
+std::string plainLinkTo(const std::string& folder, const TemporaryDirectory& scratch) {
+  std::string link = scratch / "runtime";
   if (link.find_first_of(":; $") != std::string::npos || symlink(folder.c_str(), link.c_str()) != 0) {
     throw InputError(fmt::format("the loader cannot use '{}'; set TMPDIR to a plainer path", link));
   }
-  std::vector<std::string> environment = {withEntriesFirst("LD_LIBRARY_PATH", {link})}, preloaded;
+  return link;
+}
+
+/// The entries of the environment that make the loader choose the stand-ins for this program.
+std::vector<std::string> environmentForStandIns(const std::string& folder, const UserProgram& program,
+                                                const ExecRequest& request) {
+  std::vector<std::string> environment = {withEntriesFirst("LD_LIBRARY_PATH", {folder})}, preloaded;
 #ifdef WARPCOUNT_ASAN_LIBRARY
   preloaded.emplace_back(WARPCOUNT_ASAN_LIBRARY);
   environment.emplace_back("ASAN_OPTIONS=detect_leaks=0:handle_segv=0:allocator_may_return_null=1");
 #endif
-  // Only where it must be, since every program that this one starts would load it too.
-  if (program.hasRpath) preloaded.push_back(link + standInFile);
+  // Only where it must be, since every program that this one starts would load them too.
+  for (const std::string& library : program.boundLibraries) {
+    if (std::string path = fmt::format("{}/{}", folder, library); isFile(path)) preloaded.push_back(std::move(path));
+  }
+  if (request.buildsFor) {
+    preloaded.push_back(folder + "/libwarpcount_build_hook.so");
+    environment.push_back(fmt::format("WARPCOUNT_COMPILE={}", *request.buildsFor));
+    // A cache would keep the objects under the command lines that the project gave.
+    environment.emplace_back("CCACHE_DISABLE=1");
+  }
   if (!preloaded.empty()) environment.push_back(withEntriesFirst("LD_PRELOAD", preloaded));
   return environment;
 }
@@ -71,15 +83,26 @@ std::string findStandIn() {
 
 }  // namespace
 
+void ExecRequest::takeProgramFromArguments() {
+  if (!files.empty()) return;
+  if (arguments.empty())
+    throw InputError(buildsFor ? "the build's command goes after --" : "FILE is required, or a program after --");
+  files = {arguments.front()};
+  arguments.erase(arguments.begin());
+}
+
 engine::ProgramResult watchProgram(const ExecRequest& request) {
   const std::string standIn = findStandIn();
   const DeferredSignals deferred;
   const TemporaryDirectory scratch;
-  const UserProgram prepared = prepareProgram(request.files, request.compile, scratch);
-  wc::Command command{request.arguments, environmentForStandIn(standIn, prepared, scratch)};
+  const std::string standIns = plainLinkTo(standIn, scratch);
+  const UserProgram prepared = request.buildsFor ? UserProgram{request.files.front()}
+                                                 : prepareProgram(request.files, request.compile, scratch, standIns);
+  wc::Command command{request.arguments, environmentForStandIns(standIns, prepared, request)};
   command.arguments.insert(command.arguments.begin(), prepared.path);
 
-  engine::ChannelReader channel(scratch.path(), {request.gpu, request.run, request.kernelPattern, request.launches});
+  engine::ChannelReader channel(
+      scratch.path(), {request.gpu, request.run, request.kernelPattern, request.launches, request.waivers, getpid()});
   engine::ProgramResult result;
   const engine::Sink sink = [&](engine::Notice notice) { result.add(std::move(notice)); };
   command.environment.push_back(fmt::format("{}={}", engine::channelVariable, scratch.path()));
@@ -98,7 +121,7 @@ engine::ProgramResult watchProgram(const ExecRequest& request) {
     DeferredSignals::check();
     if (const int signal = signalForProgram.exchange(0)) kill(program.id(), signal);
   }
-  while (channel.receive(0, sink)) continue;
+  channel.receiveRest(sink);
   result.finish(program.wait(), request.waivers);
   return result;
 }

@@ -13,6 +13,11 @@ struct ExecRequest : CommonRequest {
   std::vector<std::string> files, arguments;
   std::string kernelPattern;
   exec::WorkgroupRange launches{0, UINT64_MAX};
+  /// Set if the program is a build, whose nvcc is to make PTX for at most this architecture.
+  std::optional<uint32_t> buildsFor;
+
+  /// With no files, the first of the arguments is the program. Throws InputError if there is none either.
+  void takeProgramFromArguments();
 };
 
 /// Builds the program if need be, and returns once it has ended, in whatever way. A signal that would end us goes to

@@ -1,6 +1,7 @@
 // The one device, its limits, and the program's errors.
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <utility>
 
 #include "frontends/cudart/cuda_api.hpp"
@@ -44,11 +45,27 @@ cudaError_t cudaGetDevice(int* device) { return serveNumber(device, 0); }
 
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) { return serveNumber(device, 0); }
 
-cudaError_t cudaRuntimeGetVersion(int* version) { return serveNumber(version, CUDART_VERSION); }
+cudaError_t cudaRuntimeGetVersion(int* version) {
+  return serve(Needs::nothing, [&](Runtime& runtime) { output(version) = runtime.version; });
+}
 
 cudaError_t cudaDriverGetVersion(int* version) { return serveNumber(version, CUDART_VERSION); }
 
-cudaError_t cudaSetDevice(int device) { return serveDevice(device); }
+cudaError_t cudaSetDevice(int device) {
+  return serveDevice(device, [](const counts::GpuModel&) { threadState().hasUsedDevice = true; });
+}
+
+cudaError_t cudaSetValidDevices(int* devices, int count) {
+  return serveDevice(count > 1 ? 1 : count == 1 ? *devices : 0);
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char* text, int bytes, int device) {
+  return serveDevice(
+      device, [&](const counts::GpuModel&) { std::snprintf(&output(text), std::max(bytes, 0), "0000:00:00.0"); });
+}
+
+/// No memory persists in a cache that we lack.
+cudaError_t cudaCtxResetPersistingL2Cache() { return serveDevice(0); }
 
 cudaError_t cudaInitDevice(int device, unsigned /*deviceFlags*/, unsigned /*flags*/) { return serveDevice(device); }
 
@@ -83,6 +100,7 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return serve(Needs::device, [&](Runtime& runtime) {
     limitIn(runtime.preferences, limit) = value;
+    if (limit == cudaLimitStackSize) runtime.device.stackBytes() = value;
     if (limit != cudaLimitMallocHeapSize) return;
     exec::DeviceHeap& heap = runtime.device.heap();
     require(heap.addresses.empty());
@@ -110,7 +128,7 @@ cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
 }
 
 cudaError_t cudaDeviceSynchronize() {
-  return serve(Needs::results, [](Runtime& runtime) { runtime.device.streams().hostWaitsForAll(); });
+  return serve(Needs::results, [](Runtime& runtime) { runtime.waitFor(runtime.device.endOfAll()); });
 }
 
 cudaError_t cudaDeviceReset() {
@@ -123,15 +141,15 @@ cudaError_t cudaProfilerStart() { return cudaSuccess; }
 cudaError_t cudaProfilerStop() { return cudaSuccess; }
 
 cudaError_t cudaPeekAtLastError() {
-  if (std::exchange(threadErrors().hasRefusedLaunch, false)) {
+  if (std::exchange(threadState().hasRefusedLaunch, false)) {
     serve(Needs::nothing, [](Runtime& runtime) { runtime.notify(engine::notice::RefusalsChecked{}); });
   }
-  return threadErrors().last;
+  return threadState().lastError;
 }
 
 cudaError_t cudaGetLastError() {
   cudaPeekAtLastError();
-  return std::exchange(threadErrors().last, cudaSuccess);
+  return std::exchange(threadState().lastError, cudaSuccess);
 }
 
 const char* cudaGetErrorName(cudaError_t status) { return textsOfError(status).name; }

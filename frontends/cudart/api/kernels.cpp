@@ -4,66 +4,114 @@
 #include <utility>
 #include <vector>
 
-#include "frontends/cudart/runtime.hpp"
+#include "emulator/exec/program/program.hpp"
+#include "frontends/cudart/commands.hpp"
 
 namespace wc::cudart {
 namespace {
 
-std::vector<Scalar> argumentsOf(const ptx::Function& kernel, void** values) {
-  require(values != nullptr || kernel.parameters.empty());
-  std::vector<Scalar> arguments;
-  arguments.reserve(kernel.parameters.size());
-  for (const uint32_t parameter : kernel.parameters) {
-    const auto* value = static_cast<const std::byte*>(*values++);
-    arguments.push_back({{value, value + kernel.variables[parameter].bytes}});
+/// The buffer that a list of `extra` options names: pairs of a key and a value, up to a null key.
+std::span<const std::byte> packedArguments(void** extra) {
+  constexpr uint64_t bufferKey = 1, sizeKey = 2;
+  const std::byte* buffer = nullptr;
+  size_t bytes = 0;
+  for (; extra != nullptr && extra[0] != nullptr; extra += 2) {
+    require(addressOf(extra[0]) <= sizeKey && extra[1] != nullptr);
+    if (addressOf(extra[0]) == bufferKey) buffer = static_cast<const std::byte*>(extra[1]);
+    if (addressOf(extra[0]) == sizeKey) bytes = *static_cast<const size_t*>(extra[1]);
   }
-  return arguments;
+  return {buffer, buffer != nullptr ? bytes : 0};
 }
 
-/// Fails only if the launch is refused. A fault in the kernel shows at the next synchronization.
-cudaError_t serveLaunch(const cudaLaunchConfig_t& config, const void* function, void** arguments, bool cooperative) {
-  const dim3 &grid = config.gridDim, &block = config.blockDim;
-  const auto sharedBytes = static_cast<uint32_t>(std::min<size_t>(config.dynamicSmemBytes, UINT32_MAX));
-  return serve(Needs::device, [&](Runtime& runtime) {
-    engine::command::Launch launch{.geometry = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, sharedBytes},
-                                   .cooperative = cooperative};
-    if (runtime.registry.functions.contains(function)) {
-      launch.kernel = runtime.registry.function(function).kernel;
-      launch.arguments = argumentsOf(launch.kernel->syntax(), arguments);
-    }
-    runtime.device.submit(handleOf(config.stream), std::move(launch));
-  });
+uint64_t parameterBytes(const engine::Kernel& kernel, size_t index) {
+  return kernel.syntax().variables[kernel.syntax().parameters[index]].bytes;
 }
 
 cudaError_t serveKernel(const void* function, const std::function<void(engine::Kernel&, Runtime&)>& work) {
-  return serve(Needs::device, [&](Runtime& runtime) { work(*runtime.registry.function(function).kernel, runtime); });
+  return serve(Needs::device, [&](Runtime& runtime) { work(runtime.registry.function(function), runtime); });
 }
 
 }  // namespace
 
-extern "C" {
-
-cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
-                             cudaStream_t stream) {
-  return serveLaunch({grid, block, sharedBytes, stream}, function, arguments, false);
+Geometry geometryOf(dim3 grid, dim3 block, size_t sharedBytes) {
+  return {{grid.x, grid.y, grid.z},
+          {block.x, block.y, block.z},
+          static_cast<uint32_t>(std::min<size_t>(sharedBytes, UINT32_MAX))};
 }
 
-cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
-                                        size_t sharedBytes, cudaStream_t stream) {
-  return serveLaunch({grid, block, sharedBytes, stream}, function, arguments, true);
+engine::command::Launch launchCommand(Runtime& runtime, const void* function, const Geometry& geometry,
+                                      void** arguments, void** extra) {
+  const auto found = runtime.registry.functions.find(function);
+  if (found == runtime.registry.functions.end()) return {.geometry = geometry};
+  engine::command::Launch launch{found->second, geometry};
+  const std::vector<uint32_t>& offsets = launch.kernel->program().parameterOffsets;
+  const std::span<const std::byte> packed = packedArguments(extra);
+  require(arguments == nullptr || extra == nullptr);
+  launch.arguments.reserve(offsets.size());
+  for (size_t index = 0; index < offsets.size(); ++index) {
+    const uint64_t bytes = parameterBytes(*launch.kernel, index);
+    require(arguments != nullptr ? arguments[index] != nullptr : offsets[index] + bytes <= packed.size());
+    const auto* value =
+        arguments != nullptr ? static_cast<const std::byte*>(arguments[index]) : &packed[offsets[index]];
+    launch.arguments.push_back({{value, value + bytes}});
+  }
+  return launch;
 }
 
-/// The attributes that are not named here are hints, or concern an overlap that we never have.
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
-  if (config == nullptr) return threadErrors().last = cudaErrorInvalidValue;
-  bool cooperative = false;
-  for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
+/// Fails only if the launch is refused. A fault in the kernel shows at the next synchronization. The attributes that
+/// are not named here are hints, or concern an overlap that we never have.
+cudaError_t serveLaunch(const cudaLaunchConfig_t& config, const void* function, void** arguments, void** extra,
+                        bool cooperative) {
+  for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
     if (attribute.id == cudaLaunchAttributeCooperative) cooperative = attribute.val.cooperative != 0;
     if (attribute.id != cudaLaunchAttributeClusterDimension) continue;
     const auto& cluster = attribute.val.clusterDim;
     if (cluster.x * cluster.y * cluster.z > 1) return failMissingCall("cudaLaunchKernelExC with clusters");
   }
-  return serveLaunch(*config, function, arguments, cooperative);
+  return serve(Needs::device, [&](Runtime& runtime) {
+    const Geometry geometry = geometryOf(config.gridDim, config.blockDim, config.dynamicSmemBytes);
+    engine::Command command = launchCommand(runtime, function, geometry, arguments, extra);
+    auto& launch = std::get<engine::command::Launch>(command);
+    launch.cooperative = cooperative;
+    try {
+      runtime.device.submit(handleOf(config.stream), command);
+    } catch (const engine::Failure& failure) {
+      const bool isOldRuntime = runtime.version < CUDART_VERSION && threadState().outerCall == nullptr;
+      require(!isOldRuntime || failure.status != engine::Status::invalidValue ||
+                  geometry.dynamicSharedBytes > launch.kernel->dynamicSharedLimit(),
+              cudaErrorInvalidConfiguration);
+      throw;
+    }
+  });
+}
+
+extern "C" {
+
+cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
+                             cudaStream_t stream) {
+  return serveLaunch({grid, block, sharedBytes, stream}, function, arguments, nullptr, false);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                                        size_t sharedBytes, cudaStream_t stream) {
+  return serveLaunch({grid, block, sharedBytes, stream}, function, arguments, nullptr, true);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
+  return config != nullptr ? serveLaunch(*config, function, arguments, nullptr, false)
+                           : failWith(cudaErrorInvalidValue);
+}
+
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* symbol) {
+  return cudaGetKernel(reinterpret_cast<cudaKernel_t*>(function), symbol);
+}
+
+cudaError_t cudaFuncGetParamInfo(const void* function, size_t index, size_t* offset, size_t* bytes) {
+  return serveKernel(function, [&](engine::Kernel& kernel, Runtime&) {
+    require(index < kernel.syntax().parameters.size());
+    output(offset) = kernel.program().parameterOffsets[index];
+    if (bytes != nullptr) *bytes = parameterBytes(kernel, index);
+  });
 }
 
 cudaError_t cudaGetKernel(cudaKernel_t* kernel, const void* function) {
@@ -84,7 +132,8 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     found.numRegs = static_cast<int>(kernel.registers());
     found.sharedSizeBytes = kernel.staticSharedBytes();
     found.maxDynamicSharedSizeBytes = static_cast<int>(kernel.dynamicSharedLimit());
-    found.preferredShmemCarveout = runtime.registry.function(function).preferredCarveout;
+    found.preferredShmemCarveout = kernel.preferredCarveout;
+    found.localSizeBytes = kernel.localBytes();
     found.ptxVersion = static_cast<int>(kernel.module().loaded().syntax().target);
     found.binaryVersion = static_cast<int>(runtime.device.gpu().computeCapability);
     for (const exec::Region& constant : kernel.module().loaded().constants()) found.constSizeBytes += constant.bytes;
@@ -92,14 +141,34 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
 }
 
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
-  return serveKernel(function, [&](engine::Kernel& kernel, Runtime& runtime) {
+  return serveKernel(function, [&](engine::Kernel& kernel, Runtime&) {
     if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
       require(value >= 0);
       kernel.setDynamicSharedLimit(value);
+    } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
+      require(value >= -1 && value <= 100);
+      kernel.preferredCarveout = value;
     } else {
-      require(attribute == cudaFuncAttributePreferredSharedMemoryCarveout && value >= -1 && value <= 100);
-      runtime.registry.function(function).preferredCarveout = value;
+      require(attribute == cudaFuncAttributeNonPortableClusterSizeAllowed ||
+              attribute == cudaFuncAttributeClusterSchedulingPolicyPreference);
     }
+  });
+}
+
+cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attribute, int value, int device) {
+  return device == 0 ? cudaFuncSetAttribute(kernel, attribute, value) : failWith(cudaErrorInvalidDevice);
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* function, int blocks,
+                                                      int blockThreads) {
+  return serveKernel(function, [&](engine::Kernel& kernel, Runtime& runtime) {
+    const auto fits = [&](size_t dynamic) {
+      return static_cast<int>(kernel.blocksPerMultiprocessor(blockThreads, dynamic)) >= blocks;
+    };
+    require(blocks > 0 && blockThreads > 0 && fits(0));
+    const size_t unit = runtime.device.gpu().sharedUnit;
+    size_t& most = output(bytes) = kernel.dynamicSharedLimit();
+    while (!fits(most)) most -= std::min(most, (most + kernel.staticSharedBytes() - 1) % unit + 1);
   });
 }
 

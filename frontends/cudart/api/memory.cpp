@@ -5,19 +5,26 @@
 namespace wc::cudart {
 namespace {
 
-cudaError_t serveAllocation(const char* call, MemoryKind kind, void** pointer, size_t bytes, bool validFlags = true,
-                            cudaStream_t stream = nullptr) {
-  return serve(Needs::device, stream, [&](Runtime& runtime) {
+cudaError_t serveAllocation(const char* call, MemoryKind kind, void** pointer, size_t bytes, bool validFlags = true) {
+  return serve(Needs::device, [&](Runtime& runtime) {
     require(validFlags);
     output(pointer) = nullptr;
+    runtime.device.captures().forbidUnsafeCall(threadState().captureMode);
     *pointer = reinterpret_cast<void*>(runtime.allocate(call, kind, bytes));
   });
 }
 
-cudaError_t serveRelease(const char* call, MemoryKind kind, void* pointer, Needs needs = Needs::results,
-                         cudaStream_t stream = nullptr) {
-  return serve(pointer != nullptr ? needs : Needs::device, stream,
-               [&](Runtime& runtime) { runtime.device.allocations().release(call, kind, addressOf(pointer)); });
+/// It waits for the whole device, so it races with nothing.
+cudaError_t serveRelease(const char* call, MemoryKind kind, void* pointer) {
+  return serve(Needs::device, [&](Runtime& runtime) {
+    if (pointer != nullptr) {
+      runtime.device.captures().forbidUnsafeCall(threadState().captureMode);
+      runtime.waitFor(engine::VectorClock(runtime.device.streams().all()));
+    }
+    runtime.device.allocations().release(nameOfCall(call), kind, addressOf(pointer));
+    runtime.objects->pooled.erase(addressOf(pointer));
+    runtime.objects->hostFlags.erase(addressOf(pointer));
+  });
 }
 
 cudaMemoryType memoryTypeOf(Runtime& runtime, const void* pointer) {
@@ -31,7 +38,7 @@ cudaMemoryType memoryTypeOf(Runtime& runtime, const void* pointer) {
 cudaError_t serveManagedHint(const char* call, const void* pointer, size_t bytes, cudaStream_t stream) {
   return serve(Needs::device, stream, [&](Runtime& runtime) {
     require(memoryTypeOf(runtime, pointer) == cudaMemoryTypeManaged);
-    runtime.device.allocations().reach(call, {addressOf(pointer), bytes});
+    runtime.device.allocations().reach(nameOfCall(call), {addressOf(pointer), bytes});
   });
 }
 
@@ -41,10 +48,6 @@ extern "C" {
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
   return serveAllocation(__func__, MemoryKind::device, pointer, bytes);
-}
-
-cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
-  return serveAllocation(__func__, MemoryKind::device, pointer, bytes, true, stream);
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
@@ -57,7 +60,7 @@ cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t 
 }
 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* volume, cudaExtent extent) {
-  if (volume == nullptr) return threadErrors().last = cudaErrorInvalidValue;
+  if (volume == nullptr) return failWith(cudaErrorInvalidValue);
   size_t rows = 0;
   if (__builtin_mul_overflow(extent.height, extent.depth, &rows)) rows = SIZE_MAX;
   *volume = {nullptr, 0, extent.width, extent.height};
@@ -75,26 +78,33 @@ cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
 
 cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
   constexpr unsigned known = cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined;
-  return serveAllocation(__func__, MemoryKind::pinned, pointer, bytes, (flags & ~known) == 0);
+  const cudaError_t status = serveAllocation(__func__, MemoryKind::pinned, pointer, bytes, (flags & ~known) == 0);
+  if (status != cudaSuccess || flags == 0) return status;
+  return serve(Needs::device, [&](Runtime& runtime) { runtime.objects->hostFlags[addressOf(*pointer)] = flags; });
+}
+
+cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
+  return serve(Needs::device, [&](Runtime& runtime) {
+    require(memoryTypeOf(runtime, pointer) == cudaMemoryTypeHost);
+    const auto found =
+        runtime.objects->hostFlags.find(runtime.device.allocations().regionAt(addressOf(pointer))->address);
+    output(flags) = cudaHostAllocMapped | (found != runtime.objects->hostFlags.end() ? found->second : 0);
+  });
 }
 
 cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
   return serve(Needs::device, [&](Runtime& runtime) {
     require((flags & ~(cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterReadOnly)) == 0);
-    runtime.device.allocations().registerHost("cudaHostRegister", addressOf(pointer), bytes);
+    runtime.device.allocations().registerHost(nameOfCall("cudaHostRegister"), addressOf(pointer), bytes);
   });
 }
 
 cudaError_t cudaFree(void* pointer) { return serveRelease(__func__, MemoryKind::device, pointer); }
 
-cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
-  return serveRelease(__func__, MemoryKind::device, pointer, Needs::device, stream);
-}
-
 cudaError_t cudaFreeHost(void* pointer) { return serveRelease(__func__, MemoryKind::pinned, pointer); }
 
 cudaError_t cudaHostUnregister(void* pointer) {
-  if (pointer == nullptr) return threadErrors().last = cudaErrorInvalidValue;
+  if (pointer == nullptr) return failWith(cudaErrorInvalidValue);
   return serveRelease(__func__, MemoryKind::registered, pointer);
 }
 
@@ -124,8 +134,11 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   });
 }
 
-cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation /*to*/, unsigned /*flags*/,
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation to, unsigned flags,
                                  cudaStream_t stream) {
+  if (to.type == cudaMemLocationTypeInvalid || to.type > cudaMemLocationTypeHostNumaCurrent || flags != 0)
+    return failWith(cudaErrorInvalidValue);
+  if (to.type == cudaMemLocationTypeDevice && to.id != 0) return failWith(cudaErrorInvalidDevice);
   return serveManagedHint(__func__, pointer, bytes, stream);
 }
 
@@ -145,11 +158,6 @@ cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
 
 cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
   return serve(Needs::device, [&](Runtime& runtime) { output(bytes) = runtime.registry.variable(symbol).bytes; });
-}
-
-/// Textures are not supported, but this call has no way to fail.
-cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
-  return {x, y, z, w, kind};
 }
 
 }  // extern "C"

@@ -2,6 +2,7 @@
 // Their parameters are those of the toolkit's crt/host_runtime.h and crt/device_functions.h.
 #include <array>
 
+#include "frontends/cudart/images.hpp"
 #include "frontends/cudart/runtime.hpp"
 
 namespace wc::cudart {
@@ -20,9 +21,9 @@ thread_local PendingConfigurations pendingConfigurations;
 
 }  // namespace
 
-Registry::Function& Registry::function(const void* hostFunction) {
+engine::Kernel& Registry::function(const void* hostFunction) {
   require(functions.contains(hostFunction), cudaErrorInvalidDeviceFunction);
-  return functions[hostFunction];
+  return *functions[hostFunction];
 }
 
 exec::Region& Registry::variable(const void* hostVariable) {
@@ -51,6 +52,11 @@ extern "C" void** __cudaRegisterFatBinary(void* wrapper) {
   return reinterpret_cast<void**>(binary);
 }
 
+/// The front for CUDA 12 calls this as it is loaded.
+extern "C" void __cudaServeVersion(int version) {
+  serve(Needs::nothing, [&](Runtime& runtime) { runtime.version = version; });
+}
+
 extern "C" void __cudaRegisterFatBinaryEnd(void** /*handle*/) {}
 
 /// The entries stay: the program's destructors may yet launch, and a new registration replaces an old one.
@@ -60,7 +66,7 @@ extern "C" void __cudaRegisterFunction(void** handle, const char* hostFunction, 
                                        const char* name, int /*threadLimit*/, uint3* /*thread*/, uint3* /*block*/,
                                        dim3* /*blockSize*/, dim3* /*gridSize*/, int* /*warpSize*/) {
   serve(Needs::nothing, [&](Runtime& runtime) {
-    runtime.registry.functions[hostFunction] = {&runtime.device.addKernel(binaryBehind(handle).module, name)};
+    runtime.registry.functions[hostFunction] = &runtime.device.addKernel(binaryBehind(handle).module, name);
   });
 }
 
@@ -87,14 +93,14 @@ extern "C" char __cudaInitModule(void** handle) {
 
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes, cudaStream_t stream) {
   auto& [stack, count] = pendingConfigurations;
-  if (count == stack.size()) return threadErrors().last = cudaErrorInvalidConfiguration;
+  if (count == stack.size()) return failWith(cudaErrorInvalidConfiguration);
   stack[count++] = {grid, block, sharedBytes, stream};
   return cudaSuccess;
 }
 
 extern "C" cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedBytes, void* stream) {
   auto& [stack, count] = pendingConfigurations;
-  if (count == 0) return threadErrors().last = cudaErrorMissingConfiguration;
+  if (count == 0) return failWith(cudaErrorMissingConfiguration);
   const cudaLaunchConfig_t& config = stack[--count];
   *grid = config.gridDim;
   *block = config.blockDim;

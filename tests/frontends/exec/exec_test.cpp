@@ -1,43 +1,17 @@
 // `warpcount exec` as a user meets it, on the programs in programs/.
 #include <algorithm>
+#include <filesystem>
 #include <sstream>
 
-#include <nlohmann/json.hpp>
 #include <sys/stat.h>
 #include <sys/sysinfo.h>
 
 #include "base/files.hpp"
-#include "tests/support/catch.hpp"
-#include "tests/support/program.hpp"
+#include "base/split.hpp"
+#include "tests/frontends/exec/exec_cases.hpp"
 
 namespace wc::test {
 namespace {
-
-using Words = std::vector<std::string>;
-
-/// False, with the test named as skipped, in a build without the toolkit.
-bool canExec() {
-  if (std::string_view(EXEC_PROGRAMS).empty()) skip(Need::toolkit);
-  return !std::string_view(EXEC_PROGRAMS).empty();
-}
-
-std::string builtProgram(const std::string& name) { return EXEC_PROGRAMS "/" + name; }
-
-/// `line` is a program's name and its arguments.
-Command execLine(const std::string& line, Words options = {}) {
-  std::istringstream words(line);
-  std::string word;
-  words >> word;
-  options.insert(options.begin(), {"exec", builtProgram(word)});
-  options.emplace_back("--");
-  while (words >> word) options.push_back(word);
-  return warpcountCommand(options);
-}
-
-nlohmann::json execJson(const std::string& line, Words options = {}) {
-  options.insert(options.end(), {"--json", "-"});
-  return nlohmann::json::parse(runProgram(execLine(line, options)).out);
-}
 
 /// "fill x1 fillAgain x5"
 std::string countedKernels(const std::string& line, const Words& options) {
@@ -48,30 +22,21 @@ std::string countedKernels(const std::string& line, const Words& options) {
   return text.substr(0, text.size() - 1);
 }
 
-struct ExecCase {
-  std::string line;
-  Words options;
-  int status;
-  Words said;
-};
-
-void checkExecCase(const ProgramOutput& ran, int status, const Words& said) {
-  INFO(ran.err);
-  CHECK(ran.status == status);
-  for (const std::string& words : said) CHECK_THAT(ran.err, mentions(words));
-}
-
-void checkExecCases(const std::vector<ExecCase>& cases) {
-  for (const ExecCase& each : cases) {
-    INFO(each.line);
-    checkExecCase(runProgram(execLine(each.line, each.options)), each.status, each.said);
+/// The loader knows a symbol's version by this hash too.
+std::string versionHashOf(std::string_view name) {
+  uint32_t hash = 0;
+  for (const char letter : name) {
+    hash = (hash << 4) + letter;
+    hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
   }
+  return {reinterpret_cast<const char*>(&hash), sizeof hash};
 }
 
 /// A copy of a program in which one name of the same length stands for another.
 std::string patchedProgram(const TemporaryDirectory& folder, const std::string& from, const std::string& to) {
   std::string bytes = readFile(builtProgram("faults"));
   for (size_t at = 0; (at = bytes.find(from, at)) != std::string::npos;) bytes.replace(at, to.size(), to);
+  bytes.replace(bytes.find(versionHashOf(from)), sizeof(uint32_t), versionHashOf(to));
   writeFile(folder / to, bytes);
   chmod((folder / to).c_str(), 0700);
   return folder / to;
@@ -175,10 +140,12 @@ TEST_CASE("a program that ends badly still leaves the report of what ran") {
   checkExecCases({
       {"mistakes abort", {}, 134, {"fill: grid 1", "ended by signal 6"}},
       {"mistakes terminate-parent", {}, 143, {"fill: grid 1", "ended by signal 15"}},
-      {"mistakes texture", {}, 2, {"fill: grid 1", "tex.1d"}},
-      {"mistakes graph", {}, 3, {"cudaGraphCreate is not supported"}},
+      {"mistakes query", {}, 2, {"fill: grid 1", "txq.width"}},
+      {"mistakes ipc", {}, 3, {"cudaIpcGetMemHandle is not supported"}},
   });
   CHECK(execJson("mistakes abort")["kernels"][0]["counts"]["globalStores"] == 32);
+  const nlohmann::json repeated = execJson("mistakes vanish")["kernels"][1];
+  CHECK((repeated["launches"] == 7 && repeated["counts"]["globalStores"] == 7 * 32));
 }
 
 TEST_CASE("volumes are copied, and a destructor may still launch") {
@@ -220,6 +187,10 @@ TEST_CASE("the options --kernel and --launches choose what is counted, and the r
   };
   for (const auto& [options, expected] : cases) CHECK(countedKernels("mistakes many 5", options) == expected);
   checkExecCases({{"streams", {"--kernel", "absent"}, 0, {"5 launches, but --kernel and --launches chose none"}},
+                  {"streams",
+                   {"--kernel", "absent", "--strict"},
+                   1,
+                   {"warning: incomplete: no kernel that ran matches --kernel 'absent'"}},
                   {"streams", {"--kernel", "total", "--strict"}, 0, {}}});
 }
 
@@ -228,14 +199,20 @@ TEST_CASE("the options --kernel and --launches choose what is counted, and the r
 TEST_CASE("memory does not grow with the number of launches") {
   if (!canExec()) return;
   const auto peakKilobytes = [](const char* line) { return std::stol(runProgram(execLine(line)).out); };
-  CHECK(peakKilobytes("mistakes many 5000") < peakKilobytes("mistakes many 500") + 512);
+  CHECK(peakKilobytes("mistakes many 10000") < peakKilobytes("mistakes many 500") + 1024);
+  // Thousands of freed allocations are remembered, and their addresses rest, before either is used again.
+  std::istringstream few(runProgram(execLine("mistakes churn 5000")).out),
+      many(runProgram(execLine("mistakes churn 12000")).out);
+  long realOfFew = 0, pagesOfFew = 0, realOfMany = 0, pagesOfMany = 0;
+  REQUIRE((few >> realOfFew >> pagesOfFew && many >> realOfMany >> pagesOfMany));
+  CHECK((realOfMany < realOfFew + 1024 && pagesOfMany < pagesOfFew + 1024));
 }
 #endif
 
 TEST_CASE("a program that we cannot serve is told why") {
   if (!canExec()) return;
   checkExecCases({{"no_ptx none", {}, 2, {"no PTX; build it with -arch=compute_80"}},
-                  {"lz4 none", {}, 2, {"without --compress-mode=speed"}},
+                  {"lz4 none", {}, 0, {"1 launch of 1 kernel"}},
                   {"absent", {}, 2, {"absent': No such file"}},
                   {"faults", {"extra"}, 2, {"arguments go after --"}},
                   {"faults", {"--launches", "3"}, 2, {"--launches: '3' is not FIRST:COUNT"}},
@@ -244,8 +221,9 @@ TEST_CASE("a program that we cannot serve is told why") {
   const auto execPatched = [&](const char* to) {
     return runWarpcount({"exec", patchedProgram(folder, "libcudart.so.13", to)});
   };
-  checkExecCase(execPatched("libcudart.so.12"), 3, {"was built with CUDA 12"});
-  checkExecCase(execPatched("libcublas.so.13"), 3, {"needs cuBLAS"});
+  checkExecCase(execPatched("libcudart.so.11"), 3, {"was built with CUDA 11"});
+  checkExecCase(runWarpcount({"exec", patchedProgram(folder, "libcudart.so.13", "libcudart.so.12"), "--", "trap"}), 1,
+                {"stops itself with a trap"});
   checkExecCase(execPatched("libunused.so.13"), 2, {"linked statically; build it with -cudart shared"});
 }
 
@@ -257,9 +235,8 @@ TEST_CASE("source files are built, as relocatable code if they need it") {
   checkExecCase(ran, 0, {"2 launches of 2 kernels", "negateEach"});
 
   const TemporaryDirectory scratch;
-  writeFile(scratch / "blas.cu",
-            "extern \"C\" int cublasCreate_v2(void*);\nint main() { return cublasCreate_v2(0); }\n");
-  checkExecCase(runWarpcount({"exec", scratch / "blas.cu"}), 3, {"needs cuBLAS"});
+  writeFile(scratch / "driver.cu", "extern \"C\" int cuInit(unsigned);\nint main() { return cuInit(0) + 5; }\n");
+  checkExecCase(runWarpcount({"exec", scratch / "driver.cu"}), 5, {"warning: incomplete: no kernel ran"});
 }
 
 TEST_CASE("the stand-in is loaded through a script, despite an rpath, and from an installed copy") {
@@ -276,17 +253,25 @@ TEST_CASE("the stand-in is loaded through a script, despite an rpath, and from a
   runProgram({{"cp", copy.arguments[0], bin}});
   copy.arguments[0] = bin + "/warpcount";
   checkExecCase(runProgram(copy), 3, {"built only where CUDA Toolkit 13 is"});
-  runProgram({{"cp", EXEC_STAND_IN, runtime}});
+  runProgram({{"cp", "-r", std::filesystem::path(EXEC_STAND_IN).parent_path() / ".", runtime}});
   checkExecCase(runProgram(copy), 0, {"convolve"});
 }
 
-TEST_CASE("the stand-in exports the real library's names, under its version, and no others") {
+TEST_CASE("the stand-in exports all of the real library's names, and none of our own") {
   if (!canExec()) return;
   const auto exportsOf = [](const char* library) {
-    return runProgram({{EXEC_NM, "-D", "--defined-only", "--format=just-symbols", library}}).out;
+    return '\n' + runProgram({{EXEC_NM, "-D", "--defined-only", "--format=just-symbols", library}}).out;
   };
-  CHECK_THAT(exportsOf(EXEC_STAND_IN), mentions("cudaMemcpy_ptds@@libcudart.so.13"));
-  CHECK(exportsOf(EXEC_STAND_IN) == exportsOf(EXEC_REAL_RUNTIME));
+  const std::string ours = exportsOf(EXEC_STAND_IN), real = exportsOf(EXEC_REAL_RUNTIME);
+  CHECK_THAT(real, mentions("cudaMemcpy_ptds"));
+  std::string missing;
+  for (const std::string_view symbol : splitAt(real, '\n')) {
+    const std::string_view name = symbol.substr(0, symbol.find('@'));
+    if (!name.empty() && !name.starts_with("lib") && ours.find('\n' + std::string(name) + '\n') == std::string::npos)
+      missing += name;
+  }
+  CHECK(missing.empty());
+  CHECK(ours.find("\n_Z") == std::string::npos);
 }
 
 }  // namespace wc::test

@@ -16,6 +16,23 @@
 /// Prints a call with its status, whatever that is.
 #define SHOW(call) std::printf("%s: %s\n", #call, cudaGetErrorName(call))
 
+inline bool allAsExpected = true;
+
+/// Goes on after a wrong value, so that one run shows them all.
+#define EXPECT(value, expected) expectEqual(__LINE__, #value, static_cast<double>(value), static_cast<double>(expected))
+
+inline void expectEqual(int line, const char* what, double value, double expected) {
+  if (value != expected) std::printf("line %d: %s is %.9g, not %.9g\n", line, what, value, expected);
+  allAsExpected &= value == expected;
+}
+
+template <class T>
+T fromDevice(const T* place) {
+  T value;
+  CHECK(cudaMemcpy(&value, place, sizeof value, cudaMemcpyDefault));
+  return value;
+}
+
 inline int verdict(bool passed) {
   std::puts(passed ? "PASSED" : "FAILED");
   return passed ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -18,6 +18,9 @@ __global__ void spin(int* data) {
   for (int i = 0; data[0] != 7; ++i) const_cast<volatile int*>(data)[1] = i;
 }
 __global__ void sample(float* out, cudaTextureObject_t texture) { *out = tex1Dfetch<float>(texture, 0); }
+__global__ void query(int* out, cudaTextureObject_t texture) {
+  asm("txq.width.b32 %0, [%1];" : "=r"(*out) : "l"(texture));
+}
 
 __global__ void countInByte(int* word) {
   int seen = *const_cast<volatile int*>(word), expected;
@@ -36,6 +39,21 @@ void launchMany(int* data, int count) {
   rusage usage;
   getrusage(RUSAGE_SELF, &usage);
   std::printf("%ld\n", usage.ru_maxrss);
+}
+
+/// Launches, copies and frees on two streams, and never waits. Prints the peak of real and of virtual memory.
+void churn(int count) {
+  cudaStream_t streams[2];
+  for (cudaStream_t& stream : streams) CHECK(cudaStreamCreate(&stream));
+  for (int i = 0, zeros[32] = {}, *data; i < count; ++i) {
+    CHECK(cudaMallocAsync(&data, sizeof zeros, streams[i % 2]));
+    CHECK(cudaMemcpyAsync(data, zeros, sizeof zeros, cudaMemcpyHostToDevice, streams[i % 2]));
+    fillAgain<<<1, 1 + i % 32, 0, streams[i % 2]>>>(data);
+    CHECK(cudaFreeAsync(data, streams[i % 2]));
+  }
+  long pages = 0;
+  if (FILE* sizes = std::fopen("/proc/self/statm", "r"); std::fscanf(sizes, "%ld", &pages) == 1) launchMany(nullptr, 0);
+  std::printf("%ld\n", pages);
 }
 
 /// A second allocation, of which the host fills only the first `ints`.
@@ -76,11 +94,13 @@ struct LastWord {
 int main(int argc, char** argv) {
   const std::string what = argv[1];
   int *data, host[64] = {};
-  cudaGraph_t graph;
+  cudaIpcMemHandle_t shared;
   CHECK(cudaMalloc(&data, 32 * sizeof(int)));
   fill<<<1, 32>>>(data);
   if (what == "echo") return echo(argc - 2, argv + 2);
   if (what == "many") launchMany(data, std::atoi(argv[2]));
+  if (what == "churn") churn(std::atoi(argv[2]));
+  if (what == "vanish") launchMany(data, 7), _exit(0);
   if (what == "host-pointer") fillAgain<<<1, 32>>>(host);
   if (what == "long-copy") cudaMemcpy(data, host, sizeof host, cudaMemcpyHostToDevice);
   if (what == "double-free") cudaFree(data), cudaFree(data);
@@ -121,7 +141,8 @@ int main(int argc, char** argv) {
   if (what == "destructor") lastWord.data = data;
   if (what == "spin") spin<<<1, 1>>>(data);
   if (what == "texture") sample<<<1, 1>>>(reinterpret_cast<float*>(data), 0);
-  if (what == "graph") SHOW(cudaGraphCreate(&graph, 0));
+  if (what == "query") query<<<1, 1>>>(data, 0);
+  if (what == "ipc") SHOW(cudaIpcGetMemHandle(&shared, data));
   if (what == "abort") std::abort();
   if (what == "terminate-parent") kill(getppid(), SIGTERM), pause();
   return 0;
