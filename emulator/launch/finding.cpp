@@ -34,7 +34,7 @@ std::span<const std::string_view> findingKindNames() {
   static constexpr std::array<std::string_view, 18> names = {
       "out-of-bounds",  "misaligned",   "shared-race",  "global-race",   "barrier-divergence", "deadlock",
       "timeout",        "assertion",    "invalid-free", "uninitialized", "division-by-zero",   "launch-failure",
-      "readonly-write", "shared-alias", "leak",         "incomplete",    "register-race", "stream-race"};
+      "readonly-write", "shared-alias", "leak",         "incomplete",    "register-race",      "stream-race"};
   return names;
 }
 

@@ -90,8 +90,8 @@ using Cause =
                  cause::Race, cause::UndefinedValue, cause::AliasedArrays, cause::OutsideLocalArray,
                  cause::BarrierBeyondBlock, cause::DifferentBarrierCounts, cause::InvalidFree, cause::InvalidTransfer,
                  cause::HostDereference, cause::RefusedLaunch, cause::UndefinedCopy, cause::Leak, cause::OutOfRoom,
-                 cause::AsyncRace, cause::AbsentBlock, cause::SumsInFlight, cause::InvalidBulkCopy,
-                 cause::StreamRace, cause::NothingChecked>;
+                 cause::AsyncRace, cause::AbsentBlock, cause::SumsInFlight, cause::InvalidBulkCopy, cause::StreamRace,
+                 cause::NothingChecked>;
 
 struct Finding {
   FindingKind kind{};

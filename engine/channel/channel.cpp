@@ -76,13 +76,14 @@ bool writeToPipe(const std::string& directory, std::string_view entries) {
   return sent;
 }
 
-/// The samples of addresses may differ: a kernel's report shows only one. So may the cache traffic, which is a prediction.
+/// The samples of addresses may differ: a kernel's report shows only one. So may the cache traffic, which is a
+/// prediction.
 bool isSameOutcome(const LaunchResult& a, const LaunchResult& b) {
   const auto isSameSite = [](const counts::SiteCounts& x, const counts::SiteCounts& y) {
     return x.counts == y.counts && x.ptxLine == y.ptxLine && x.source == y.source;
   };
-  return a.buffers.empty() && a.findings.empty() && b.findings.empty() && a.geometry == b.geometry && a.checks == b.checks &&
-         a.inexact == b.inexact && std::ranges::equal(a.sites, b.sites, isSameSite);
+  return a.buffers.empty() && a.findings.empty() && b.findings.empty() && a.geometry == b.geometry &&
+         a.checks == b.checks && a.inexact == b.inexact && std::ranges::equal(a.sites, b.sites, isSameSite);
 }
 
 }  // namespace

@@ -44,7 +44,8 @@ class TouchRecorder::Worker final : public exec::Observer {
 
   void accessedInBulk(const exec::BulkAccess& bulk) override {
     if (bulk.space != isa::Space::global || (!recorder_.streamsMayRace_ && !isOnHost(*bulk.region))) return;
-    exec::Access access{.site = bulk.site, .kind = bulk.kind, .scope = isa::Scope::gpu, .lanes = bulk.lanes, .region = bulk.region};
+    exec::Access access{
+        .site = bulk.site, .kind = bulk.kind, .scope = isa::Scope::gpu, .lanes = bulk.lanes, .region = bulk.region};
     if (bulk.kind == AccessKind::atomic) access.order = isa::Order::relaxed;
     Touch& touch = touchFor(access);
     for (const auto [offset, bytes] : bulk.ranges) touch.bytes.add(offset, bytes);

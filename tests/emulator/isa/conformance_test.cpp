@@ -97,7 +97,8 @@ TEST_CASE("the conformance cases reach every row that they can") {
   // and textures by whole programs.
   const std::set elsewhere = {&isa::atomicFamily,       &isa::warpFamily,          &isa::asynchronousFamily,
                               &isa::matrixMemoryFamily, &isa::matrixProductFamily, &isa::videoFamily,
-                              &isa::clusterFamily,      &isa::bulkCopyFamily,      &isa::warpgroupFamily, &isa::textureFamily};
+                              &isa::clusterFamily,      &isa::bulkCopyFamily,      &isa::warpgroupFamily,
+                              &isa::textureFamily};
   std::string missed;
   for (const isa::Family* family : isa::families()) {
     for (const isa::Row& row : family->rows) {

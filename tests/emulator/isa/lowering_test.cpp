@@ -89,7 +89,8 @@ TEST_CASE("a guard is a branch that is not counted, except on bra") {
 
 TEST_CASE("what is malformed or not emulated is refused by name, at its column") {
   const char* const refusals[][2] = {
-      {"tex.2d.v4.f32.f32 {f, f, f, f}, [d, {f, f}];", ":1: tex.2d.v4.f32.f32 is not supported: textures"},
+      {"txq.width.b32 r, [d];", ":1: txq.width.b32 is not supported: of textures"},
+      {"tex.2d.v4.f32.f32 {f, f, f, f}, [d];", "[handle, {coordinates}]"},
       {"vadd.u32.u32.u32 r, r, r;", "video instructions"},
       {"frobnicate r;", "no such instruction up to sm_90a"},
       {"tcgen05.fence::before_thread_sync;", "it came after sm_90a"},

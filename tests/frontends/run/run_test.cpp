@@ -102,7 +102,7 @@ TEST_CASE("bad usage and input get their cause and exit status 2") {
       {greet + "--grid 4y4 --block 1", 2, {"--grid: '4y4' is not X, X,Y or X,Y,Z"}},
       {greet + "--grid 1", 2, {"--block"}},
       {"run kernels.ptx --kernel bounded --grid 1 --block 65", 2, {"64"}},
-      {runOneThread + "textured 0", 2, {"kernels.ptx:61:3:", "tex"}},
+      {runOneThread + "textured 0", 2, {"kernels.ptx:61:3:", "txq"}},
       {"run bad.ptx --grid 1 --block 1", 2, {"bad.ptx:5:1: expected an operand, but found '}'\n}\n^"}},
       {"run deep.ptx --grid 1 --block 1", 2, {"at most 128 deep"}},
       {"run absent.cu --grid 1 --block 1", 2, {"absent.cu"}},
