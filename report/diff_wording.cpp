@@ -9,6 +9,7 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
+#include "report/prediction_wording.hpp"
 #include "report/source_text.hpp"
 #include "report/text.hpp"
 
@@ -50,6 +51,14 @@ std::string spelledOut(std::string_view key) {
   return words;
 }
 
+/// A key of a later release stays as it is.
+std::string limitText(const std::string& key) {
+  for (size_t index = 0; index < counts::limitCount; ++index) {
+    if (const auto limit = static_cast<counts::Limit>(index); keyOf(limit) == key) return std::string(nameOf(limit));
+  }
+  return key;
+}
+
 std::string titleOf(const StoredKernel& kernel) {
   return briefNameOf(kernel.name) + (kernel.lets.empty() ? "" : " at " + kernel.lets);
 }
@@ -81,7 +90,7 @@ void addTimes(DiffSection& section, const StoredKernel& before, const StoredKern
                                               microsecondsText(std::abs(now - then)), gpu);
   addTime(section, "predicted time", then, now);
   section.figures.push_back(
-      {"limited by", spelledOut(before.prediction->limitedBy), spelledOut(after.prediction->limitedBy)});
+      {"limited by", limitText(before.prediction->limitedBy), limitText(after.prediction->limitedBy)});
 }
 
 void addOccupancy(DiffSection& section, const StoredKernel::Occupancy& before, const StoredKernel::Occupancy& after) {

@@ -54,6 +54,7 @@ class Fitting {
     RunRequest& request = requestOf(command);
     std::optional<engine::FitRun> run;
     request.demands.quiet = true;
+    if (request.demands.requirements.empty()) request.run.predict = false;
     request.takeCounts = [&](const engine::LaunchResult& result) {
       const Dim3& block = result.geometry.block;
       run = {request.demands.lets, result.kernel, {block.x, block.y, block.z}, result.counts};

@@ -35,6 +35,20 @@ SmOccupancy publicOccupancy(const wc::engine::GpuFit& fit) {
           .limitedBy = std::string(keyOf(inner.limitedBy))};
 }
 
+Prediction publicPrediction(const wc::counts::Estimate& estimate) {
+  const wc::counts::Prediction& inner = estimate.prediction;
+  Prediction prediction{.microseconds = inner.microseconds,
+                        .low = inner.low,
+                        .high = inner.high,
+                        .limitedBy = std::string(keyOf(inner.limitedBy)),
+                        .gpu = inner.gpu,
+                        .calibrated = inner.calibrated};
+  for (const wc::counts::MemoryMetric& metric : wc::counts::memoryMetrics()) {
+    prediction.memory.emplace(metric.key, estimate.memory.*metric.member);
+  }
+  return prediction;
+}
+
 Result publicResult(const wc::engine::LaunchResult& inner) {
   Result result{.counts = std::bit_cast<Counts>(inner.counts), .printed = inner.printed};
   result.findings.reserve(inner.findings.size());
@@ -47,6 +61,10 @@ Result publicResult(const wc::engine::LaunchResult& inner) {
     }
   }
   if (inner.fit) result.occupancy = publicOccupancy(*inner.fit);
+  if (inner.estimate) {
+    result.optimized = std::bit_cast<Counts>(inner.estimate->optimized);
+    result.prediction = publicPrediction(*inner.estimate);
+  }
   return result;
 }
 
@@ -88,6 +106,7 @@ Result Loaded::emulate(const Launch& launch, const EmulateOptions& options, cons
                                   .timeoutSeconds = options.timeoutSeconds,
                                   .limits = gpu.limits()},
                     .checks = options.checks,
+                    .predict = options.predict,
                     .gpu = &gpu,
                     .resources = [&] { return resourcesOf(bound.kernel, gpu.computeCapability); }});
     if (!wc::engine::wasStopped(result.findings)) deliverOutputs(bound, launch);

@@ -32,6 +32,22 @@ TEST_CASE("a result has its lines, advice and occupancy") {
   CHECK_THROWS_AS(module.emulate(launch, {.gpu = "abacus"}), InputError);
 }
 
+TEST_CASE("a result has the normal build's counts and a predicted time, for the chosen GPU") {
+  const Module module(sourcePath("kernels/ptx/tiling.ptx"));
+  const std::vector<float> ones(4096, 1);
+  std::vector<float> c(4096);
+  const Launch launch{"tiled16", {4, 4}, {16, 16}, 0, {input(ones), input(ones), output(c), 64}};
+  const Result result = module.emulate(launch, {.gpu = "a100"});
+  CHECK(result.optimized.value().fma == 64 * 64 * 64);
+  CHECK(result.optimized.value().sharedLoadRequests < result.counts.sharedLoadRequests);
+  const Prediction prediction = result.prediction.value();
+  CHECK_THAT(prediction.gpu, mentions("A100"));
+  CHECK(prediction.low < prediction.microseconds);
+  CHECK(prediction.microseconds < prediction.high);
+  CHECK(prediction.memory.at("dramReadBytes") > 0);
+  CHECK_FALSE(module.emulate(launch, {.predict = false}).prediction);
+}
+
 TEST_CASE("a schedule changes the outputs of a racy kernel alone") {
   const Module module(sourcePath("kernels/ptx/tiling.ptx"));
   const std::vector<float> ones(64, 1);

@@ -1,5 +1,6 @@
 #include "engine/diff/difference.hpp"
 #include "report/diff_report.hpp"
+#include "report/text.hpp"
 #include "tests/frontends/forms/folder.hpp"
 
 namespace wc::test {
@@ -71,6 +72,10 @@ TEST_CASE("diff of the tiled and the padded transpose names the line, the confli
   const auto kernel = folder.json("diff.json")["kernels"][0];
   CHECK(kernel["counts"]["bankConflicts"]["before"] == 31 * 32768);
   CHECK(kernel["lines"][0]["after"]["line"] == 25);
+  const double before = folder.json("tiled.json")["prediction"]["microseconds"];
+  const double after = folder.json("padded.json")["prediction"]["microseconds"];
+  CHECK(after < before);
+  CHECK_THAT(text, mentions("tiled -> padded: predicted to save " + secondsText((before - after) / 1e6)));
   CHECK_THAT(readFile(folder / "diff.md"), mentions("| bankConflicts | 1,015,808 | 0 | -100% |"));
   CHECK_THAT(folder.run(1, launch + "--kernel tiled --baseline padded.json"),
              mentions("bankConflicts<=0: it is 1015808, up from 0 in padded.json; transpose.cu:16 adds 1015808"));

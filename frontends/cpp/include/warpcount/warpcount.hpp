@@ -193,6 +193,17 @@ struct SmOccupancy {
   std::string limitedBy;  ///< As in the program's JSON: "warps", "registers", "sharedMemory"...
 };
 
+/// What a model says that a launch would cost on the GPU. Unlike Counts, none of it is exact.
+struct Prediction {
+  double microseconds = 0;   ///< With warm caches, as Module::measure times it.
+  double low = 0, high = 0;  ///< The range that it is likely to lie in.
+  std::string limitedBy;     ///< As in the program's JSON: "dram", "loadPath", "latency"...
+  std::string gpu;           ///< The model's name.
+  bool calibrated = false;   ///< Whether the model's rates were measured on such a GPU.
+  /// Traffic through the caches, from cold ones, under the keys of the JSON's `memory`: "dramReadBytes"...
+  std::map<std::string, uint64_t> memory;
+};
+
 /// What came of an emulated launch. The outputs are in the caller's own buffers.
 struct Result {
   Counts counts;                    ///< Of the whole launch, or as far as it got before an error stopped it.
@@ -201,6 +212,10 @@ struct Result {
   std::vector<LineCounts> lines{};  ///< Those that ran, in order of file and line.
   std::vector<LineAdvice> advice{};
   SmOccupancy occupancy{};
+  /// The counts of the normal build, in which ptxas merges loads and fuses multiplies. Empty if the kernel was stopped,
+  /// or without EmulateOptions::predict.
+  std::optional<Counts> optimized{};
+  std::optional<Prediction> prediction{};  ///< Likewise.
 
   /// The counts of a line, in a file that may be named by the end of its path. Throws InputError if none of it ran.
   Counts at(const std::string& file, uint32_t line) const;
@@ -257,9 +272,10 @@ struct EmulateOptions {
   uint32_t threads = 0;                    ///< CPU workers, or 0 for every core. Counts do not depend on it.
   bool checks = true;                      ///< Whether to look for races and unwritten reads. Bounds are always held.
   std::optional<double> timeoutSeconds{};  ///< After so long the kernel stops, with a "timeout" finding.
-  std::string gpu = "h100";  ///< The model whose limits and occupancy apply: a built-in name, or a JSON file.
+  std::string gpu = "h100";  ///< The model for limits, occupancy and time: a built-in name, or a JSON file.
   WarpSchedule schedule = WarpSchedule::lockstep;
   uint64_t scheduleSeed = 0;
+  bool predict = true;  ///< Whether to work out Result::optimized and Result::prediction.
 };
 
 /// The kernels of one file. It never changes, and copies are cheap.
