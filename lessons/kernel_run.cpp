@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/format.h>
+
 #include "lessons/prose.hpp"
+#include "report/prediction_wording.hpp"
 
 namespace wc::lessons {
 namespace {
@@ -72,6 +75,9 @@ Json countsSideBySide(const KernelRun& run) {
   return json;
 }
 
+/// More would say nothing, and might differ between machines.
+double inThreeDigits(double number) { return std::stod(fmt::format("{:.3g}", number)); }
+
 }  // namespace
 
 std::optional<double> KernelRun::medianMs() const {
@@ -121,19 +127,23 @@ std::string KernelRun::whyBuildsDiffer() const {
 
 Json KernelRun::deviceRow(std::string_view columns) const {
   const std::string why = whyBuildsDiffer();
-  const Json all = {{"name", name},
-                    {"n", n},
-                    {"medianMs", orNull(medianMs())},
-                    {"gflops", medianMs() ? Json(2 * workAt(n) / (*medianMs() * 1e6)) : Json()},
-                    {"ok", orNull(passedOnGpu())},
-                    {"mismatches", checkOf(*this, "mismatches")},
-                    {"rowsChecked", checkOf(*this, "rowsChecked")},
-                    {"sameBitsAsEmulator", orNull(sameBits)},
-                    {"matchesClosedForm", orNull(matchesClosedForm())},
-                    {"matchesCounters", orNull(matchesCounters())},
-                    {"matchesMemoryCounters", orNull(matchesMemoryCounters())},
-                    {"whyBuildsDiffer", why.empty() ? Json() : Json(why)},
-                    {"counts", countsSideBySide(*this)}};
+  const counts::Estimate* estimate = emulation && emulation->estimate ? &*emulation->estimate : nullptr;
+  const Json all = {
+      {"name", name},
+      {"n", n},
+      {"medianMs", orNull(medianMs())},
+      {"predictedMs", estimate != nullptr ? Json(inThreeDigits(estimate->prediction.microseconds / 1e3)) : Json()},
+      {"predictedLimit", estimate != nullptr ? Json(report::nameOf(estimate->prediction.limitedBy)) : Json()},
+      {"gflops", medianMs() ? Json(2 * workAt(n) / (*medianMs() * 1e6)) : Json()},
+      {"ok", orNull(passedOnGpu())},
+      {"mismatches", checkOf(*this, "mismatches")},
+      {"rowsChecked", checkOf(*this, "rowsChecked")},
+      {"sameBitsAsEmulator", orNull(sameBits)},
+      {"matchesClosedForm", orNull(matchesClosedForm())},
+      {"matchesCounters", orNull(matchesCounters())},
+      {"matchesMemoryCounters", orNull(matchesMemoryCounters())},
+      {"whyBuildsDiffer", why.empty() ? Json() : Json(why)},
+      {"counts", countsSideBySide(*this)}};
   return picked(all, columns);
 }
 

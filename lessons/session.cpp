@@ -13,7 +13,8 @@ namespace {
 Json namesOf(const Experiment& experiment) { return {{"name", experiment.name}, {"n", experiment.n}}; }
 
 Json gpuRow(const KernelRun& run) {
-  Json row = run.deviceRow("name medianMs ok sameBitsAsEmulator matchesMemoryCounters counts whyBuildsDiffer");
+  Json row =
+      run.deviceRow("name medianMs predictedMs ok sameBitsAsEmulator matchesMemoryCounters counts whyBuildsDiffer");
   if (row["whyBuildsDiffer"].is_null()) row.erase("whyBuildsDiffer");
   return row;
 }

@@ -13,7 +13,7 @@ bool wasTimed(const VariantRun& run) { return run.medianMs().has_value(); }
 Json deviceRow(const SizeResults& size, const VariantRun& run) {
   const cuda::Timing& timing = *run.measurement->timing;
   Json row = rowOf(run, {{"medianMs", timing.medianMs}, {"minMs", timing.minMs}, {"maxMs", timing.maxMs}});
-  row.update(run.deviceRow("gflops"));
+  row.update(run.deviceRow("predictedMs gflops"));
   row["speedVsNaive"] = orNull(run.speedOver(size.naive()));
   return merged(row, comparisonsOf(run));
 }

@@ -72,13 +72,16 @@ void addSmallGridVerdict(const cuda::GpuInfo& gpu, const KernelRuns& rungs, Json
 }  // namespace
 
 Json ladderSection(const GpuSource& source, const TilingResults& results) {
-  Json ladder = {{"about", tilingProse("ladder.about")}, {"rungs", listOf(ladderRungs(), rungRow)}};
+  Json ladder = {{"about", tilingProse("ladder.about")},
+                 {"predictedFor", counts::loadGpuModel().name},
+                 {"rungs", listOf(ladderRungs(), rungRow)}};
   for (const char* table : {"rows", "cublas", "checks", "limits", "verdict"}) ladder[table] = Json::array();
   std::vector<const KernelRun*> runs;
   for (const LadderResults& size : results.ladder) {
     for (const KernelRun& run : size.rungs) {
       runs.push_back(&run);
-      const Json speed = merged(timedRow(run), {{"fractionOfCublas", orNull(run.speedOver(size.cublas))}});
+      const Json speed = merged(run.deviceRow("name n medianMs predictedMs predictedLimit gflops"),
+                                {{"fractionOfCublas", orNull(run.speedOver(size.cublas))}});
       ladder["rows"].push_back(merged(speed, comparisonsOf(run)));
     }
     if (size.cublas.measurement == nullptr) continue;

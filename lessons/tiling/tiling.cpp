@@ -103,6 +103,7 @@ Json composeTiling(Session& session) {
   const Json claims = Json::parse(findEmbedded(proseFiles(), "tiling_sources.json")->text);
   return {{"sources", merged({{"about", tilingProse("sources.about")}}, claims)},
           {"counts", countsSection(results)},
+          {"caches", cachesSection(results)},
           {"correctness", correctnessSection(results, settings.seed)},
           {"controls", controlsSection(session)},
           {"film", filmSection(session, results)},

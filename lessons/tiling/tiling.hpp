@@ -53,6 +53,7 @@ struct TilingResults {
 // stay as they are, and new material goes under new keys.
 
 Json countsSection(const TilingResults& results);
+Json cachesSection(const TilingResults& results);
 Json correctnessSection(const TilingResults& results, uint32_t seed);
 Json controlsSection(Session& session);
 Json filmSection(Session& session, const TilingResults& results);

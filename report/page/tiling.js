@@ -95,6 +95,8 @@ function tilingLadder({ladder}) {
     ['Barriers', count('barriers')],
     ['Bank conflicts', count('bankConflicts')],
     timeColumn,
+    [`Predicted for ${ladder.predictedFor}`, (row) => row.predictedMs && duration(row.predictedMs / 1e3)],
+    ['Predicted limit', (row) => row.predictedLimit, 'text'],
     ['Right on the GPU', (row) => tick(row.ok)],
   ]), isEmulated(n) ? null : note('This size is not emulated, so its counts are the closed forms.'));
   return section('ladder', 'The ladder to cuBLAS',
@@ -102,10 +104,22 @@ function tilingLadder({ladder}) {
     view, ladderArgument(ladder), method(ladder.about));
 }
 
+/** A lesson file of the first release has no such section. */
+function tilingCaches({caches}) {
+  const served = (row) => ({
+    label: row.name, text: grouped(row.sectors),
+    parts: [{value: row.fromL1, tone: 'cool'}, {value: row.fromL2, tone: 'accent'}, {value: row.fromDram, tone: 'hot'}],
+  });
+  return caches && section('caches', 'Where the loads are served',
+    card(`Sectors of global loads at n = ${caches.n}, as a model of the caches has them`,
+      bars(caches.rows.map(served)), legend({cool: 'L1', accent: 'L2', hot: 'DRAM'})),
+    verdictArgument(caches.verdict), method(caches.about));
+}
+
 function tilingLesson(lesson) {
   return [
     lessonOpening('Tiling a matrix product', 'Threads that share their operands through shared memory load far less ' +
       'from global memory. This is how it works, how it breaks, and what it buys.', lesson),
-    tilingFilm(lesson), tilingCounts(lesson), tilingLab(lesson), tilingLadder(lesson),
+    tilingFilm(lesson), tilingCounts(lesson), tilingCaches(lesson), tilingLab(lesson), tilingLadder(lesson),
   ];
 }
