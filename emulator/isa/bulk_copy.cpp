@@ -20,7 +20,7 @@ class BulkOperands {
                 : d.which({"im2col", "im2col_no_offs"}) ? BulkCopy::Form::im2col
                                                         : BulkCopy::Form::tile;
     copy.reduction = reductionOf(d);
-    if (copy.form == BulkCopy::Form::range && copy.reduction != Reduction::none) copy.type = d.type();
+    if (copy.form == BulkCopy::Form::range && copy.reduction != Reduction::copy) copy.type = d.type();
   }
 
   Address takePlace(Space space) {

@@ -145,7 +145,7 @@ struct AsyncCopy {
 /// cp.async.bulk and its kin: each active thread copies a range of bytes, or a box of a tensor.
 struct BulkCopy {
   enum class Form : uint8_t { range, tile, im2col } form{};
-  enum class Reduction : uint8_t { none, add, min, max, inc, dec, bitAnd, bitOr, bitXor } reduction{};
+  enum class Reduction : uint8_t { copy, add, min, max, inc, dec, bitAnd, bitOr, bitXor } reduction{};
   ptx::Type type = ptx::Type::b32;  ///< Of a range's reduction. A tensor has its own.
   Address to, from;                 ///< For a tensor, the global one is the generic address of its map.
   Address mbarrier;                 ///< Without a base if a bulk group tracks the copy.

@@ -38,7 +38,7 @@ Scalar updateOfFloats(Reduction reduction, Type type) {
 
 Reduction reductionOf(const Decoder& d) {
   const auto place = d.which({"add", "min", "max", "inc", "dec", "and", "or", "xor"});
-  return place ? Reduction(*place + 1) : Reduction::none;
+  return place ? Reduction(*place + 1) : Reduction::copy;
 }
 
 Scalar updateOf(Reduction reduction, Type type) {
@@ -55,7 +55,7 @@ Scalar updateOf(Reduction reduction, Type type) {
     case Reduction::bitAnd: return forType<bitAnd<uint32_t>, bitAnd<uint64_t>>(type).function;
     case Reduction::bitOr: return forType<bitOr<uint32_t>, bitOr<uint64_t>>(type).function;
     case Reduction::bitXor: return forType<bitXor<uint32_t>, bitXor<uint64_t>>(type).function;
-    case Reduction::none: break;
+    case Reduction::copy: break;
   }
   return nullptr;
 }

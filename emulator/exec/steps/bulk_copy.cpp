@@ -66,7 +66,7 @@ class BulkTransfer {
         site_(site),
         lane_(lane),
         staging_(staging),
-        storeKind_(copy.reduction == isa::Reduction::none ? AccessKind::store : AccessKind::atomic) {
+        storeKind_(copy.reduction == isa::Reduction::copy ? AccessKind::store : AccessKind::atomic) {
     lanes_.add(lane);
   }
 
@@ -125,7 +125,7 @@ class BulkTransfer {
   }
 
   void chooseUpdate(ptx::Type type, bool flushes) {
-    if (copy_.reduction == isa::Reduction::none) return;
+    if (copy_.reduction == isa::Reduction::copy) return;
     update_ = isa::updateOf(copy_.reduction, type);
     if (update_ == nullptr) refuse({Mistake::Reason::reduction});
     if (flushes) update_ = isa::scalar<isa::addFlushing>;
