@@ -73,12 +73,12 @@ void addSite(const SiteCounts& site, const SiteEstimate* estimate, const AccessE
   if (estimate == nullptr) return addAccessesOf(site, counts, {}, nullptr, line.accesses);
   line.microseconds += estimate->microseconds;
   if (traced == nullptr) return;
-  LineAccess costs{.demand = estimate->demand,
-                   .waste = estimate->demand,
-                   .sectors = traced->sectors,
-                   .distinctSectors = traced->distinctSectors,
-                   .outermostLine = traced->outermostLine,
-                   .callers = traced->callers};
+  LineAccess costs;
+  costs.demand = costs.waste = estimate->demand;
+  costs.sectors = traced->sectors;
+  costs.distinctSectors = traced->distinctSectors;
+  costs.outermostLine = traced->outermostLine;
+  costs.callers = traced->callers;
   costs.waste.add(traced->ideal, -1);
   addAccessesOf(site, counts, costs, traced, line.accesses);
 }

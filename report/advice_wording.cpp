@@ -27,8 +27,9 @@ std::string wasteText(const counts::LineAccess& access) {
                   unit, rounded(counts::perUnit(access.needed, access.requests)));
   if (access.space == Space::constant) return fmt::format("Constant loads from different addresses, {}.", figures);
   if (access.space == Space::shared) {
-    return fmt::format("A {}-way bank conflict on {}, {}: {}.",
-                       rounded(counts::perUnit(access.transfers, access.needed)), what, figures,
+    const std::string ways = rounded(counts::perUnit(access.transfers, access.needed));
+    const bool startsWithVowel = ways.starts_with("8") || ways.starts_with("11") || ways.starts_with("18");
+    return fmt::format("{} {}-way bank conflict on {}, {}: {}.", startsWithVowel ? "An" : "A", ways, what, figures,
                        layoutText(access.sample));
   }
   if (access.spansAllocations())
