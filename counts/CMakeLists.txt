@@ -1,4 +1,4 @@
-warpcount_add_library(counts FOLDERS . caches machine timing USES warpcount_isa)
+warpcount_add_library(counts FOLDERS . caches machine timing USES warpcount_emulator)
 # As for the emulator's loops over lanes.
 target_compile_options(warpcount_counts PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 if(WARPCOUNT_SANITIZE)

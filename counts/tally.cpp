@@ -1,7 +1,6 @@
 #include "counts/tally.hpp"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "counts/access_cost.hpp"
@@ -73,7 +72,10 @@ class Tally::Worker final : public exec::Observer {
   };
 
   Worker(std::span<const exec::InstructionInfo> instructions, const MachineInstruction* machine, exec::SimdLevel simd)
-      : instructions_(instructions), machine_(machine), firstEntry_(instructions.size(), ptx::none), costs_(simd) {}
+      : instructions_(instructions), machine_(machine), firstEntry_(instructions.size(), ptx::none), costs_(simd) {
+    constexpr size_t usualEntries = 64;
+    entries_.reserve(std::min(instructions.size(), usualEntries));
+  }
 
   void enterWorkgroup(uint64_t /*workgroup*/, bool resumed) override { workgroups_ += resumed ? 0 : 1; }
 
@@ -125,7 +127,7 @@ class Tally::Worker final : public exec::Observer {
     if (!isGlobal) (isLoad ? counts.sharedLoads : counts.sharedStores) += elements;
   }
 
-  const std::vector<Entry>& entries() const { return entries_; }
+  std::span<Entry> entries() { return entries_; }
   uint64_t workgroups() const { return workgroups_; }
   bool inexact() const { return inexact_; }
 
@@ -175,19 +177,20 @@ exec::Observer& Tally::addObserver() {
 }
 
 void Tally::endLaunch(FindingSet& /*findings*/) {
-  std::map<std::pair<uint32_t, uint32_t>, SiteCounts> merged;
+  std::vector<SiteCounts*> tallies;
   for (const auto& worker : workers_) {
-    for (const Worker::Entry& entry : worker->entries()) {
-      merged[{entry.tally.site.instruction, entry.tally.site.blame}].add(entry.tally);
-    }
+    for (Worker::Entry& entry : worker->entries()) tallies.push_back(&entry.tally);
     profile_.total.workgroups += worker->workgroups();
     profile_.inexact = profile_.inexact || worker->inexact();
   }
-  workers_.clear();
+  const auto keyOf = [](const SiteCounts* tally) { return std::pair(tally->site.instruction, tally->site.blame); };
+  std::ranges::sort(tallies, {}, keyOf);
 
-  for (auto& [key, tally] : merged) {
+  profile_.sites.reserve(tallies.size() / workers_.size());
+  for (auto next = tallies.begin(); next != tallies.end();) {
+    SiteCounts& tally = **next;
+    while (++next != tallies.end() && keyOf(*next) == keyOf(&tally)) tally.add(**next);
     if (tally.counts == Counts{}) continue;
-    tally.site = {key.first, key.second};
     const ptx::Instruction& syntax = *instructions_[tally.site.instruction].syntax;
     tally.source = instructions_[tally.site.blame].source;
     tally.opcode = syntax.opcode;
@@ -199,6 +202,7 @@ void Tally::endLaunch(FindingSet& /*findings*/) {
     profile_.total += tally.counts;
     profile_.sites.push_back(std::move(tally));
   }
+  workers_.clear();
 }
 
 }  // namespace wc::counts
