@@ -94,6 +94,7 @@ class Estimator {
     const double warps = placement_.scale * site.warps;
     SiteLoad& load = loads_.emplace_back(
         loadOfInstruction(machine, work, warps, placement_.scale * optimized.warpInstructions, gpu_));
+    if (site.counts.globalRequests() + site.counts.sharedRequests() == 0) addBulkWork(load, site.counts);
     if (traffic.empty() && site.counts.sharedRequests() == 0) return;
 
     SiteLoad ideal = load;
@@ -115,6 +116,18 @@ class Estimator {
     access.ideal = ideal.demand;
     access.ideal[Limit::latency] = load.latency > 0 ? std::min(1.0, ideal.latency / load.latency) : 1;
     findCallers(site, access, ideal.demand != load.demand);
+  }
+
+  /// Bulk copies and wgmma move bytes with no requests. The copies are not traced, so they are taken to hit in L2.
+  void addBulkWork(SiteLoad& load, const Counts& counts) const {
+    const Rates& rates = gpu_.rates;
+    const double sectors = placement_.scale * gpu_.multiprocessors * counts.globalBytes / sectorBytes;
+    if (counts.globalLoads != 0) load.demand[Limit::l2Reads] += sectors / rates.l2ReadSectorsPerCycle;
+    if (counts.globalStores != 0) load.demand[Limit::l2Writes] += sectors / rates.l2WriteSectorsPerCycle;
+    if (counts.mma == 0 || counts.sharedLoads == 0) return;
+    // Only wgmma reaches the tensor cores' peak. The calibrated rate is that of mma.
+    const double peak = 1e3 * peakGflopsOf(isa::Precision::tensor16, gpu_) / gpu_.multiprocessors / gpu_.clockMHz;
+    load.demand[Limit::tensor] *= rates.tensorFlopsPerCycle / peak;
   }
 
   static double bytesPerRequest(const SiteCounts& site, const SiteTraffic& traffic) {

@@ -139,7 +139,7 @@ std::optional<cause::RefusedLaunch> Kernel::findRefusal(const Geometry& geometry
   using Refusal = cause::RefusedLaunch;
   const uint32_t staticShared = staticSharedBytes();
   try {
-    checkGeometry(geometry, staticShared, gpu_.limits());
+    checkGeometry(exec::withClusterOf(syntax(), geometry), staticShared, gpu_.limits());
     exec::checkLaunchBounds(syntax(), geometry.block);
   } catch (const InputError& error) {
     return Refusal{.reason = Refusal::Reason::geometry, .kernel = name_, .limit = error.what()};

@@ -62,14 +62,14 @@ engine::command::Launch launchCommand(Runtime& runtime, const void* function, co
 /// are not named here are hints, or concern an overlap that we never have.
 cudaError_t serveLaunch(const cudaLaunchConfig_t& config, const void* function, void** arguments, void** extra,
                         bool cooperative) {
+  Geometry geometry = geometryOf(config.gridDim, config.blockDim, config.dynamicSmemBytes);
   for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
     if (attribute.id == cudaLaunchAttributeCooperative) cooperative = attribute.val.cooperative != 0;
     if (attribute.id != cudaLaunchAttributeClusterDimension) continue;
     const auto& cluster = attribute.val.clusterDim;
-    if (cluster.x * cluster.y * cluster.z > 1) return failMissingCall("cudaLaunchKernelExC with clusters");
+    if (cluster.x != 0 || cluster.y != 0 || cluster.z != 0) geometry.cluster = Dim3{cluster.x, cluster.y, cluster.z};
   }
   return serve(Needs::device, [&](Runtime& runtime) {
-    const Geometry geometry = geometryOf(config.gridDim, config.blockDim, config.dynamicSmemBytes);
     engine::Command command = launchCommand(runtime, function, geometry, arguments, extra);
     auto& launch = std::get<engine::command::Launch>(command);
     launch.cooperative = cooperative;
