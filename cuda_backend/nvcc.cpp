@@ -242,7 +242,7 @@ Built buildSources(const std::vector<std::string>& sources, const CompileOptions
 std::optional<CompileOptions> CompileOptions::forOwnArchitecture() const {
   if (ownArchitecture.empty() || namesArchitecture(*this)) return std::nullopt;
   CompileOptions own = *this;
-  own.flags.push_back("-arch=compute_" + ownArchitecture);
+  own.flags.push_back(fmt::format("-gencode=arch=compute_{0},code=compute_{0}", ownArchitecture));
   return own;
 }
 

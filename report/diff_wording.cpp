@@ -121,7 +121,9 @@ std::string changesText(std::vector<Change> changes) {
   constexpr size_t mostShown = 2;
   constexpr auto telling = std::to_array<std::string_view>(
       {"bankConflicts", "globalLoadSectors", "globalStoreSectors", "sharedLoadWavefronts", "sharedStoreWavefronts",
-       "localLoads", "localStores", "atomics", "barriers", "mma", "fma", "divergentBranches", "warpInstructions"});
+       "optimized.bankConflicts", "optimized.sharedLoadWavefronts", "optimized.sharedStoreWavefronts",
+       "optimized.localLoads", "localLoads", "localStores", "atomics", "barriers", "mma", "fma", "divergentBranches",
+       "warpInstructions"});
   std::ranges::stable_sort(changes, {}, [&](const Change& change) { return std::ranges::find(telling, change.key); });
   std::vector<std::string> parts;
   for (const Change& change : std::span(changes).first(std::min(mostShown, changes.size()))) {
@@ -138,7 +140,10 @@ DiffSection::Line lineOf(const engine::LineDifference& line) {
   } else if (const SourceLine& then = line.before->source; then != latest.source) {
     place = fromTo(placeText(then), then.file == latest.source.file ? std::to_string(latest.source.line) : place);
   }
-  return {place, latest.text, changesText(line.changes), trendOf(line.costBefore, line.costAfter)};
+  std::string changes = changesText(line.changes);
+  if (line.isTimed)
+    changes += "; predicted " + fromTo(microsecondsText(line.costBefore), microsecondsText(line.costAfter));
+  return {place, latest.text, changes, trendOf(line.costBefore, line.costAfter)};
 }
 
 void addRemarks(DiffSection& section, const engine::RemarkChanges& changes) {

@@ -1,6 +1,7 @@
 #include "engine/diff/difference.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <map>
 #include <tuple>
@@ -11,8 +12,6 @@
 
 namespace wc::engine {
 namespace {
-
-uint64_t distanceBetween(uint64_t a, uint64_t b) { return a > b ? a - b : b - a; }
 
 std::vector<Change> changedFigures(const StoredKernel& before, const StoredKernel& after) {
   std::vector<Change> changes;
@@ -31,19 +30,29 @@ std::vector<LineDifference> changedLines(const KernelDifference& kernel, std::sp
     };
     if (has(kernel.before) && has(kernel.after)) common.push_back(&metric);
   }
+  const auto &earlier = kernel.before->prediction, &later = kernel.after->prediction;
+  const bool isTimed = earlier && later && earlier->gpu == later->gpu;
+  const auto costOf = [&](const StoredLine& line) {
+    return isTimed ? line.microseconds : static_cast<double>(counts::costOf(line.counts));
+  };
+  const StoredLine absent;
   std::vector<LineDifference> lines;
   for (const LinePair& pair : pairs) {
-    const counts::Counts then = pair.before != nullptr ? pair.before->counts : counts::Counts{};
-    const counts::Counts now = pair.after != nullptr ? pair.after->counts : counts::Counts{};
-    LineDifference line{pair, {}, counts::costOf(then), counts::costOf(now)};
+    const StoredLine &then = pair.before != nullptr ? *pair.before : absent,
+                     &now = pair.after != nullptr ? *pair.after : absent;
+    LineDifference line{pair, {}, costOf(then), costOf(now), isTimed};
     for (const counts::Metric* metric : common) {
-      if (then.*metric->member == now.*metric->member) continue;
-      line.changes.push_back({std::string(metric->key), then.*metric->member, now.*metric->member});
+      const auto member = metric->member;
+      const Change plain{std::string(metric->key), then.counts.*member, now.counts.*member};
+      const Change built{"optimized." + plain.key, then.optimized.*member, now.optimized.*member};
+      if (plain.before != plain.after) line.changes.push_back(plain);
+      if (isTimed && built.before != built.after && (built.before != plain.before || built.after != plain.after))
+        line.changes.push_back(built);
     }
     if (!line.changes.empty()) lines.push_back(std::move(line));
   }
   std::ranges::stable_sort(lines, std::greater(),
-                           [](const LineDifference& line) { return distanceBetween(line.costBefore, line.costAfter); });
+                           [](const LineDifference& line) { return std::abs(line.costAfter - line.costBefore); });
   return lines;
 }
 
@@ -135,6 +144,13 @@ ResultDifference differenceOf(const StoredResult& before, const StoredResult& af
     if (std::ranges::count(partners, &kernel) == 0) difference.kernels.push_back(compareKernels(&kernel, nullptr));
   }
   return difference;
+}
+
+bool coverAlike(const KernelDifference& difference) {
+  const StoredKernel *before = difference.before, *after = difference.after;
+  if (before == nullptr || after == nullptr || (!before->partial && !after->partial)) return true;
+  return before->geometry.grid == after->geometry.grid &&
+         std::ranges::count(difference.changes, "workgroups", &Change::key) == 0;
 }
 
 std::vector<Verdict> baselineVerdicts(const KernelDifference& difference, const std::string& baseline) {

@@ -16,7 +16,8 @@ struct Change {
 
 struct LineDifference : LinePair {
   std::vector<Change> changes;
-  uint64_t costBefore = 0, costAfter = 0;
+  double costBefore = 0, costAfter = 0;
+  bool isTimed = false;  ///< The costs are predicted microseconds.
 };
 
 /// One stays if the line that it was on, wherever that is now, has a remark of its kind.
@@ -39,6 +40,9 @@ struct ResultDifference {
 
 /// Kernels are paired by name and size. Of those left, two that are each other's only possible match are too.
 ResultDifference differenceOf(const StoredResult& before, const StoredResult& after);
+
+/// False if either ran only some of its blocks, and the other not as many of the same grid.
+bool coverAlike(const KernelDifference& difference);
 
 /// A failure for each count that rose, or one success. A kernel that the baseline lacks fails by its launches.
 std::vector<Verdict> baselineVerdicts(const KernelDifference& difference, const std::string& baseline);

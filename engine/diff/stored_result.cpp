@@ -32,14 +32,21 @@ void readFindings(const StoredJson& owner, std::vector<StoredRemark>& remarks) {
   }
 }
 
+counts::Counts countsIn(const StoredJson& json) {
+  counts::Counts read;
+  for (const counts::Metric& metric : counts::metrics()) {
+    if (const auto count = json.find(metric.key); count != json.end())
+      read.*metric.member = countIn(*count, metric.key);
+  }
+  return read;
+}
+
 void readLines(const StoredJson& json, StoredKernel& kernel) {
   for (const StoredJson& line : optionalAt(json, "lines")) {
     StoredLine& stored = kernel.lines.emplace_back(StoredLine{placeIn(line), line.value("text", "")});
-    for (const auto& count : line.at("counts").items()) {
-      for (const counts::Metric& metric : counts::metrics()) {
-        if (metric.key == count.key()) stored.counts.*metric.member = countIn(count.value(), metric.key);
-      }
-    }
+    stored.counts = countsIn(line.at("counts"));
+    if (line.contains("optimized")) stored.optimized = countsIn(line["optimized"]);
+    stored.microseconds = line.value("microseconds", 0.0);
     for (const StoredJson& advice : optionalAt(line, "advice")) {
       kernel.remarks.push_back({advice.at("kind"), "advice", advice.at("cause"), stored.source});
     }

@@ -25,6 +25,8 @@ struct StoredLine {
   SourceLine source;
   std::string text;  ///< Empty if it was not kept.
   counts::Counts counts;
+  counts::Counts optimized;  ///< With a prediction.
+  double microseconds = 0;   ///< Likewise.
 };
 
 struct StoredKernel {

@@ -146,6 +146,8 @@ std::optional<Verdict> Requirement::judge(const ResultJson& kernel, const Bindin
   if (scope.empty()) return std::nullopt;
   const auto lookup = [&](const std::string& name) {
     if (const Rational* value = valueIn(lets, name)) return *value;
+    if (lines_ && name.ends_with("workgroups"))
+      throw InputError(fmt::format("'{}': a line has no count of workgroups", text()));
     Rational sum;
     for (const ResultJson* part : scope) sum = sum + numberAt(*part, name);
     return sum;

@@ -35,7 +35,8 @@ std::string parseArchitecture(std::string_view text) {
       number.find_first_not_of("0123456789") != std::string_view::npos) {
     throw InputError(fmt::format("'{}' is not an architecture, such as sm_89 or sm_90a", text));
   }
-  return fmt::format("-arch=compute_{}", name);
+  // -arch=compute_90a would also build a program for compute_90, which has no wgmma.
+  return fmt::format("-gencode=arch=compute_{0},code=compute_{0}", name);
 }
 
 double parseTimeout(const std::string& text) {

@@ -91,6 +91,10 @@ std::string judge(const Demands& demands, std::span<engine::LaunchResult> kernel
   const engine::StoredResult now = engine::storedResultOf(program);
   const engine::ResultDifference difference = engine::differenceOf(*demands.baseline, now);
   for (size_t index = 0; index < kernels.size(); ++index) {
+    if (const engine::KernelDifference& pair = difference.kernels[index]; !engine::coverAlike(pair)) {
+      return fmt::format("--baseline: {} ran on another part of its grid in {}, so their counts cannot be compared",
+                         pair.after->name, demands.baseline->path);
+    }
     std::ranges::move(engine::baselineVerdicts(difference.kernels[index], demands.baseline->path),
                       std::back_inserter(kernels[index].requirements));
   }

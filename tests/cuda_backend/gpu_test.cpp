@@ -7,6 +7,7 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "cuda_backend/driver_api.hpp"
+#include "emulator/launch/tensor_map.hpp"
 #include "tests/cuda_backend/fixtures.hpp"
 #include "tests/cuda_backend/stand_in.hpp"
 #include "tests/support/catch.hpp"
@@ -33,10 +34,17 @@ void useEveryCall() {
   Gpu gpu;
   Ptx ptx = fixturePtx();
   ptx.text += ".entry syncsGrid() { .reg .b32 %r; mov.u32 %r, %envreg1; ret; }";
+  ptx.text += ".entry takesMap(.param .align 64 .b8 map[128]) { ret; }";
   Launch launch{
       .kernel = "farShared", .geometry = {.dynamicSharedBytes = 60004}, .arguments = {wordBuffer("out", {0})}};
   gpu.run(ptx, launch);
   gpu.measureCopy(64);
+  for (const uint8_t isIm2col : {0, 1}) {
+    Launch mapped{.kernel = "takesMap",
+                  .arguments = {wordBuffer("in", {0})},
+                  .tensorMaps = {{0, Scalar::of(TensorMap{.isIm2col = isIm2col})}}};
+    gpu.run(ptx, mapped);
+  }
   std::vector<float> one = {1};
   gpu.measureSgemm(1, one, one, one);
 }

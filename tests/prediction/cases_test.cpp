@@ -58,7 +58,7 @@ TEST_CASE("the roof is that of the kernel's type, and a guessed model says so") 
                  mentions("is not calibrated"));
 }
 
-TEST_CASE("--fuse rounds as the normal build does, and changes no count") {
+TEST_CASE("fusing rounds as the normal build does, and changes no count") {
   if (!findTool("nvcc")) return skip(Need::toolkit);
   const std::string weight =
       "run fused_scale_minus_max.cu --grid 1 --block 1 1.3e12 1.3e12 0.18033688 out=f32:1 --require fma==0 --require "

@@ -58,8 +58,10 @@ TEST_CASE("a released result is what its launch still gives, wording and wall ti
   for (const std::string& release : releases()) {
     const ProgramOutput run = ReleaseCopy(release).run(
         "run kernels.ptx --kernel clash --grid 2 --block 32 --gpu gpu.json a=f32:1024:iota --json -");
-    checkHoldsAll(releaseJson(release, "result.json"), nlohmann::ordered_json::parse(run.out),
-                  ".*/(emulationSeconds|message|cause|cure|layout|bytesCounted)");
+    // 0.1.0 drew the roof over sectors, which a GPU beats through its caches. That figure has been corrected.
+    checkHoldsAll(
+        releaseJson(release, "result.json"), nlohmann::ordered_json::parse(run.out),
+        ".*/(emulationSeconds|message|cause|cure|layout|bytesCounted)|/roofline/(bytes|intensity|roofGflops)");
   }
 }
 

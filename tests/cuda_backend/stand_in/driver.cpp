@@ -41,6 +41,10 @@ STAND_IN_EXPORT int cuGetErrorString(int /*status*/, const char** meaning) {
   return injectedFailure(__func__);
 }
 
+STAND_IN_EXPORT int cuTensorMapEncodeTiled() { return injectedFailure(__func__); }
+
+STAND_IN_EXPORT int cuTensorMapEncodeIm2col() { return injectedFailure(__func__); }
+
 STAND_IN_EXPORT int cuDeviceGet(int* device, int ordinal) {
   *device = ordinal;
   return injectedFailure(__func__);

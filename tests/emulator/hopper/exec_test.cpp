@@ -14,6 +14,7 @@ TEST_CASE("a program encodes tensor maps and launches clusters") {
 __global__ void fill(const __grid_constant__ CUtensorMap map) {
   __shared__ alignas(128) int row[4];
   for (int& element : row) element = 10 * __clusterSizeInBlocks() + __clusterRelativeBlockRank();
+  asm volatile("wgmma.fence.sync.aligned;");  // Only sm_90a has it.
   asm volatile("fence.proxy.async; cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {0, %1}], [%2];"
                "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;"
                :: "l"(&map), "r"(blockIdx.x), "l"(__cvta_generic_to_shared(row)) : "memory");

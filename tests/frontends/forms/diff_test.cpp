@@ -81,6 +81,37 @@ TEST_CASE("diff of the tiled and the padded transpose names the line, the confli
              mentions("bankConflicts<=0: it is 1015808, up from 0 in padded.json; transpose.cu:16 adds 1015808"));
 }
 
+TEST_CASE("a diff ranks lines by predicted time, and names one that only the optimized build changes") {
+  const auto version = [](uint64_t instructions, uint64_t wavefronts, double microseconds) {
+    StoredKernel kernel{.name = "k",
+                        .figures = {{"warpInstructions", instructions}, {"sharedLoadWavefronts", 0}},
+                        .prediction = StoredKernel::Prediction{1 + microseconds, "issue", "H100"},
+                        .lines = linesFrom(1, {{'a', "for (;;)"}, {'a', "x = tile[k];"}})};
+    kernel.lines[0].counts.warpInstructions = instructions;
+    kernel.lines[0].microseconds = 1;
+    kernel.lines[1].optimized.sharedLoadWavefronts = wavefronts;
+    kernel.lines[1].microseconds = microseconds;
+    return StoredResult{.kernels = {kernel}};
+  };
+  const StoredResult before = version(1000, 8, 2), after = version(9000, 32, 8);
+  const std::vector<LineDifference> lines = differenceOf(before, after).kernels.at(0).lines;
+  REQUIRE(lines.size() == 2);
+  CHECK(lines[0].after->source.line == 2);
+  CHECK(lines[0].changes.at(0).key == "optimized.sharedLoadWavefronts");
+}
+
+TEST_CASE("a baseline refuses a run on another part of the grid, and a line has no workgroups") {
+  const FormsFolder folder;
+  folder.copyIn("tests/promises/0.1.0/kernels.ptx");
+  const std::string clash = "run kernels.ptx --kernel clash f32:1024:1 --block 32 --no-checks --grid 4 ";
+  folder.run(0, clash + "--json whole.json");
+  folder.run(0, clash + "--workgroups 0:1 --json part.json");
+  folder.run(0, clash + "--workgroups 0:1 --baseline part.json");
+  CHECK_THAT(folder.run(2, clash + "--workgroups 0:1 --baseline whole.json"), mentions("another part of its grid"));
+  CHECK_THAT(folder.run(2, clash + "--baseline part.json"), mentions("another part of its grid"));
+  CHECK_THAT(folder.run(2, clash + "--require workgroups==0@kernels.ptx:29"), mentions("no count of workgroups"));
+}
+
 TEST_CASE("diff and baseline read results of 0.1.0") {
   const FormsFolder folder;
   folder.copyIn("tests/promises/0.1.0/result.json");
