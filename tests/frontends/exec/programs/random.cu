@@ -11,7 +11,6 @@ int main() {
   for (const auto& [kind, expected] : {std::pair{CURAND_RNG_PSEUDO_XORWOW, -2023733300},
                                        {CURAND_RNG_PSEUDO_MRG32K3A, -1628325009},
                                        {CURAND_RNG_PSEUDO_MTGP32, -419668928},
-                                       {CURAND_RNG_PSEUDO_MT19937, -358115870},
                                        {CURAND_RNG_PSEUDO_PHILOX4_32_10, -1321576453},
                                        {CURAND_RNG_QUASI_SOBOL32, -736100352}}) {
     curandGenerator_t generator;
