@@ -54,7 +54,7 @@ class Calibration {
   }
 
   /// For each round of each warp of one SM.
-  double perRound(const std::string& kernel, Geometry geometry, uint32_t rounds, std::vector<uint32_t> more = {},
+  double perRound(const std::string& kernel, Geometry geometry, uint32_t rounds, const std::vector<uint32_t>& more = {},
                   const std::string& variant = "", uint64_t words = 1 << 16) const {
     Launch launch{kernel, geometry, {Scalar::of(rounds), Scalar::of(0U), wordsOnGpu(words)}};
     for (const uint32_t number : more) launch.arguments.emplace_back(Scalar::of(number));

@@ -40,7 +40,7 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* image, cudaJ
       runtime.notify(engine::notice::MissingCall{"loading machine code without PTX"});
       require(false, cudaErrorNoKernelImageForDevice);
     }
-    engine::Module& module = runtime.device.addModule([texts] { return texts; });
+    engine::Module& module = runtime.device.addModule([texts] { return std::vector(texts); });
     try {
       module.loaded();
     } catch (const InputError& error) {

@@ -91,7 +91,8 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t 
 }
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
-  return serve(Needs::device, stream, [&, call = nameOfCall(__func__)](Runtime& runtime) {
+  const auto call = nameOfCall(__func__);
+  return serve(Needs::device, stream, [&](Runtime& runtime) {
     if (pointer == nullptr) return;
     runtime.device.submit(handleOf(stream), engine::command::Free{call, addressOf(pointer)});
     runtime.objects->pooled.erase(addressOf(pointer));

@@ -94,7 +94,8 @@ cudaError_t cudaMalloc3DArray(cudaArray_t* handle, const cudaChannelFormatDesc* 
                               unsigned flags) {
   if (format != nullptr && format->f > cudaChannelFormatKindNone)
     return failMissingCall("an array of a packed or normalized format");
-  return serve(Needs::device, [&, call = __func__](Runtime& runtime) {
+  const char* const call = __func__;
+  return serve(Needs::device, [&](Runtime& runtime) {
     constexpr size_t mostTexels = 131072;
     const uint32_t texelBytes = textureOf(output(format)).texelBytes();
     require(handle != nullptr && extent.width != 0 &&
@@ -183,7 +184,8 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* handle, const cudaResou
                                     const cudaTextureDesc* reading, const cudaResourceViewDesc* view) {
   if (view != nullptr || (reading != nullptr && (reading->sRGB != 0 || reading->seamlessCubemap != 0)))
     return failMissingCall("a texture with a view, sRGB or a seamless cube");
-  return serve(Needs::device, [&, call = nameOfCall(__func__)](Runtime& runtime) {
+  const auto call = nameOfCall(__func__);
+  return serve(Needs::device, [&](Runtime& runtime) {
     require(handle != nullptr && reading != nullptr);
     isa::Texture texture = textureOf(runtime, call, output(resource));
     const bool isFloating = texture.format == isa::Texture::Format::floating,
@@ -201,7 +203,8 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* handle, const cudaResou
 }
 
 cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* handle, const cudaResourceDesc* resource) {
-  return serve(Needs::device, [&, call = nameOfCall(__func__)](Runtime& runtime) {
+  const auto call = nameOfCall(__func__);
+  return serve(Needs::device, [&](Runtime& runtime) {
     require(handle != nullptr && output(resource).resType == cudaResourceTypeArray);
     *handle = publishTexture(runtime, textureOf(runtime, call, *resource));
   });

@@ -1,5 +1,6 @@
 // The routines for halves and for types that the caller names. cublas.cpp includes this once for each Size.
 
+// NOLINTBEGIN(misc-definitions-in-headers)
 // clang-format off
 ROUTINE(SIZED(Hgemm), (Op opA, Op opB, Size m, Size n, Size k, const __half* alpha, const __half* a, Size lda,
         const __half* b, Size ldb, const __half* beta, __half* c, Size ldc),
@@ -69,3 +70,4 @@ COPY_ROUTINE(GetMatrixAsync,
 // clang-format on
 
 #undef SIZED
+// NOLINTEND(misc-definitions-in-headers)

@@ -1,6 +1,7 @@
 // The routines that cuBLAS has for floats and for doubles, with sizes of 32 bits and of 64. cublas.cpp includes this
 // once for each pair, with T, Size, and the macros that make a routine's name.
 
+// NOLINTBEGIN(misc-definitions-in-headers)
 // clang-format off
 // Level 1.
 ROUTINE(BLAS(axpy), (Size n, const T* alpha, const T* x, Size incx, T* y, Size incy),
@@ -133,3 +134,4 @@ ROUTINE(MORE(dgmm), (Side side, Size m, Size n, const T* a, Size lda, const T* x
 #undef BLAS
 #undef MORE
 #undef INDEX
+// NOLINTEND(misc-definitions-in-headers)

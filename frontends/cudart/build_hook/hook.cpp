@@ -65,7 +65,9 @@ Words forNvcc(const Words& given, int latestArchitecture) {
   // First, so that the project's own -g wins. This much is for the lines of mistaken calls.
   Words added = {"-Xcompiler=-g1"};
   if (!hasLines) added.emplace_back("-lineinfo");
-  if (!architectures.choice().empty()) added.push_back("-arch=compute_" + architectures.choice());
+  // -arch=compute_90a would also build for compute_90, which has no wgmma.
+  if (const std::string chosen = architectures.choice(); !chosen.empty())
+    added.push_back("-gencode=arch=compute_" + chosen + ",code=compute_" + chosen);
   words.insert(words.begin() + 1, added.begin(), added.end());
   return words;
 }

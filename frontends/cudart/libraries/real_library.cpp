@@ -38,13 +38,14 @@ std::vector<std::string> foldersOfLibraries() {
 
 RealLibrary::RealLibrary(const std::string& file) : file_(file) {
   for (const std::string& folder : foldersOfLibraries()) {
-    if (!isFile(folder + '/' + file) || isFile(folder + "/libwarpcount_cuda.so")) continue;
+    const std::filesystem::path path = std::filesystem::path(folder) / file;
+    if (!isFile(path) || isFile(folder + "/libwarpcount_cuda.so")) continue;
     // NVRTC asks for a part of itself by name alone, so that must be there first.
     for (const auto& neighbour : std::filesystem::directory_iterator(folder)) {
       const std::string part = file.substr(0, file.find('.')) + "-builtins" + file.substr(file.find('.'));
       if (neighbour.path().filename().string().starts_with(part)) dlopen(neighbour.path().c_str(), RTLD_LAZY);
     }
-    if ((handle_ = dlopen((folder + '/' + file).c_str(), RTLD_LAZY)) != nullptr) return;
+    if ((handle_ = dlopen(path.c_str(), RTLD_LAZY)) != nullptr) return;
   }
   lackLibrary("NVIDIA's " + file);
 }

@@ -30,7 +30,9 @@ class RealLibrary {
 
 /// Defines a function that only calls the real one. None of those has more than six parameters, or one that is not an
 /// integer or a pointer, so six words stand for any.
+// NOLINTBEGIN(bugprone-macro-parentheses): it is a definition.
 #define PASS_ON(library, name)                                                  \
   extern "C" void* name(void* a, void* b, void* c, void* d, void* e, void* f) { \
     return library().call<void*>(#name, a, b, c, d, e, f);                      \
   }
+// NOLINTEND(bugprone-macro-parentheses)

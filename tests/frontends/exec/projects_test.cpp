@@ -15,16 +15,17 @@ ProgramOutput checkPasses(const std::string& line, const Words& options = {"--st
   return ran;
 }
 
+void checkSucceeds(const ProgramOutput& ran) {
+  INFO(ran.out << ran.err);
+  REQUIRE(ran.status == 0);
+}
+
+#ifndef EXEC_SANITIZED
 Words configuring(const TemporaryDirectory& build, const Words& settings) {
   Words words = {EXEC_CMAKE, "-S",         sourcePath("tests/frontends/exec/project"),
                  "-B",       build.path(), "-DCMAKE_CUDA_COMPILER=" EXEC_NVCC};
   words.insert(words.end(), settings.begin(), settings.end());
   return words;
-}
-
-void checkSucceeds(const ProgramOutput& ran) {
-  INFO(ran.out << ran.err);
-  REQUIRE(ran.status == 0);
 }
 
 void compileWith(Words command) {
@@ -36,6 +37,7 @@ void checkOnlyRacyTestFails(const ProgramOutput& ctest) {
   INFO(ctest.err);
   CHECK_THAT(ctest.out, mentions("1 tests failed out of 2") && mentions("2 - racy (Failed)"));
 }
+#endif
 
 }  // namespace
 
