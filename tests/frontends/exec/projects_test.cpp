@@ -23,7 +23,7 @@ void checkSucceeds(const ProgramOutput& ran) {
 #ifndef EXEC_SANITIZED
 Words configuring(const TemporaryDirectory& build, const Words& settings) {
   Words words = {EXEC_CMAKE, "-S",         sourcePath("tests/frontends/exec/project"),
-                 "-B",       build.path(), "-DCMAKE_CUDA_COMPILER=" EXEC_NVCC};
+                 "-B",       build.path(), std::string("-DCMAKE_CUDA_COMPILER=") + EXEC_NVCC};
   words.insert(words.end(), settings.begin(), settings.end());
   return words;
 }

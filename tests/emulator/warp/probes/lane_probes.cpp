@@ -137,7 +137,7 @@ std::vector<Probe> asynchronousProbes() {
            arrive}};
   for (const auto& [form, steps] : withBytes) {
     addBarrier(fmt::format("mbarrier.{}", form),
-               steps + "mbarrier.complete_tx.shared.b64 [%x7], 32; " + tests + arrive + arrive + arrive + arrive);
+               fmt::format("{0}mbarrier.complete_tx.shared.b64 [%x7], 32; {1}{2}{2}{2}{2}", steps, tests, arrive));
     probes.back().architecture = "90";
   }
   for (const bool counted : {false, true}) {
