@@ -32,7 +32,8 @@ struct CacheAligned {
   template <class U>
   explicit CacheAligned(const CacheAligned<U>& /*other*/) {}
   T* allocate(size_t count) {
-    void* storage = ::operator new(count * sizeof(T), alignment);
+    // Whole words, since an atomic on the last byte of a buffer is made on the word around it.
+    void* storage = ::operator new((count * sizeof(T) + 3) / 4 * 4, alignment);
     preferHugePages(storage, count * sizeof(T));
     return static_cast<T*>(storage);
   }

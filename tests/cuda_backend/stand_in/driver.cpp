@@ -41,9 +41,16 @@ STAND_IN_EXPORT int cuGetErrorString(int /*status*/, const char** meaning) {
   return injectedFailure(__func__);
 }
 
-STAND_IN_EXPORT int cuTensorMapEncodeTiled() { return injectedFailure(__func__); }
+STAND_IN_EXPORT int cuTensorMapEncodeTiled(CUtensorMap_st*, int, uint32_t, void*, const uint64_t*, const uint64_t*,
+                                           const uint32_t*, const uint32_t*, int, int, int, int) {
+  return injectedFailure(__func__);
+}
 
-STAND_IN_EXPORT int cuTensorMapEncodeIm2col() { return injectedFailure(__func__); }
+STAND_IN_EXPORT int cuTensorMapEncodeIm2col(CUtensorMap_st*, int, uint32_t, void*, const uint64_t*, const uint64_t*,
+                                            const int*, const int*, uint32_t, uint32_t, const uint32_t*, int, int, int,
+                                            int) {
+  return injectedFailure(__func__);
+}
 
 STAND_IN_EXPORT int cuDeviceGet(int* device, int ordinal) {
   *device = ordinal;
