@@ -43,7 +43,7 @@ class Addressing {
 
   /// Counts accesses that were just like the last `repeat`. Only for an instruction that nobody watches.
   void countAgain(uint64_t times) { totals_.countAgain(times); }
-  bool isWatched() const { return watchers_ != nullptr; }
+  bool isWatched() const { return isWatched_; }
 
   passes::Slot base() const { return base_; }
   const Footprint* footprint() const { return footprint_; }
