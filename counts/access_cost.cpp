@@ -16,7 +16,6 @@ AccessCost sumOverWarps(const CostRules& rules, const exec::Access& access) {
       const BankCost banks = rules.bankCostOf(part);
       transfers = banks.wavefronts;
       cost.conflicts += banks.conflicts;
-      cost.sharedAddressBits |= (part.base + part.offsets[*exec::SetBits(part.lanes)]) % sectorBytes;
     }
     cost.transfers += transfers;
     cost.dearestWarp = transfers > cost.dearestTransfers ? warp : cost.dearestWarp;

@@ -19,7 +19,6 @@ struct AccessCost {
   uint32_t transfers = 0;  ///< Sectors of global memory, or wavefronts of shared memory.
   uint32_t conflicts = 0;
   uint8_t dearestWarp = 0, dearestTransfers = 0;  ///< The first warp that none exceeds.
-  uint8_t sharedAddressBits = 0;                  ///< Within a sector, of each warp's first lane, ORed together.
 };
 
 /// Footprints mean something to one observer only, so each has its own cache.

@@ -49,11 +49,11 @@ std::string_view declaredName(std::span<const std::string_view> declaration) {
 
 }  // namespace
 
-std::vector<std::string_view> ptxCodeWords(std::string_view text) {
+std::vector<std::string_view> ptxCodeWords(std::string_view text, size_t most) {
   enum class Within : uint8_t { code, lineInformation, section, debugLabel } within = Within::code;
   std::vector<std::string_view> words;
   std::string_view previous;
-  while (!text.empty()) {
+  while (!text.empty() && words.size() < most) {
     const std::string_view piece = text.substr(0, ptxPieceLength(text));
     text.remove_prefix(piece.size());
     if (piece.starts_with("//") || piece.starts_with("/*")) continue;
@@ -93,7 +93,6 @@ PtxOutline PtxOutline::of(std::string_view text) {
     if (word == "}" || word == ")") --depth;
     if (word == ".version") outline.version = next;
     if (word == ".target" && next.starts_with("sm_")) outline.architecture = leadingNumber(next.substr(3));
-    if (word == ".target") outline.isSpecific = next.ends_with('a');
     if (depth == 0 && (word == ".global" || word == ".const")) {
       outline.variables.emplace_back(declaredName(std::span(words).subspan(index)));
     }

@@ -10,7 +10,7 @@
 namespace wc::cuda {
 
 /// The text's words, strings and punctuation, without comments, line information or debugging sections.
-std::vector<std::string_view> ptxCodeWords(std::string_view text);
+std::vector<std::string_view> ptxCodeWords(std::string_view text, size_t most = SIZE_MAX);
 
 /// NVIDIA's PTX compilers take ASCII only, even in comments and file names, so this blanks the rest.
 std::string ptxAsAscii(std::string text);
@@ -18,7 +18,6 @@ std::string ptxAsAscii(std::string text);
 struct PtxOutline {
   std::string version;                 ///< "9.0"
   uint32_t architecture = 0;           ///< 80 for `.target sm_80`.
-  bool isSpecific = false;             ///< For that architecture alone, as `sm_90a` is.
   std::vector<std::string> variables;  ///< Those in global and constant memory.
   bool hasAtomics = false;             ///< Of the kind that returns a value.
   bool prints = false;

@@ -23,7 +23,9 @@ std::optional<KernelResources> kernelResources(const Ptx& ptx, const std::string
                                                std::string* complaint) {
   const auto ptxas = findTool("ptxas");
   if (!ptxas) return std::nullopt;
-  const std::string_view suffix = PtxOutline::of(ptx.text).isSpecific ? "a" : "";
+  // PTX opens with `.version 8.0 .target sm_90a`, and a target that ends so is for that architecture alone.
+  const std::vector<std::string_view> head = ptxCodeWords(ptx.text, 4);
+  const std::string_view suffix = head.size() == 4 && head[3].ends_with('a') ? "a" : "";
   const DeferredSignals deferred;
   // The PTX and the cubin pass through memory, so that a .ptx run needs no temporary space.
   const ProgramOutput finished = runProgram({{*ptxas, "-v", fmt::format("-arch=sm_{}{}", architecture, suffix),

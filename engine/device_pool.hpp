@@ -15,8 +15,6 @@ class DevicePool {
   explicit DevicePool(std::shared_ptr<const ptx::Module> module);
   ~DevicePool();
 
-  const ptx::Module& module() const { return *module_; }
-
   /// As runLaunch, for a launch that came from the binder.
   LaunchResult run(Launch& launch, const RunOptions& options);
 

@@ -64,11 +64,13 @@ std::string wordingOf(const cause::AsyncRace& race, std::span<const FindingSite>
 std::string wordingOf(cause::AbsentBlock absent) {
   using Reason = cause::AbsentBlock::Reason;
   const std::string access = fmt::format("an access goes to the shared memory of the block of rank {}", absent.rank);
-  if (absent.reason == Reason::noSuchRank)
-    return fmt::format("{}, but the cluster has {}", access, counted(absent.blocks, "block"));
-  return access + (absent.reason == Reason::mayNotHaveStarted
-                       ? ", which may not have started yet; put cluster.sync() before the first such access"
-                       : ", which may have exited by then; put cluster.sync() before the kernel's end");
+  switch (absent.reason) {
+    case Reason::noSuchRank: return fmt::format("{}, but the cluster has {}", access, counted(absent.blocks, "block"));
+    case Reason::mayNotHaveStarted:
+      return access + ", which may not have started yet; put cluster.sync() before the first such access";
+    case Reason::mayHaveExited: break;
+  }
+  return access + ", which may have exited by then; put cluster.sync() before the kernel's end";
 }
 
 std::string wordingOf(cause::SumsInFlight /*sums*/, std::span<const FindingSite> sites) {

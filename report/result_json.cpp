@@ -242,8 +242,6 @@ Json toJson(const engine::LaunchResult& result) {
 
 std::string textOf(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
-std::string jsonTextOf(const engine::LaunchResult& result) { return textOf(toJson(result)); }
-
 std::string jsonTextOf(const engine::ProgramResult& result) {
   Json program = {{"exitStatus", result.exit.status},
                   {"signal", result.exit.signal},

@@ -32,7 +32,6 @@ Json toJson(const engine::LaunchResult& result);
 /// Indented, with a final newline. Bytes that are not UTF-8, as a path may hold, become U+FFFD.
 std::string textOf(const Json& json);
 /// The same for a result, without the cost of including all of nlohmann/json.
-std::string jsonTextOf(const engine::LaunchResult& result);
 std::string jsonTextOf(const engine::ProgramResult& result);
 /// What the `occupancy` command writes.
 std::string jsonTextOf(const counts::Occupancy& occupancy, const counts::GpuModel& gpu);

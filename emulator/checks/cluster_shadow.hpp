@@ -12,10 +12,7 @@
 
 #include "emulator/checks/cluster_order.hpp"
 #include "emulator/checks/shared_shadow.hpp"
-
-namespace wc::exec {
-class Cluster;
-}
+#include "emulator/exec/workgroup/cluster.hpp"
 
 namespace wc::checks {
 

@@ -10,14 +10,10 @@
 namespace wc::isa {
 namespace {
 
-uint32_t wholeClusters(uint32_t blocks, uint32_t size) { return blocks / std::max(size, 1U); }
-
-uint32_t placeInCluster(uint32_t block, uint32_t size) { return block % std::max(size, 1U); }
-
 Register alongAxis(Decoder& d, Special alongX, size_t axis) { return d.special(Special(size_t(alongX) + axis)); }
 
 Register blockInCluster(Decoder& d, size_t axis) {
-  return d.evaluate(meaning<placeInCluster>,
+  return d.evaluate(meaning<remainder<uint32_t>>,
                     {alongAxis(d, Special::ctaidX, axis), alongAxis(d, Special::clusterX, axis)});
 }
 
@@ -135,7 +131,7 @@ Register readClusterRegister(Decoder& d, std::string_view name) {
   if (axis == 3) return d.constant(Type::u32, 0);
   const Register size = alongAxis(d, Special::clusterX, axis);
   if (!countsClusters) return vector == "%cluster_ctaid" ? blockInCluster(d, axis) : size;
-  return d.evaluate(meaning<wholeClusters>,
+  return d.evaluate(meaning<divide<uint32_t>>,
                     {alongAxis(d, vector == "%clusterid" ? Special::ctaidX : Special::nctaidX, axis), size});
 }
 

@@ -30,8 +30,9 @@ std::vector<Contraction> findContractions(const ptx::Function& function) {
   for (uint32_t index = 0; index < code.size(); ++index) {
     const ptx::Instruction& instruction = code[index];
     for (const Operand& operand : instruction.operands) countMentions(operand, mentions);
+    if (instruction.operands.size() != 3) continue;
     const InstructionClass what = classOf(instruction);
-    if (!what.contracts || instruction.operands.size() != 3) continue;
+    if (!what.contracts) continue;
     if (what.kind == InstructionClass::Kind::floatMultiply) {
       const Operand& product = instruction.operands[0];
       if (product.kind == Operand::Kind::reg && instruction.guard == ptx::none) multiplyOf[product.index] = index;

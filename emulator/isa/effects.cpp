@@ -21,8 +21,7 @@ Effects effectsOfAction(const Atomic& atomic) {
 Effects effectsOfAction(const AsyncCopy& copy) { return {.reads = copy.from, .writes = copy.to}; }
 
 Effects effectsOfAction(const BulkCopy& copy) {
-  const bool storesTensor = copy.form != BulkCopy::Form::range && copy.mbarrier.base == none;
-  return {.reads = copy.from, .writes = storesTensor ? Address{Space::global, copy.to.base} : copy.to};
+  return {.reads = copy.from, .writes = copy.storesTensor() ? Address{Space::global, copy.to.base} : copy.to};
 }
 
 Effects effectsOfAction(const WarpgroupProduct& product) {

@@ -152,6 +152,8 @@ struct BulkCopy {
   Register bytes = none;
   Register blocks = none;  ///< Of a multicast: a bit for each rank.
   std::vector<Register> coordinates, offsets;
+
+  bool storesTensor() const { return form != Form::range && mbarrier.base == none; }
 };
 
 /// wgmma: `results = a b + sums` in each active warp, which has 16 of the 64 rows. warpgroup_product.hpp has the rest.

@@ -9,7 +9,7 @@ class Decoder;
 
 using Reduction = BulkCopy::Reduction;
 
-/// `none` if the instruction names none.
+/// `copy` if the instruction names none.
 Reduction reductionOf(const Decoder& d);
 
 /// `update(value in memory, operand)`, or null if the type has no such reduction. An f32 sum keeps subnormals.

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "emulator/isa/convert.hpp"
 #include "emulator/isa/decoder.hpp"
 #include "emulator/isa/table.hpp"
 
@@ -29,9 +30,6 @@ struct SurfaceModifiers {
   Outside outside;
   uint16_t bytes;
 };
-
-/// Meanings have few operands, so coordinates travel in pairs.
-uint64_t pairOfWords(uint32_t first, uint32_t second) { return uint64_t{second} << 32 | first; }
 
 /// Those of space, and then the layer, which an instruction has first.
 std::array<uint32_t, 4> coordinatesIn(uint64_t front, uint64_t back, TextureShape shape) {
@@ -113,8 +111,9 @@ std::array<Register, 3> handleAndCoordinates(Decoder& d, const Operand& operand)
   std::array<Register, 4> words;
   for (size_t index = 0; index < words.size(); ++index)
     words[index] = index < given.size() ? d.source(given[index], Type::b32) : d.constant(Type::b32, 0);
-  return {handle, d.evaluate(meaning<pairOfWords>, {words[0], words[1]}),
-          d.evaluate(meaning<pairOfWords>, {words[2], words[3]})};
+  // Meanings have few operands, so coordinates travel in pairs.
+  return {handle, d.evaluate(meaning<join<uint32_t>>, {words[0], words[1]}),
+          d.evaluate(meaning<join<uint32_t>>, {words[2], words[3]})};
 }
 
 /// No texture has more than one level, so a level or a gradient changes nothing.

@@ -15,11 +15,6 @@ class ClusterGrid {
 
   uint32_t blocks() const { return static_cast<uint32_t>(size_.volume()); }
 
-  uint64_t clusterOf(uint64_t workgroup) const {
-    const Dim3 at = grid_.point(workgroup);
-    return clusters_.indexOf({at.x / size_.x, at.y / size_.y, at.z / size_.z});
-  }
-
   uint32_t rankOf(uint64_t workgroup) const {
     const Dim3 at = grid_.point(workgroup);
     return static_cast<uint32_t>(size_.indexOf({at.x % size_.x, at.y % size_.y, at.z % size_.z}));

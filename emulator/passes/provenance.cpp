@@ -21,7 +21,7 @@ struct AddressSource {
 
 bool storesTensor(const isa::Operation& operation) {
   const auto* copy = std::get_if<isa::BulkCopy>(&operation.action);
-  return copy != nullptr && copy->form != isa::BulkCopy::Form::range && copy->mbarrier.base == isa::none;
+  return copy != nullptr && copy->storesTensor();
 }
 
 /// Gives each register the set of sources that its value may depend on, whatever the order of the operations.

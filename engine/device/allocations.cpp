@@ -108,7 +108,6 @@ void Allocations::release(std::string_view call, MemoryKind kind, uint64_t addre
 }
 
 std::shared_ptr<void> Allocations::lease(uint64_t address) {
-  sweepLeases();
   auto holder = std::make_shared<char>();
   if (address != 0) leases_[address] = {holder};
   return holder;

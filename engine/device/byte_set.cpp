@@ -33,7 +33,7 @@ void ByteSet::add(uint64_t first, uint64_t count) {
   allPieces(first, count, [&](uint64_t chunk, uint64_t offset, uint64_t piece) {
     Bits& bits = chunks_.try_emplace(chunk, piece == chunkBytes ? 0 : chunkWords).first->second;
     if (piece == chunkBytes) bits = Bits();
-    if (!bits.empty()) exec::forEachWordOf(offset, piece, [&](uint64_t index, uint64_t mask) { bits[index] |= mask; });
+    if (!bits.empty()) exec::setBits(bits.data(), offset, piece);
     return true;
   });
 }

@@ -8,13 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "engine/diff/stored_result.hpp"
 #include "engine/forms/requirement.hpp"
 #include "engine/results/program_result.hpp"
 #include "frontends/cli/command.hpp"
-
-namespace wc::engine {
-struct StoredResult;
-}
 
 namespace wc::cli {
 

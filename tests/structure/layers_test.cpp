@@ -1,6 +1,5 @@
 // Holds every #include and every namespace to the layers of docs/architecture.md.
 #include <algorithm>
-#include <regex>
 
 #include "base/split.hpp"
 #include "tests/structure/sources.hpp"
@@ -80,11 +79,9 @@ TEST_CASE("a folder includes only the layers below it") {
 }
 
 TEST_CASE("a folder opens only its own namespace") {
-  const std::regex onlyDeclares(R"(namespace [\w:]+ \{\n((class|struct) \w+;\n)+\})");
   for (const auto& [path, text] : productSources()) {
     for (const std::string_view line : splitAt(text, '\n')) {
       if (!line.starts_with("namespace w") || !line.ends_with("{")) continue;
-      if (std::regex_search(line.data(), onlyDeclares, std::regex_constants::match_continuous)) continue;
       CAPTURE(path, line);
       CHECK(line.starts_with("namespace " + layerOf(path)->ownNamespace));
     }

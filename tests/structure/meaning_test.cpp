@@ -36,8 +36,7 @@ std::vector<std::string> decisionsOnMessages(const std::string& text) {
   for (const std::string_view line : splitAt(text, '\n')) {
     const auto has = [&](std::string_view word) { return line.find(word) != std::string_view::npos; };
     if (!has("message") && !has("wordingOf") && !has("what()") && !has("reason") && !has("cure")) continue;
-    const bool isEnumeration = has("Reason::");
-    if (!isEnumeration && std::regex_search(line.begin(), line.end(), decides)) decisions.emplace_back(line);
+    if (std::regex_search(line.begin(), line.end(), decides)) decisions.emplace_back(line);
   }
   return decisions;
 }

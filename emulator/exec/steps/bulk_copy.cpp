@@ -93,10 +93,8 @@ class BulkTransfer {
     return context_.plan.targetOf(address.space, valueOf(address.base) + address.offset);
   }
 
-  [[noreturn]] void refuse(Mistake mistake) const {
-    const bool isMisaligned = mistake.reason == Mistake::Reason::size || mistake.reason == Mistake::Reason::rowStart;
-    context_.fault(isMisaligned ? FindingKind::misaligned : FindingKind::launchFailure, site_, lane_,
-                   std::move(mistake));
+  [[noreturn]] void refuse(Mistake mistake, FindingKind kind = FindingKind::launchFailure) const {
+    context_.fault(kind, site_, lane_, std::move(mistake));
   }
 
   /// Throws Fault, at the first chunk that lies outside, unless one region holds all the bytes.
@@ -133,7 +131,7 @@ class BulkTransfer {
 
   void placeRange() {
     const auto bytes = static_cast<uint32_t>(valueOf(copy_.bytes));
-    if (bytes % chunkBytes != 0) refuse({Mistake::Reason::size, bytes, chunkBytes});
+    if (bytes % chunkBytes != 0) refuse({Mistake::Reason::size, bytes, chunkBytes}, FindingKind::misaligned);
     elementBytes_ = ptx::bytesOf(copy_.type);
     chooseUpdate(copy_.type, false);
     if (bytes != 0) {
@@ -177,7 +175,8 @@ class BulkTransfer {
     offsets.reserve(copy_.offsets.size());
     for (const passes::Slot slot : copy_.offsets) offsets.push_back(static_cast<uint16_t>(valueOf(slot)));
     const int64_t startByte = int64_t{coordinates[0]} * elementBytes_;
-    if (startByte % chunkBytes != 0) refuse({Mistake::Reason::rowStart, startByte, chunkBytes});
+    if (startByte % chunkBytes != 0)
+      refuse({Mistake::Reason::rowStart, startByte, chunkBytes}, FindingKind::misaligned);
     // A GPU stores whole chunks, even past the end of a row.
     const uint64_t chunkElements = chunkBytes / elementBytes_;
     if (!loads) map.extents[0] = (map.extents[0] + chunkElements - 1) / chunkElements * chunkElements;

@@ -1,6 +1,7 @@
 // Memory that is allocated and freed in the order of a stream, and the pools that it comes from.
 #include <algorithm>
 
+#include "emulator/exec/program/layout.hpp"
 #include "frontends/cudart/commands.hpp"
 
 namespace wc::cudart {
@@ -9,7 +10,7 @@ namespace {
 /// A GPU's pool grows in such steps.
 uint64_t reservedFor(uint64_t bytes) {
   constexpr uint64_t step = 32 << 20;
-  return (bytes + step - 1) / step * step;
+  return exec::alignUp(bytes, step);
 }
 
 cudaError_t servePool(cudaMemPool_t pool, const std::function<void(Pool&)>& work) {

@@ -44,7 +44,9 @@ std::map<std::string, std::vector<Judged>> judge(const std::string& table, std::
                                                  const std::string& ptxFolder) {
   const auto resources = recorded("resources");
   std::map<std::string, std::map<std::string, TableRow>> times, counters;
+  std::map<std::string, GpuModel> models;
   for (const std::string& gpu : gpus) {
+    models.emplace(gpu, loadGpuModel(gpu));
     times[gpu] = recorded(gpu + ".times");
     counters[gpu] = recorded(gpu + ".counters");
   }
@@ -65,7 +67,7 @@ std::map<std::string, std::vector<Judged>> judge(const std::string& table, std::
     for (const std::string& gpu : gpus) {
       judged[gpu].push_back({listed.name, listed.family,
                              estimateOf({tally.program(), tally.profile().sites, tracer.traces(), emulated, blocks},
-                                        built, loadGpuModel(gpu)),
+                                        built, models.at(gpu)),
                              static_cast<double>(blocks) / static_cast<double>(emulated),
                              std::stod(times[gpu].at(listed.name).at("microseconds")), counters[gpu][listed.name]});
     }
