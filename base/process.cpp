@@ -11,7 +11,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <spawn.h>
-#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -48,7 +48,8 @@ std::vector<std::string> environmentWith(const std::vector<std::string>& changes
 
 /// A file in memory. Unlike a pipe it never fills, so neither side can block the other.
 Descriptor memoryFile(const Command& command, std::string_view contents = {}) {
-  Descriptor file(memfd_create("warpcount", MFD_CLOEXEC));
+  constexpr unsigned closeOnExec = 1;  // The portable wheel's glibc has neither memfd_create nor its flags.
+  Descriptor file(static_cast<int>(syscall(SYS_memfd_create, "warpcount", closeOnExec)));
   if (!file || !file.write(contents) || lseek(file.get(), 0, SEEK_SET) != 0) failToRun(command, errno);
   return file;
 }
@@ -67,7 +68,11 @@ int spawn(const Command& command, const std::vector<Process::Redirect>& redirect
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (const auto& [source, target] : redirects) posix_spawn_file_actions_adddup2(&actions, source, target);
+#if __GLIBC_PREREQ(2, 29)
   if (!command.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
+#else
+  if (!command.directory.empty()) failToRun(command, ENOSYS);
+#endif
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   if (ownGroup) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);

@@ -11,7 +11,7 @@ namespace wc::inline base {
 struct Command {
   std::vector<std::string> arguments;    ///< The first is the program: a path, or a name to look for on PATH.
   std::vector<std::string> environment;  ///< "NAME=value" entries that add to ours or replace them.
-  std::string directory;                 ///< Where it runs; empty for our own working directory.
+  std::string directory;                 ///< Where it runs; empty for our own. Any other needs glibc 2.29.
 };
 
 struct Exit {

@@ -15,6 +15,11 @@ function(_warpcount_find_nvcc)
       file(GLOB found "${prefix}/lib/python3*/*-packages/nvidia/cu[0-9]*")
       list(APPEND wheels ${found})
     endforeach()
+    # While pip builds a wheel, this names the packages that the build asked for.
+    foreach(packages IN LISTS CMAKE_PREFIX_PATH)
+      file(GLOB found "${packages}/nvidia/cu[0-9]*")
+      list(APPEND wheels ${found})
+    endforeach()
     find_program(WARPCOUNT_NVCC nvcc HINTS ${projects_own} ENV CUDA_HOME ENV CUDA_PATH
                  PATHS ENV CONDA_PREFIX /usr/local/cuda /opt/cuda ${wheels} PATH_SUFFIXES bin)
   endif()

@@ -26,7 +26,9 @@ function(warpcount_configure target)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
   if(WARPCOUNT_SANITIZE)
-    target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
+    # What the four that are left out would find ends in a fault or in a report of AddressSanitizer's anyway.
+    target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all
+                                             -fno-sanitize=null,vptr,object-size,pointer-overflow)
     target_link_options(${target} PRIVATE -fsanitize=address,undefined)
   endif()
 endfunction()

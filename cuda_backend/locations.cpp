@@ -36,6 +36,7 @@ std::string prefixOfProgram(const std::string& path) { return path.substr(0, pat
 /// Each of NVIDIA's wheels is a small toolkit: nvidia/cu13 since CUDA 13, nvidia/cublas and so on before.
 void addWheelFolders(Folders& roots) {
   Folders prefixes;
+  for (const std::string& python : searchPath("WARPCOUNT_PYTHON")) prefixes.push_back(prefixOfProgram(python));
   addFoldersIn(prefixes, "VIRTUAL_ENV");
   addFoldersIn(prefixes, "CONDA_PREFIX");
   if (const auto python = findProgram("python3")) prefixes.push_back(prefixOfProgram(*python));

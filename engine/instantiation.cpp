@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/files.hpp"
+#include "base/signals.hpp"
 #include "engine/arguments/names.hpp"
 
 namespace wc::engine {
@@ -35,6 +36,7 @@ bool hasKernel(const ptx::Module& module, const std::string& kernel) {
 LoadedFile loadFileWith(const std::string& kernel, const std::string& path, const cuda::CompileOptions& options) {
   LoadedFile plain = loadFile(path, options);
   if (!isCudaSource(path) || !namesAnInstance(kernel) || hasKernel(*plain.module, kernel)) return plain;
+  const DeferredSignals deferred;
   const TemporaryDirectory scratch;
   const std::string source = std::filesystem::absolute(path).lexically_normal();
   writeFile(scratch / "instance.cu", fmt::format("#include \"{}\"\nauto* warpcountInstance = &{};\n", source, kernel));
