@@ -166,7 +166,10 @@ bool Transition::judge(const AccessRecord& record, std::span<const AccessRecord>
     conflicts.push_back({hazard, earlier, isAnonymous, record.workgroup, lane});
   };
   if (unordered.lanes != 0) {
-    add(hazardOf(record, unordered), unordered.unseen != 0 ? unordered.unseen : unordered.lanes);
+    const uint32_t lanes = unordered.unseen != 0 ? unordered.unseen : unordered.lanes;
+    // A finding names a group by its first lane, so the other side must be another.
+    const uint32_t first = foreign || record.warp != own_.warp ? 0 : xorLanes(visit.lanes & -visit.lanes, anchor_);
+    add(hazardOf(record, unordered), lanes != first ? lanes & ~first : lanes);
   } else if (earlier.action() == Action::readOnlyLoad || visit.accessor.action() == Action::readOnlyLoad) {
     add(Hazard::readOnly, record.lanes);
   }
