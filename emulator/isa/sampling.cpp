@@ -1,6 +1,7 @@
 // Reads and filters texels as a GPU does (programming guide, "Texture Fetching"): positions between texels have eight
 // bits, and so has each texel's weight.
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -19,7 +20,7 @@ struct TextureTable {
   static constexpr size_t pageEntries = 1024;
 
   std::array<std::unique_ptr<std::array<Texture, pageEntries>>, 1024> pages;
-  uint64_t lastHandle = 0;
+  std::atomic<uint64_t> lastHandle = 0;
   std::deque<uint64_t> vacant;
   std::mutex mutex;
 
@@ -32,10 +33,15 @@ constexpr int32_t weightOfWhole = 256, onBorder = -1;
 
 uint32_t channelValue(const Texture& texture, const std::byte* bytes) {
   uint32_t bits = 0;
-  std::memcpy(&bits, bytes, texture.channelBytes);
+  // A copy of a known size is a plain load.
+  if (texture.channelBytes == sizeof bits) {
+    std::memcpy(&bits, bytes, sizeof bits);
+    return bits;
+  }
+  for (uint32_t at = 0; at < texture.channelBytes; ++at) bits |= std::to_integer<uint32_t>(bytes[at]) << 8 * at;
   const int spare = 32 - 8 * texture.channelBytes;
   if (texture.format == Texture::Format::floating)
-    return spare == 0 ? bits : std::bit_cast<uint32_t>(fromHalf(static_cast<uint16_t>(bits)));
+    return std::bit_cast<uint32_t>(fromHalf(static_cast<uint16_t>(bits)));
   const bool hasSign = texture.format == Texture::Format::signedInteger;
   const int64_t value = hasSign ? static_cast<int32_t>(bits << spare) >> spare : int64_t{bits};
   if (!texture.normalizedValues) return static_cast<uint32_t>(value);
@@ -46,13 +52,14 @@ uint32_t channelValue(const Texture& texture, const std::byte* bytes) {
 int32_t intoTexture(const Texture& texture, const TexturePoint& point, uint32_t axis, int64_t index) {
   using Edge = Texture::Edge;
   const int64_t extent = texture.extent[axis];
+  if (index >= 0 && index < extent) return static_cast<int32_t>(index);
   Edge edge = point.clampsToEdge ? Edge::clamp : texture.edges[axis];
   if (!texture.normalizedCoordinates && edge != Edge::border) edge = Edge::clamp;
   const int64_t inTwo = (index % (2 * extent) + 2 * extent) % (2 * extent);
   switch (edge) {
     case Edge::wrap: return static_cast<int32_t>(inTwo % extent);
     case Edge::mirror: return static_cast<int32_t>(std::min(inTwo, 2 * extent - 1 - inTwo));
-    case Edge::border: return index >= 0 && index < extent ? static_cast<int32_t>(index) : onBorder;
+    case Edge::border: return onBorder;
     default: return static_cast<int32_t>(std::clamp<int64_t>(index, 0, extent - 1));
   }
 }
@@ -63,8 +70,13 @@ double positionOn(const Texture& texture, const TexturePoint& point, uint32_t ax
   return std::isnan(position) ? 0 : std::clamp(position, -0x1p40, 0x1p40);
 }
 
-Texel fetchOrBorder(const Texture& texture, std::array<int32_t, 3> place) {
-  return std::ranges::count(place, onBorder) != 0 ? std::bit_cast<Texel>(texture.border) : fetch(texture, place);
+uint32_t fetchOrBorder(const Texture& texture, std::array<int32_t, 3> place, uint32_t channel) {
+  return std::ranges::count(place, onBorder) != 0 ? std::bit_cast<uint32_t>(texture.border[channel])
+                                                  : fetch(texture, place, channel);
+}
+
+int32_t sliceOf(const Texture& texture, const TexturePoint& point) {
+  return static_cast<int32_t>(std::min(point.slice, texture.extent[2] - 1));
 }
 
 struct Corner {
@@ -72,9 +84,9 @@ struct Corner {
   int32_t weight;
 };
 
-/// Bit i of a corner's number says that it is the upper one on axis i.
+/// Bit i of a corner's number says that it is the upper one on axis i. Only the first 2^axes have a meaning.
 std::array<Corner, 8> cornersAround(const Texture& texture, const TexturePoint& point) {
-  std::array<Corner, 8> corners{{{nearestPlace(texture, point), weightOfWhole}}};
+  std::array<Corner, 8> corners{{{{0, 0, sliceOf(texture, point)}, weightOfWhole}}};
   // An H200 shares the weight out along z, then x, then y, and rounds each time. Ties go up, except along y at the
   // lower x.
   uint32_t done = 0;
@@ -82,11 +94,13 @@ std::array<Corner, 8> cornersAround(const Texture& texture, const TexturePoint& 
     if (axis >= point.axes) continue;
     const auto fixed = static_cast<int64_t>(std::floor((positionOn(texture, point, axis) - 0.5) * weightOfWhole + 0.5));
     const auto share = static_cast<int32_t>(fixed & (weightOfWhole - 1));
-    for (uint32_t index = 0; index < corners.size(); ++index) {
+    const int32_t below = intoTexture(texture, point, axis, fixed >> 8),
+                  above = intoTexture(texture, point, axis, (fixed >> 8) + 1);
+    for (uint32_t index = 0; index <= done; ++index) {
       if ((index & ~done) != 0) continue;
       Corner &lower = corners[index], &upper = corners[index | 1U << axis] = lower;
-      lower.place[axis] = intoTexture(texture, point, axis, fixed >> 8);
-      upper.place[axis] = intoTexture(texture, point, axis, (fixed >> 8) + 1);
+      lower.place[axis] = below;
+      upper.place[axis] = above;
       upper.weight = (lower.weight * share + weightOfWhole / 2 - (axis == 1 && index % 2 == 0 ? 1 : 0)) / weightOfWhole;
       lower.weight -= upper.weight;
     }
@@ -111,7 +125,7 @@ uint64_t addTexture(const Texture& texture) {
   auto& page = table.pages[handle / TextureTable::pageEntries];
   if (!page) page = std::make_unique<std::array<Texture, TextureTable::pageEntries>>();
   table[handle] = texture;
-  table.lastHandle = std::max(table.lastHandle, handle);
+  table.lastHandle = std::max(table.lastHandle.load(), handle);
   return handle;
 }
 
@@ -144,47 +158,38 @@ uint64_t offsetNear(const Texture& texture, std::array<int32_t, 3> place) {
 }
 
 std::array<int32_t, 3> nearestPlace(const Texture& texture, const TexturePoint& point) {
-  std::array<int32_t, 3> place = {0, 0, static_cast<int32_t>(std::min(point.slice, texture.extent[2] - 1))};
+  std::array<int32_t, 3> place = {0, 0, sliceOf(texture, point)};
   for (uint32_t axis = 0; axis < point.axes; ++axis)
     place[axis] = intoTexture(texture, point, axis, static_cast<int64_t>(std::floor(positionOn(texture, point, axis))));
   return place;
 }
 
-Texel fetch(const Texture& texture, std::array<int32_t, 3> place) {
-  Texel texel{};
+uint32_t fetch(const Texture& texture, std::array<int32_t, 3> place, uint32_t channel) {
+  if (channel >= texture.channels || texture.storage == nullptr) return 0;
   for (size_t axis = 0; axis < place.size(); ++axis) {
-    if (static_cast<uint32_t>(place[axis]) >= texture.extent[axis] || texture.storage == nullptr) return texel;
+    if (static_cast<uint32_t>(place[axis]) >= texture.extent[axis]) return 0;
   }
-  const std::byte* bytes = texture.storage + offsetNear(texture, place);
-  for (size_t channel = 0; channel < texture.channels; ++channel)
-    texel[channel] = channelValue(texture, bytes + channel * texture.channelBytes);
-  return texel;
+  return channelValue(texture, texture.storage + offsetNear(texture, place) + channel * texture.channelBytes);
 }
 
-Texel sample(const Texture& texture, const TexturePoint& point) {
-  if (!texture.filters) return fetchOrBorder(texture, nearestPlace(texture, point));
+uint32_t sample(const Texture& texture, const TexturePoint& point, uint32_t channel) {
+  if (!texture.filters) return fetchOrBorder(texture, nearestPlace(texture, point), channel);
   // Unsigned integers are blended as fractions of 16 bits.
   const bool isFixed = texture.normalizedValues && texture.format == Texture::Format::unsignedInteger;
   const auto onGrid = [&](double value) {
     return isFixed ? std::floor(value * UINT16_MAX + 0.5 + 0x1p-16) / UINT16_MAX : value;
   };
-  std::array<double, 4> sums{};
+  double sum = 0;
   for (const Corner& corner : cornersAround(texture, point)) {
     if (corner.weight == 0) continue;
-    const Texel texel = fetchOrBorder(texture, corner.place);
-    for (size_t channel = 0; channel < sums.size(); ++channel)
-      sums[channel] += onGrid(std::bit_cast<float>(texel[channel])) * corner.weight / weightOfWhole;
+    sum += onGrid(std::bit_cast<float>(fetchOrBorder(texture, corner.place, channel))) * corner.weight / weightOfWhole;
   }
-  Texel blend;
-  std::ranges::transform(sums, blend.begin(),
-                         [&](double sum) { return std::bit_cast<uint32_t>(static_cast<float>(onGrid(sum))); });
-  return blend;
+  return std::bit_cast<uint32_t>(static_cast<float>(onGrid(sum)));
 }
 
-Texel gather(const Texture& texture, const TexturePoint& point, uint32_t channel) {
-  const std::array<Corner, 8> corners = cornersAround(texture, point);
-  const auto at = [&](size_t corner) { return fetchOrBorder(texture, corners[corner].place)[channel]; };
-  return {at(2), at(3), at(1), at(0)};
+uint32_t gather(const Texture& texture, const TexturePoint& point, uint32_t channel, uint32_t result) {
+  constexpr std::array<size_t, 4> cornerOfResult = {2, 3, 1, 0};
+  return fetchOrBorder(texture, cornersAround(texture, point)[cornerOfResult[result]].place, channel);
 }
 
 }  // namespace wc::isa

@@ -71,9 +71,9 @@ uint32_t fetched(uint64_t handle, uint64_t front, uint64_t back, uint32_t /*load
   const auto how = unpackMode<FetchModifiers>(mode);
   const Texture& texture = textureBehind(handle);
   const auto words = coordinatesIn(front, back, how.shape);
-  if (how.hasWholeCoordinates) return fetch(texture, wholePlace(words, how.shape))[how.result];
+  if (how.hasWholeCoordinates) return fetch(texture, wholePlace(words, how.shape), how.result);
   const TexturePoint point = pointOf(texture, words, how.shape);
-  return (how.gathered != 0 ? gather(texture, point, how.gathered - 1) : sample(texture, point))[how.result];
+  return how.gathered != 0 ? gather(texture, point, how.gathered - 1, how.result) : sample(texture, point, how.result);
 }
 
 bool isOnSurface(uint64_t handle, uint64_t front, uint64_t back, Mode mode) {

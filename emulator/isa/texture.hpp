@@ -34,8 +34,6 @@ void removeTexture(uint64_t handle);
 /// A texture without an address, for a handle that stands for none.
 const Texture& textureBehind(uint64_t handle);
 
-using Texel = std::array<uint32_t, 4>;
-
 /// Where a fetch falls.
 struct TexturePoint {
   std::array<float, 3> at{};
@@ -47,10 +45,11 @@ struct TexturePoint {
   static TexturePoint onCube(std::array<float, 3> direction, uint32_t layer, const Texture& texture);
 };
 
-Texel fetch(const Texture& texture, std::array<int32_t, 3> place);
-Texel sample(const Texture& texture, const TexturePoint& point);
-/// One channel of the four texels that filtering would blend.
-Texel gather(const Texture& texture, const TexturePoint& point, uint32_t channel);
+// Each gives one of an instruction's four results, since most kernels use only some.
+uint32_t fetch(const Texture& texture, std::array<int32_t, 3> place, uint32_t channel);
+uint32_t sample(const Texture& texture, const TexturePoint& point, uint32_t channel);
+/// The results are one channel of the four texels that filtering would blend.
+uint32_t gather(const Texture& texture, const TexturePoint& point, uint32_t channel, uint32_t result);
 
 std::array<int32_t, 3> nearestPlace(const Texture& texture, const TexturePoint& point);
 /// From the first texel to the one that is nearest to this place.
