@@ -34,7 +34,8 @@ std::optional<ElfOutline> ElfOutline::of(std::string_view file) {
 
   ElfOutline outline;
   for (const Elf64_Shdr& section : sections) {
-    outline.hasDeviceCode |= nameIn(header.e_shstrndx, section.sh_name) == ".nv_fatbin";
+    // Not .nv_fatbin: nvcc links an empty one into programs that use only the driver.
+    outline.hasDeviceCode |= nameIn(header.e_shstrndx, section.sh_name) == ".nvFatBinSegment";
     if (section.sh_type != SHT_DYNAMIC) continue;
     for (const Elf64_Dyn& entry : elfTable<Elf64_Dyn>(contents(section))) {
       if (entry.d_tag == DT_NEEDED) outline.neededLibraries.emplace_back(nameIn(section.sh_link, entry.d_un.d_val));
