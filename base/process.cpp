@@ -92,11 +92,14 @@ Exit reap(int child) {
 }
 
 /// Returns when the leader of a group has ended. After a deferred signal it kills the whole group, and throws.
-void watchGroup(int leader) {
+void watchGroup(int leader, const std::function<bool()>& goesOn) {
   constexpr std::chrono::milliseconds pause{2};
   constexpr int mostPauses = 100;
   try {
-    for (; !childHasEnded(leader); std::this_thread::sleep_for(pause)) DeferredSignals::check();
+    for (; !childHasEnded(leader); std::this_thread::sleep_for(pause)) {
+      DeferredSignals::check();
+      if (goesOn && !goesOn()) kill(-leader, SIGKILL);
+    }
   } catch (const Error&) {
     kill(-leader, SIGKILL);
     reap(leader);
@@ -121,13 +124,13 @@ bool Process::hasEnded() const { return childHasEnded(id_); }
 
 Exit Process::wait() { return reap(std::exchange(id_, 0)); }
 
-ProgramOutput runProgram(const Command& command, std::string_view input) {
+ProgramOutput runProgram(const Command& command, std::string_view input, const std::function<bool()>& goesOn) {
   const Descriptor in = memoryFile(command, input), out = memoryFile(command), err = memoryFile(command);
   // Ctrl-C does not reach another group, so the program gets one only where we pass signals on.
-  const bool watched = DeferredSignals::active();
+  const bool watched = DeferredSignals::active() || goesOn;
   const int child =
       spawn(command, {{in.get(), STDIN_FILENO}, {out.get(), STDOUT_FILENO}, {err.get(), STDERR_FILENO}}, watched);
-  if (watched) watchGroup(child);
+  if (watched) watchGroup(child, goesOn);
   return {reap(child), contentsOfMemoryFile(command, out), contentsOfMemoryFile(command, err)};
 }
 

@@ -1,6 +1,7 @@
 // Starts other programs. No shell is involved, so an argument is never anything but an argument.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,7 +25,8 @@ struct ProgramOutput : Exit {
 };
 
 /// Runs a program to its end, with `input` as its stdin. Throws InputError if it cannot be started.
-ProgramOutput runProgram(const Command& command, std::string_view input = {});
+/// `goesOn` is asked every few milliseconds, and false kills the program and all that it has started.
+ProgramOutput runProgram(const Command& command, std::string_view input = {}, const std::function<bool()>& goesOn = {});
 
 /// A running program that shares our stdin, stdout and stderr. It is killed if nobody waits for it.
 class Process {

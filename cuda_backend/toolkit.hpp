@@ -66,10 +66,8 @@ struct KernelResources {
 };
 
 /// What `ptxas -v` says of a kernel (by its PTX name) on an architecture such as 90. Empty if there is no ptxas, or
-/// if it cannot build this PTX for that architecture. If the kernel itself is the reason, `complaint` gets ptxas's
-/// words.
-std::optional<KernelResources> kernelResources(const Ptx& ptx, const std::string& kernel, uint32_t architecture,
-                                               std::string* complaint = nullptr);
+/// if it cannot build this PTX for that architecture. `Ptxas` says why, and serves those who ask often.
+std::optional<KernelResources> kernelResources(const Ptx& ptx, const std::string& kernel, uint32_t architecture);
 
 /// WARPCOUNT_CUDA_HOME: the only toolkit to use, if the user named one.
 std::optional<std::string> chosenToolkit();

@@ -10,9 +10,11 @@
 namespace wc::report {
 namespace {
 
-std::string_view releasingCall(MemoryKind kind) {
-  if (kind == MemoryKind::pinned) return "cudaFreeHost";
-  return kind == MemoryKind::registered ? "cudaHostUnregister" : "cudaFree";
+std::string_view releasingCall(const cause::Allocation& allocation) {
+  if (allocation.origin == "cuMemMap") return "cuMemUnmap";
+  if (allocation.origin.ends_with("IpcOpenMemHandle")) return "cudaIpcCloseMemHandle";
+  if (allocation.kind == MemoryKind::pinned) return "cudaFreeHost";
+  return allocation.kind == MemoryKind::registered ? "cudaHostUnregister" : "cudaFree";
 }
 
 std::string reasonText(const cause::InvalidFree& mistake) {
@@ -25,7 +27,7 @@ std::string reasonText(const cause::InvalidFree& mistake) {
     case Reason::variable: return fmt::format("'{}' is a variable, not an allocation", name);
     case Reason::interior:
       return fmt::format("the pointer is {} into '{}', not at its start", counted(mistake.offset, "byte"), name);
-    case Reason::wrongCall: return fmt::format("'{}' must go to {}", name, releasingCall(mistake.allocation.kind));
+    case Reason::wrongCall: return fmt::format("'{}' must go to {}", name, releasingCall(mistake.allocation));
   }
   return {};
 }

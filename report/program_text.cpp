@@ -42,7 +42,9 @@ std::string endingText(const engine::ProgramResult& result) {
     text += fmt::format("These calls are not supported, and failed: {}.\n", fmt::join(result.missingCalls, ", "));
   }
   if (!result.cannotRun.empty()) return text;
-  const std::string during = result.interruptedKernel.empty() ? "" : " while " + result.interruptedKernel + " ran";
+  const std::string during = result.interruptedKernel.empty()
+                                 ? ""
+                                 : " while " + briefNameAmong(result.interruptedKernel, result.kernels) + " ran";
   if (result.exit.signal != 0) {
     text += fmt::format("The program was ended by signal {} ({}){}.\n", result.exit.signal,
                         strsignal(result.exit.signal), during);

@@ -38,7 +38,8 @@ function(warpcount_add_tests name)
   endif()
   # A name that CTest passes on wrongly would otherwise run nothing, and pass.
   catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-                       PROPERTIES LABELS ${label} FAIL_REGULAR_EXPRESSION "No test cases matched|No tests ran")
+                       PROPERTIES LABELS ${label} ENVIRONMENT WARPCOUNT_CACHE=${PROJECT_BINARY_DIR}/tests/cache
+                                  FAIL_REGULAR_EXPRESSION "No test cases matched|No tests ran")
 endfunction()
 
 # Each folder of tests declares its own programs.

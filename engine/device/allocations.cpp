@@ -9,6 +9,8 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
+#include "emulator/exec/written_bytes.hpp"
+
 namespace wc::engine {
 namespace {
 
@@ -90,7 +92,7 @@ void Allocations::release(std::string_view call, MemoryKind kind, uint64_t addre
   const auto suitsCall = [&](MemoryKind held) {
     return kind == (held == MemoryKind::managed ? MemoryKind::device : held);
   };
-  if (found == live_.end() || !suitsCall(found->second.kind)) {
+  if (found == live_.end() || !suitsCall(found->second.kind) || adopted_.contains(address)) {
     refuse(FindingKind::invalidFree, whyNotReleasable(std::string(call), kind, address),
            kind == MemoryKind::registered ? Status::notRegistered : Status::invalidValue);
   }
@@ -103,8 +105,35 @@ void Allocations::release(std::string_view call, MemoryKind kind, uint64_t addre
   }
   leases_.erase(address);
   unwrittenManaged_.erase(address);
+  keepers_.erase(address);
   memory_.release(address);
   retire(std::move(live_.extract(found).mapped()));
+}
+
+// To the table this is memory at a host address, so that it never hands those addresses out itself.
+void Allocations::adopt(std::string_view call, uint64_t address, std::span<std::byte> storage) {
+  const std::string name = fmt::format("{} #{}", call, ++made_);
+  exec::Region& region = memory_.share(name, {reinterpret_cast<std::byte*>(address), storage.size()});
+  region.storage = reinterpret_cast<uint64_t>(storage.data());
+  region.isOutput = false;
+  usedBytes_ += storage.size();
+  adopted_.insert(address);
+  live_[address] = {MemoryKind::device, address, storage.size(), name, std::string(call)};
+}
+
+void Allocations::disown(uint64_t address) {
+  adopted_.erase(address);
+  memory_.find(address)->storage = address;
+  memory_.release(address);
+  retire(std::move(live_.extract(address).mapped()));
+}
+
+void Allocations::moveBytes(uint64_t address, std::byte* storage, std::shared_ptr<void> keeper) {
+  exec::Region& region = *memory_.find(address);
+  if (!region.writtenSince->isBlank()) std::ranges::copy(exec::GlobalMemory::storageOf(region), storage);
+  region.storage = reinterpret_cast<uint64_t>(storage);
+  region.written = true;
+  keepers_[address] = std::move(keeper);
 }
 
 std::shared_ptr<void> Allocations::lease(uint64_t address) {
@@ -136,9 +165,16 @@ void Allocations::retire(cause::Allocation allocation) {
   if (allocation.kind == MemoryKind::device) usedBytes_ -= allocation.bytes;
   // The pages go back to the system, but their addresses stay ours, so that a later use can be recognized.
   if (isMappedByUs(allocation.kind)) mapPages(allocation.address, allocation.bytes, PROT_NONE, MAP_FIXED);
-  freed_.push_back(std::move(allocation));
+  const uint64_t end = allocation.address + allocation.bytes;
+  for (auto older = freedByEnd_.upper_bound(allocation.address);
+       older != freedByEnd_.end() && older->second->address < end;)
+    older = freedByEnd_.erase(older);
+  freedByEnd_[end] = &freed_.emplace_back(std::move(allocation));
   if (freed_.size() <= freedRemembered) return;
-  unmapPages(freed_.front());
+  const cause::Allocation& oldest = freed_.front();
+  unmapPages(oldest);
+  const auto listed = freedByEnd_.find(oldest.address + oldest.bytes);
+  if (listed != freedByEnd_.end() && listed->second == &oldest) freedByEnd_.erase(listed);
   freed_.pop_front();
 }
 
@@ -241,10 +277,8 @@ cause::Allocation Allocations::describe(const exec::Region& region) const {
 
 const cause::Allocation* Allocations::findFreed(uint64_t address) const {
   if (memory_.find(address) != nullptr) return nullptr;
-  const auto found = std::find_if(freed_.rbegin(), freed_.rend(), [&](const cause::Allocation& freed) {
-    return address - freed.address < freed.bytes;
-  });
-  return found == freed_.rend() ? nullptr : &*found;
+  const auto found = freedByEnd_.upper_bound(address);
+  return found != freedByEnd_.end() && found->second->address <= address ? found->second : nullptr;
 }
 
 void Allocations::refuse(FindingKind kind, Cause cause, Status status) const {

@@ -1,6 +1,7 @@
 // The memory that a program asked for, and the judge of every address that it hands to the device.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -41,9 +42,19 @@ class Allocations {
   /// `kind` is what the call is for; `device` stands for managed memory too.
   void release(std::string_view call, MemoryKind kind, uint64_t address);
 
+  /// Device memory whose addresses and bytes are the caller's. Only `disown` ends it.
+  void adopt(std::string_view call, uint64_t address, std::span<std::byte> storage);
+  void disown(uint64_t address);
+  /// Moves device memory to storage that `keeper` owns, and holds that until it is freed. Others may write there.
+  void moveBytes(uint64_t address, std::byte* storage, std::shared_ptr<void> keeper);
+  const void* keeperOf(uint64_t address) const {
+    return keepers_.contains(address) ? keepers_.at(address).get() : nullptr;
+  }
+
   /// A graph's allocation keeps its address from launch to launch. So while a copy of the result lives, freeing only
   /// ends one use of it, which `beginUse` began.
   std::shared_ptr<void> lease(uint64_t address);
+  bool isLeased(uint64_t address) const { return leases_.contains(address); }
   void beginUse(uint64_t address);
   /// Frees what no graph holds and nobody uses, and gives the bytes of the rest.
   uint64_t sweepLeases();
@@ -67,7 +78,7 @@ class Allocations {
   bool sharesMemoryWithHost() const { return sharedWithHost_ != 0; }
   /// Empty for plain host memory.
   std::optional<MemoryKind> kindAt(uint64_t address) const;
-  uint64_t freeBytes() const { return capacity_ - usedBytes_; }
+  uint64_t freeBytes() const { return capacity_ - std::min(usedBytes_, capacity_); }
   uint64_t capacity() const { return capacity_; }
 
   /// Sends a finding if the address, on which the host has faulted, is one of ours.
@@ -92,9 +103,11 @@ class Allocations {
   uint64_t capacity_, usedBytes_ = 0, made_ = 0, sharedWithHost_ = 0, callNumber_ = 0;
   std::map<std::string_view, uint64_t> calls_;
   std::map<uint64_t, cause::Allocation> live_;
-  std::set<uint64_t> unwrittenManaged_;
+  std::set<uint64_t> unwrittenManaged_, adopted_;
+  std::map<uint64_t, std::shared_ptr<void>> keepers_;
   std::map<uint64_t, Lease> leases_;
-  std::deque<cause::Allocation> freed_;  ///< The latest ones.
+  std::deque<cause::Allocation> freed_;                      ///< The latest ones.
+  std::map<uint64_t, const cause::Allocation*> freedByEnd_;  ///< Of those that overlap, only the last.
 };
 
 }  // namespace wc::engine

@@ -80,6 +80,25 @@ std::optional<uint64_t> ByteSet::firstInCommon(const ByteSet& other) const {
   return std::nullopt;
 }
 
+std::vector<ByteSet::Range> ByteSet::ranges() const {
+  std::vector<Range> all;
+  const auto append = [&](uint64_t first, uint64_t count) {
+    if (all.empty() || all.back().first + all.back().count != first) all.push_back({first});
+    all.back().count += count;
+  };
+  for (const auto& [chunk, bits] : chunks_) {
+    if (bits.empty()) append(chunk * chunkBytes, chunkBytes);
+    for (size_t index = 0; index < bits.size(); ++index) {
+      // Adding the lowest bit carries through the lowest run of ones, and so clears it.
+      for (uint64_t word = bits[index]; word != 0; word &= word + (word & -word)) {
+        const int first = std::countr_zero(word);
+        append(chunk * chunkBytes + index * 64 + first, std::countr_one(word >> first));
+      }
+    }
+  }
+  return all;
+}
+
 std::vector<ByteSet::Range> ByteSet::wholePages(uint64_t pageBytes, uint64_t end) const {
   std::vector<Range> runs;
   for (uint64_t page = lowest_ / pageBytes * pageBytes; page < end_; page += pageBytes) {

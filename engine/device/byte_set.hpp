@@ -21,6 +21,8 @@ class ByteSet {
   bool holds(uint64_t first, uint64_t count) const;
   bool holds(const ByteSet& other) const;
   std::optional<uint64_t> firstInCommon(const ByteSet& other) const;
+  /// In order, and each as long as it can be.
+  std::vector<Range> ranges() const;
   /// The runs of pages that it holds whole. The last page ends at `end`.
   std::vector<Range> wholePages(uint64_t pageBytes, uint64_t end) const;
 

@@ -46,6 +46,15 @@ Capture* Captures::captureOf(EventHandle event) {
   return found != events_.end() ? &*std::ranges::find(open_, found->second.capture, &Capture::id) : nullptr;
 }
 
+Capture* Captures::holdingUpDefaultStream() {
+  for (Capture& capture : open_) {
+    for (const auto& [member, tail] : capture.tails) {
+      if (streams_.contains(member) && streams_[member].blocking) return &capture;
+    }
+  }
+  return nullptr;
+}
+
 bool Captures::take(StreamHandle stream, const Command& command) {
   if (open_.empty()) return false;
   const auto* wait = std::get_if<command::Wait>(&command);
@@ -87,11 +96,7 @@ void Captures::join(StreamHandle stream, Capture& capture, const std::vector<Nod
 
 void Captures::forbidImplicitWait(StreamHandle stream) {
   if (stream != StreamHandle::legacyDefault) return;
-  for (Capture& capture : open_) {
-    for (const auto& [member, tail] : capture.tails) {
-      if (streams_.contains(member) && streams_[member].blocking) breakCapture(capture, Status::captureImplicit);
-    }
-  }
+  if (Capture* capture = holdingUpDefaultStream()) breakCapture(*capture, Status::captureImplicit);
 }
 
 void Captures::forbidWaitFor(StreamHandle stream) {

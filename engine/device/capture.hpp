@@ -35,6 +35,9 @@ class Captures {
   std::shared_ptr<Graph> end(StreamHandle stream);
   Capture* of(StreamHandle stream);
 
+  /// One that work on the default stream would have to wait for, or null.
+  Capture* holdingUpDefaultStream();
+
   /// False if the command is to run as usual.
   bool take(StreamHandle stream, const Command& command);
 

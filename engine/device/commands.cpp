@@ -64,15 +64,20 @@ void passOn(Allocations& allocations, const exec::Region& source, const command:
 
 }  // namespace
 
-std::byte* Operands::reach(const Rows& rows, const Box& box, Touch::Action action) {
-  if (isEmptyBox(box)) return nullptr;
+Extent extentOf(const Rows& rows, const Box& box, bool isWritten) {
   ensure(box.width <= rows.pitch || box.height == 1, Status::invalidPitch);
   uint64_t inSlice = 0, bytes = 0;
   ensure(!__builtin_mul_overflow(box.height - 1, rows.pitch, &inSlice) &&
          !__builtin_mul_overflow(box.depth - 1, rows.slicePitch, &bytes) &&
          !__builtin_add_overflow(bytes, inSlice, &bytes) && !__builtin_add_overflow(bytes, box.width, &bytes));
+  return {rows.address, bytes, rows.mustBeOnDevice, isWritten};
+}
+
+std::byte* Operands::reach(const Rows& rows, const Box& box, Touch::Action action) {
+  if (isEmptyBox(box)) return nullptr;
   const bool writes = action == Touch::Action::writes;
-  std::byte* start = allocations_.reach(call_, {rows.address, bytes, rows.mustBeOnDevice, writes});
+  const Extent extent = extentOf(rows, box, writes);
+  std::byte* start = allocations_.reach(call_, extent);
   const exec::Region* region = allocations_.regionAt(rows.address);
   if (region == nullptr) return start;
   const auto isAlike = [&](const Touch& other) {
@@ -81,10 +86,10 @@ std::byte* Operands::reach(const Rows& rows, const Box& box, Touch::Action actio
   const auto known = std::find_if(touches_.rbegin(), touches_.rend(), isAlike);
   Touch& touch = known != touches_.rend() ? *known : touches_.emplace_back(Touch{region->address, action});
   const bool isSolid = box.depth == 1 && rows.pitch == box.width;
-  forEachRow(isSolid ? Box{bytes} : box, [&](uint64_t slice, uint64_t row) {
+  forEachRow(isSolid ? Box{extent.bytes} : box, [&](uint64_t slice, uint64_t row) {
     const uint64_t offset = rows.address - region->address + offsetOfRow(rows, slice, row);
-    touch.bytes.add(offset, isSolid ? bytes : box.width);
-    if (writes) region->markWritten(offset, isSolid ? bytes : box.width);
+    touch.bytes.add(offset, isSolid ? extent.bytes : box.width);
+    if (writes) region->markWritten(offset, isSolid ? extent.bytes : box.width);
   });
   return start;
 }

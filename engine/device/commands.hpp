@@ -17,6 +17,7 @@ namespace wc::engine {
 
 class Allocations;
 class Kernel;
+struct Extent;
 
 /// What a copy or a fill covers: so many bytes, rows and slices.
 struct Box {
@@ -29,6 +30,9 @@ struct Rows {
   uint64_t pitch = 0, slicePitch = 0;
   bool mustBeOnDevice = false;  ///< If not, plain host memory will do too.
 };
+
+/// From the first byte of a box that is not empty to its last.
+Extent extentOf(const Rows& rows, const Box& box, bool isWritten);
 
 /// How a command that runs on the host gets at memory. Each box is held to its allocation, and remembered as a touch.
 class Operands {

@@ -11,15 +11,6 @@
 namespace wc::engine {
 namespace {
 
-std::string_view nameOfCommand(const Command& command) {
-  const auto nameOfAny = [](const auto& work) -> std::string_view {
-    if constexpr (requires { work.call; }) return work.call;
-    if constexpr (requires { work.kernel; }) return work.kernel->name();
-    return {};
-  };
-  return std::visit(nameOfAny, command);
-}
-
 /// A kernel may wait for memory, and a callback lets other threads in.
 bool mayOutlastCall(const Command& command) {
   const auto* launch = std::get_if<command::Launch>(&command);
@@ -27,6 +18,15 @@ bool mayOutlastCall(const Command& command) {
 }
 
 }  // namespace
+
+std::string_view Device::nameOf(const Command& command) {
+  const auto nameOfAny = [](const auto& work) -> std::string_view {
+    if constexpr (requires { work.call; }) return work.call;
+    if constexpr (requires { work.kernel; }) return work.kernel->name();
+    return {};
+  };
+  return std::visit(nameOfAny, command);
+}
 
 Device::Device(DeviceOptions options, Sink sink, Host host)
     : options_(std::move(options)), sink_(std::move(sink)), host_(std::move(host)) {
@@ -46,7 +46,9 @@ void Device::reset() {
 
 Kernel& Device::addKernel(Module& module, const std::string& entry) {
   Kernel*& known = kernelsByName_[{&module, entry}];
-  if (known == nullptr) known = &kernels_.emplace_back(module, entry, gpu());
+  const exec::EmulationOptions& emulation = options_.run.emulation;
+  const cuda::PtxasPatience patience{emulation.timeoutSeconds, emulation.interrupt, emulation.progress != nullptr};
+  if (known == nullptr) known = &kernels_.emplace_back(module, entry, gpu(), patience);
   return *known;
 }
 
@@ -83,7 +85,7 @@ VectorClock Device::enqueue(const Command& command, Actor actor) {
     streams()[record->event].clock = clock;
     streams()[record->event].wasRecorded = true;
   }
-  actor.name = nameOfCommand(command);
+  actor.name = nameOf(command);
   if (options_.run.checks && !actor.name.empty() && !std::holds_alternative<command::Launch>(command))
     actor.caller = host_.caller();
 

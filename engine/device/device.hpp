@@ -19,6 +19,7 @@
 #include "engine/device/options.hpp"
 #include "engine/device/stream_races.hpp"
 #include "engine/device/streams.hpp"
+#include "engine/device/virtual_memory.hpp"
 
 namespace wc::engine {
 
@@ -46,6 +47,7 @@ class Device {
   const DeviceOptions& options() const { return options_; }
   exec::Device& emulator() { return context_->emulator; }
   Allocations& allocations() { return context_->allocations; }
+  VirtualMemory& virtualMemory() { return context_->virtualMemory; }
   Streams& streams() { return context_->streams; }
   Captures& captures() { return context_->captures; }
   exec::DeviceHeap& heap() { return context_->emulator.heap(); }
@@ -105,6 +107,7 @@ class Device {
 
     exec::Device emulator;
     Allocations allocations;
+    VirtualMemory virtualMemory{allocations};
     Streams streams;
     Captures captures{streams};
     StreamRaces races;
@@ -114,6 +117,7 @@ class Device {
     bool faultIsKnown = false;
   };
 
+  static std::string_view nameOf(const Command& command);
   Position append(StreamHandle stream, const Command& command, VectorClock awaited);
   VectorClock enqueue(const Command& command, Actor actor);
   /// True if it has ended.
@@ -129,6 +133,7 @@ class Device {
   void runWithChildren(const command::Launch& launch, const Actor& actor, const Stalled& stalled);
   /// Whether the next launch is counted and checked. Call it once for each.
   bool selects(const Kernel& kernel);
+  bool mayCheckLater() const;
   void run(const command::Launch& launch, const Actor& actor, const Stalled& stalled);
   LaunchResult emulate(const command::Launch& launch, bool counted, const Actor& actor, const Stalled& stalled);
 

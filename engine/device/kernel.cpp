@@ -45,6 +45,15 @@ std::optional<Finding> refusalOfFit(const std::string& kernel, const GpuFit& fit
   return Finding{.kind = FindingKind::launchFailure, .cause = refusal};
 }
 
+std::optional<std::string> warningOf(const cuda::PtxasReport& report, const counts::GpuModel& gpu) {
+  if (!report.complaint.empty())
+    return fmt::format("ptxas cannot build this kernel for {}: {}", gpu.name, report.complaint);
+  if (report.gaveUpAfter == 0) return std::nullopt;
+  return fmt::format(
+      "ptxas was stopped after {:g} s, so registers and spills are unknown; a longer --timeout waits for it",
+      report.gaveUpAfter);
+}
+
 exec::LoadedModule& Module::loaded() {
   if (!syntax_) {
     std::vector<Ptx> texts = read_();
@@ -68,6 +77,11 @@ const Ptx& Module::fileOf(const std::string& entry) {
   return whole;
 }
 
+const cuda::PtxasReport& Module::askPtxas(const std::string& entry, uint32_t architecture,
+                                          const cuda::PtxasPatience& patience) {
+  return ptxas_.reportOn(fileOf(entry), entry, architecture, patience);
+}
+
 void Module::moveTo(exec::Device& device) {
   device_ = &device;
   loaded_ = nullptr;
@@ -80,8 +94,8 @@ const exec::Program& Module::program(const std::string& entry) {
   return *known;
 }
 
-Kernel::Kernel(Module& module, std::string entry, const counts::GpuModel& gpu)
-    : module_(module), gpu_(gpu), entry_(std::move(entry)), name_(demangle(entry_).name) {}
+Kernel::Kernel(Module& module, std::string entry, const counts::GpuModel& gpu, const cuda::PtxasPatience& patience)
+    : module_(module), gpu_(gpu), entry_(std::move(entry)), name_(demangle(entry_).name), patience_(patience) {}
 
 const exec::Program& Kernel::program() const { return module_.program(entry_); }
 
@@ -106,10 +120,9 @@ void Kernel::setDynamicSharedLimit(std::optional<uint32_t> bytes) {
   admitted_.reset();
 }
 
-const std::optional<cuda::KernelResources>& Kernel::resources() {
-  if (!std::exchange(askedPtxas_, true))
-    resources_ = cuda::kernelResources(module_.fileOf(entry_), entry_, gpu_.computeCapability);
-  return resources_;
+const cuda::PtxasReport& Kernel::ptxasReport() {
+  if (ptxasReport_ == nullptr) ptxasReport_ = &module_.askPtxas(entry_, gpu_.computeCapability, patience_);
+  return *ptxasReport_;
 }
 
 uint32_t Kernel::blocksPerMultiprocessor(uint32_t blockThreads, uint64_t dynamicSharedBytes) {

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "counts/gpus/gpu_model.hpp"
-#include "cuda_backend/toolkit.hpp"
+#include "cuda_backend/ptxas.hpp"
 #include "emulator/exec/device.hpp"
 #include "emulator/exec/loaded_module.hpp"
 #include "engine/results/result.hpp"
@@ -29,8 +29,8 @@ class Module {
 
   /// Throws InputError if the code cannot be read.
   exec::LoadedModule& loaded();
-  /// The text that holds a kernel, as ptxas can take it.
-  const Ptx& fileOf(const std::string& entry);
+  const cuda::PtxasReport& askPtxas(const std::string& entry, uint32_t architecture,
+                                    const cuda::PtxasPatience& patience);
   bool usesDeviceRuntime() const { return usesDeviceRuntime_; }
   /// For a new device, on which variables start afresh.
   void moveTo(exec::Device& device);
@@ -38,6 +38,9 @@ class Module {
   const exec::Program& program(const std::string& entry);
 
  private:
+  /// The text that holds a kernel, as ptxas can take it.
+  const Ptx& fileOf(const std::string& entry);
+
   Reader read_;
   exec::Device* device_;
   std::shared_ptr<const ptx::Module> syntax_;
@@ -45,6 +48,7 @@ class Module {
   exec::LoadedModule* loaded_ = nullptr;
   bool usesDeviceRuntime_ = false;
   std::map<const std::string*, const exec::Program*> programs_;  ///< By the address of a Kernel's name.
+  cuda::Ptxas ptxas_;
 };
 
 /// What a block may have unless its kernel opts in to more.
@@ -53,10 +57,13 @@ inline uint32_t usualSharedBytes(const counts::GpuModel& gpu) { return std::min(
 /// For a launch that has run, although the model has too few registers for one of its blocks.
 std::optional<Finding> refusalOfFit(const std::string& kernel, const GpuFit& fit);
 
+/// Why registers are unknown although there is a ptxas, if they are.
+std::optional<std::string> warningOf(const cuda::PtxasReport& report, const counts::GpuModel& gpu);
+
 /// The first question about its code decodes it, and throws InputError if it uses PTX that we lack.
 class Kernel {
  public:
-  Kernel(Module& module, std::string entry, const counts::GpuModel& gpu);
+  Kernel(Module& module, std::string entry, const counts::GpuModel& gpu, const cuda::PtxasPatience& patience = {});
 
   Module& module() const { return module_; }
   const std::string& entry() const { return entry_; }
@@ -75,7 +82,8 @@ class Kernel {
   int preferredCarveout = -1;
 
   /// What ptxas says, if it is installed. The first call takes as long as compiling the kernel.
-  const std::optional<cuda::KernelResources>& resources();
+  const cuda::PtxasReport& ptxasReport();
+  const std::optional<cuda::KernelResources>& resources() { return ptxasReport().resources; }
   uint32_t registers() { return resources() ? resources()->registers : 0; }
   uint32_t mostThreadsPerBlock();
   uint32_t blocksPerMultiprocessor(uint32_t blockThreads, uint64_t dynamicSharedBytes);
@@ -92,8 +100,8 @@ class Kernel {
   std::string entry_, name_;
   std::optional<uint32_t> dynamicSharedLimit_;
   std::optional<Geometry> admitted_;  ///< The latest that was, since most launches are like the one before.
-  bool askedPtxas_ = false;
-  std::optional<cuda::KernelResources> resources_;
+  cuda::PtxasPatience patience_;
+  const cuda::PtxasReport* ptxasReport_ = nullptr;
 };
 
 }  // namespace wc::engine

@@ -73,24 +73,34 @@ bool Device::selects(const Kernel& kernel) {
   return number >= options_.launches.first && number - options_.launches.first < options_.launches.count;
 }
 
+bool Device::mayCheckLater() const {
+  return matchingLaunches_ < options_.launches.first ||
+         matchingLaunches_ - options_.launches.first < options_.launches.count;
+}
+
 /// A child may run at any time from its launch until its parent counts as complete, so the parent's end will do.
 void Device::runWithChildren(const command::Launch& launch, const Actor& actor, const Stalled& stalled) {
   run(launch, actor, stalled);
   Module& module = launch.kernel->module();
   if (!module.usesDeviceRuntime()) return;
-  std::vector<ChildLaunch> stack;
+  std::vector<ChildWork> stack;
   while (context_->fault == Status::ok) {
-    const std::vector<ChildLaunch> children = takeChildLaunches(module);
+    const std::vector<ChildWork> children = takeChildWork(module);
     stack.insert(stack.end(), children.rbegin(), children.rend());
     if (stack.empty()) return;
-    const command::Launch child{&addKernel(module, stack.back().entry), stack.back().geometry, stack.back().arguments};
+    const ChildWork work = std::move(stack.back());
     stack.pop_back();
     try {
-      admit(StreamHandle::legacyDefault, child);
+      if (const auto* asked = std::get_if<ChildLaunch>(&work)) {
+        const command::Launch child{&addKernel(module, asked->entry), asked->geometry, asked->arguments};
+        admit(StreamHandle::legacyDefault, child);
+        run(child, actor, stalled);
+      } else {
+        run(std::get<Command>(work), {nameOf(std::get<Command>(work)), actor.position, actor.inGraph});
+      }
     } catch (const Failure&) {
-      continue;  // The finding tells.
+      // The finding tells.
     }
-    run(child, actor, stalled);
   }
 }
 
@@ -106,7 +116,11 @@ void Device::run(const command::Launch& launch, const Actor& actor, const Stalle
     if (auto* wild = std::get_if<cause::WildAddress>(&finding.cause))
       allocations().blameArguments(launch.arguments, *wild);
   }
-  if (counted) result.fit = fitOf(result, gpu(), launch.kernel->resources());
+  if (counted) {
+    const cuda::PtxasReport& ptxas = launch.kernel->ptxasReport();
+    result.fit = fitOf(result, gpu(), ptxas.resources);
+    if (ptxas.gaveUpAfter != 0) result.warnings.push_back(*warningOf(ptxas, gpu()));
+  }
   sink_(notice::LaunchEnded{std::move(result), counted});
 }
 
@@ -119,16 +133,28 @@ LaunchResult Device::emulate(const command::Launch& launch, bool counted, const 
   options.kernelName = launch.kernel->name();
   options.emulation.stalled = stalled;
   options.emulation.recursionBytes = context_->stackBytes;
-  const bool streamsMayRace = streams().mayRace();
-  TouchRecorder recorder(streamsMayRace);
   // A launch that is not checked may still be the one that signals.
   const bool isWatched = options.checks || (options_.run.checks && launch.kernel->program().signals);
-  if (isWatched && (streamsMayRace || allocations().sharesMemoryWithHost())) options.analyses.push_back(&recorder);
+  // Later launches that are checked must know which bytes this one has left unwritten.
+  const bool notesStores = !isWatched && options_.run.checks && mayCheckLater();
+  using Watched = TouchRecorder::Watched;
+  TouchRecorder recorder(notesStores           ? Watched::firstStores
+                         : streams().mayRace() ? Watched::allMemory
+                                               : Watched::hostMemory);
+  if (notesStores || (isWatched && (streams().mayRace() || allocations().sharesMemoryWithHost())))
+    options.analyses.push_back(&recorder);
 
   exec::DeviceLaunch onDevice{launch.kernel->entry(), launch.geometry, launch.arguments};
   if (launch.cooperative) onDevice.environment = emulator().gridBarrier();
   LaunchResult result = runLaunch(emulator(), launch.kernel->module().loaded(), std::as_const(onDevice), options);
-  noteTouches(actor, std::move(recorder.touches()));
+  if (notesStores) {
+    for (const Touch& touch : recorder.touches()) {
+      for (const auto [first, count] : touch.bytes.ranges())
+        allocations().regionAt(touch.allocation)->markWritten(first, count);
+    }
+  } else {
+    noteTouches(actor, std::move(recorder.touches()));
+  }
   return result;
 }
 

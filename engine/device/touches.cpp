@@ -26,13 +26,14 @@ class TouchRecorder::Worker final : public exec::Observer {
   void enterWorkgroup(uint64_t workgroup, bool /*resumed*/) override { workgroup_ = workgroup; }
 
   bool ignoresPlainLoads(const exec::Region& allocation) override {
-    return !recorder_.streamsMayRace_ && (!isOnHost(allocation) || allocation.bytes > smallAllocationBytes);
+    return recorder_.watched_ != Watched::allMemory &&
+           (!watches(allocation, AccessKind::load) || allocation.bytes > smallAllocationBytes);
   }
 
   void accessed(const exec::Access& access) override {
     const exec::Region& region = *access.region;
     const bool isPlainLoad = access.kind == AccessKind::load && access.order == isa::Order::weak;
-    if (isPlainLoad ? ignoresPlainLoads(region) : !recorder_.streamsMayRace_ && !isOnHost(region)) return;
+    if (isPlainLoad ? ignoresPlainLoads(region) : !watches(region, access.kind)) return;
     Latest& latest = latest_[access.site.instruction];
     if (latest.touch == nullptr || latest.touch->allocation != region.address || latest.kind != access.kind) {
       latest.touch = &touchFor(access);
@@ -43,7 +44,7 @@ class TouchRecorder::Worker final : public exec::Observer {
   }
 
   void accessedInBulk(const exec::BulkAccess& bulk) override {
-    if (bulk.space != isa::Space::global || (!recorder_.streamsMayRace_ && !isOnHost(*bulk.region))) return;
+    if (bulk.space != isa::Space::global || !watches(*bulk.region, bulk.kind)) return;
     exec::Access access{
         .site = bulk.site, .kind = bulk.kind, .scope = isa::Scope::gpu, .lanes = bulk.lanes, .region = bulk.region};
     if (bulk.kind == AccessKind::atomic) access.order = isa::Order::relaxed;
@@ -63,6 +64,12 @@ class TouchRecorder::Worker final : public exec::Observer {
   };
 
   static bool isOnHost(const exec::Region& region) { return region.storage == region.address; }
+
+  bool watches(const exec::Region& region, AccessKind kind) const {
+    if (recorder_.watched_ == Watched::firstStores)
+      return kind != AccessKind::load && !region.isWritten(0, region.bytes);
+    return recorder_.watched_ == Watched::allMemory || isOnHost(region);
+  }
 
   static void findRuns(const exec::Access& access, Latest& latest) {
     latest.footprint = access.footprint;
@@ -103,7 +110,7 @@ class TouchRecorder::Worker final : public exec::Observer {
   uint64_t workgroup_ = 0;
 };
 
-TouchRecorder::TouchRecorder(bool streamsMayRace) : streamsMayRace_(streamsMayRace) {}
+TouchRecorder::TouchRecorder(Watched watched) : watched_(watched) {}
 
 TouchRecorder::~TouchRecorder() = default;
 

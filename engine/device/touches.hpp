@@ -33,11 +33,18 @@ struct Touch {
 /// Gathers the touches of one launch, a touch for each line and allocation.
 class TouchRecorder final : public exec::Analysis {
  public:
-  /// Unless `streamsMayRace`, only memory that the host can reach is of interest.
-  explicit TouchRecorder(bool streamsMayRace);
+  enum class Watched : uint8_t {
+    hostMemory,  ///< What the host can reach.
+    allMemory,
+    firstStores,  ///< To allocations that have unwritten bytes. The caller marks them as written.
+  };
+
+  explicit TouchRecorder(Watched watched);
   ~TouchRecorder() override;
 
-  exec::Interests interests() const override { return {.globalAccesses = true}; }
+  exec::Interests interests() const override {
+    return {.globalAccesses = true, .values = watched_ == Watched::firstStores};
+  }
   void beginLaunch(const exec::LaunchView& launch) override;
   exec::Observer& addObserver() override;
   void endLaunch(FindingSet& findings) override;
@@ -47,7 +54,7 @@ class TouchRecorder final : public exec::Analysis {
  private:
   class Worker;
 
-  bool streamsMayRace_;
+  Watched watched_;
   exec::LaunchView launch_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::vector<Touch> touches_;

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cuda_backend/ptxas.hpp"
 #include "cuda_backend/toolkit.hpp"
 #include "engine/results/waiver.hpp"
 #include "engine/run.hpp"
@@ -18,8 +19,13 @@
 
 namespace wc::cli {
 
+struct KeptFile {
+  std::shared_ptr<const ptx::Module> module;
+  cuda::Ptxas ptxas;
+};
+
 /// By the file and the words that it was compiled with.
-using LoadedFiles = std::map<std::string, engine::LoadedFile>;
+using LoadedFiles = std::map<std::string, KeptFile>;
 
 /// What `run`, `compare` and `exec` all ask for.
 struct CommonRequest {

@@ -37,6 +37,10 @@ void writeProgramReports(const ExecRequest& request, const engine::ProgramResult
   report::SourceText sources;
   // A program that ended inside a kernel may have left its progress line unfinished.
   if (!result.interruptedKernel.empty() && isatty(STDERR_FILENO) != 0) std::fputc('\n', stderr);
+  for (const engine::LaunchResult& kernel : result.kernels) {
+    for (const std::string& warning : kernel.warnings)
+      fmt::print(stderr, "warpcount: warning: {}: {}\n", kernel.kernel, warning);
+  }
   // A program that could not start its first kernel needs only the reason.
   if (result.cannotRun.empty() || result.launches > 0 || !result.findings.empty()) {
     const bool quiet = request.demands.quiet;

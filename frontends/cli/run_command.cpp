@@ -55,14 +55,16 @@ class KernelRun {
 
   void load() {
     const cuda::CompileOptions& compile = request_.compile;
-    engine::LoadedFile& file = (*request_.loadedFiles)[fmt::format(
+    KeptFile& kept = (*request_.loadedFiles)[fmt::format(
         "{}", std::tie(request_.file, request_.kernel, compile.definitions, compile.includeDirectories, compile.flags,
                        compile.architecture))];
-    if (!file.module) {
-      file = engine::loadKernel(request_.file, request_.kernel, compile);
+    if (!kept.module) {
+      const engine::LoadedFile file = engine::loadKernel(request_.file, request_.kernel, compile);
+      kept.module = file.module;
       printTo(stderr, file.compilerWarnings);
     }
-    module_ = file.module;
+    module_ = kept.module;
+    ptxas_ = &kept.ptxas;
   }
 
   void prepare() {
@@ -100,24 +102,22 @@ class KernelRun {
       progress.show("emulating", static_cast<double>(done) / static_cast<double>(count));
     };
     options.gpu = &request_.gpu;
-    options.resources = [&] { return resources(); };
+    options.resources = [&] { return askPtxas().resources; };
     result_ = engine::runLaunch(module_, launch_, options);
     engine::waive(request_.waivers, result_.findings, result_.allowed);
     result_.warnings = warnings_;
   }
 
-  const std::optional<cuda::KernelResources>& resources() {
-    if (!std::exchange(askedPtxas_, true)) {
-      resources_ = cuda::kernelResources(module_->source, launch_.kernel, request_.gpu.computeCapability, &complaint_);
-    }
-    return resources_;
+  const cuda::PtxasReport& askPtxas() {
+    return ptxas_->reportOn(module_->source, launch_.kernel, request_.gpu.computeCapability,
+                            {request_.run.emulation.timeoutSeconds, &interrupted, true});
   }
 
   void fitToModel() {
     const counts::GpuModel& gpu = request_.gpu;
-    result_.fit = engine::fitOf(result_, gpu, resources());
-    if (!complaint_.empty()) {
-      result_.warnings.push_back(fmt::format("ptxas cannot build this kernel for {}: {}", gpu.name, complaint_));
+    result_.fit = engine::fitOf(result_, gpu, askPtxas().resources);
+    if (auto warning = engine::warningOf(askPtxas(), gpu)) {
+      result_.warnings.push_back(std::move(*warning));
       fmt::print(stderr, "warpcount: warning: {}\n", result_.warnings.back());
     }
     if (auto refusal = engine::refusalOfFit(result_.kernel, *result_.fit))
@@ -200,9 +200,7 @@ class KernelRun {
   Launch launch_;
   std::vector<BufferFile> saves_, expectations_;
   std::vector<std::string> warnings_;
-  bool askedPtxas_ = false;
-  std::optional<cuda::KernelResources> resources_;
-  std::string complaint_;  ///< Why ptxas gave none.
+  cuda::Ptxas* ptxas_ = nullptr;
   engine::LaunchResult result_;
 };
 

@@ -87,30 +87,25 @@ wc::counts::GpuModel gpuOf(const EmulateOptions& options) {
 
 }  // namespace
 
-std::optional<wc::cuda::KernelResources> Loaded::resourcesOf(const std::string& entry, uint32_t architecture) const {
-  const std::lock_guard lock(mutex_);
-  const std::pair key(entry, architecture);
-  if (!resources_.contains(key)) resources_[key] = wc::cuda::kernelResources(syntax->source, entry, architecture);
-  return resources_[key];
-}
-
 Result Loaded::emulate(const Launch& launch, const EmulateOptions& options, const DeviceState* device,
                        const Run& run) const {
   if (options.timeoutSeconds && !(*options.timeoutSeconds > 0)) throw InputError("timeoutSeconds must be above 0");
   return guarded([&] {
     const wc::counts::GpuModel gpu = gpuOf(options);
     wc::Launch bound = bindLaunch(*syntax, launch, device);
-    wc::engine::LaunchResult result =
-        run(bound, {.emulation = {.threads = options.threads,
-                                  .schedule = scheduleOf(options),
-                                  .timeoutSeconds = options.timeoutSeconds,
-                                  .limits = gpu.limits()},
-                    .checks = options.checks,
-                    .predict = options.predict,
-                    .gpu = &gpu,
-                    .resources = [&] { return resourcesOf(bound.kernel, gpu.computeCapability); }});
+    const auto resources = [&] {
+      return ptxas_.reportOn(syntax->source, bound.kernel, gpu.computeCapability, {options.timeoutSeconds}).resources;
+    };
+    wc::engine::LaunchResult result = run(bound, {.emulation = {.threads = options.threads,
+                                                                .schedule = scheduleOf(options),
+                                                                .timeoutSeconds = options.timeoutSeconds,
+                                                                .limits = gpu.limits()},
+                                                  .checks = options.checks,
+                                                  .predict = options.predict,
+                                                  .gpu = &gpu,
+                                                  .resources = resources});
     if (!wc::engine::wasStopped(result.findings)) deliverOutputs(bound, launch);
-    result.fit = fitOf(result, gpu, resourcesOf(result.entry, gpu.computeCapability));
+    result.fit = fitOf(result, gpu, resources());
     return publicResult(result);
   });
 }

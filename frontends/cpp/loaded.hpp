@@ -2,11 +2,10 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <mutex>
 
 #include <warpcount/warpcount.hpp>
 
+#include "cuda_backend/ptxas.hpp"
 #include "engine/device_pool.hpp"
 
 namespace warpcount::detail {
@@ -23,11 +22,7 @@ struct Loaded {
   mutable wc::engine::DevicePool devices;
 
  private:
-  /// Asks ptxas once for each kernel and architecture.
-  std::optional<wc::cuda::KernelResources> resourcesOf(const std::string& entry, uint32_t architecture) const;
-
-  mutable std::mutex mutex_;
-  mutable std::map<std::pair<std::string, uint32_t>, std::optional<wc::cuda::KernelResources>> resources_;
+  mutable wc::cuda::Ptxas ptxas_;
 };
 
 }  // namespace warpcount::detail

@@ -29,7 +29,7 @@ struct ContainerHeader {
 
 struct EntryHeader {
   static constexpr uint16_t ptxKind = 1;
-  static constexpr uint64_t lz4Flag = 0x2000, zstdFlag = 0x8000;
+  static constexpr uint64_t lz4Flag = 0x2000, zstdFlag = 0x8000, specificFlag = 0x100000;
 
   uint16_t kind, version;
   uint32_t headerBytes;
@@ -58,8 +58,11 @@ Header headerAt(std::string_view bytes) {
 }
 
 /// The emulator has all of compute_80, so the best is the latest up to that, and failing that the earliest.
-bool suitsUsBetter(uint32_t architecture, uint32_t other) {
+/// Of sm_90 and sm_90a, a GPU takes the one that is for it alone.
+bool suitsUsBetter(const EntryHeader& entry, const EntryHeader& best) {
   constexpr uint32_t emulated = 80;
+  const uint32_t architecture = entry.architecture, other = best.architecture;
+  if (architecture == other) return (entry.flags & ~best.flags & EntryHeader::specificFlag) != 0;
   return architecture <= emulated && other <= emulated ? architecture > other : architecture < other;
 }
 
@@ -75,7 +78,7 @@ std::optional<PtxEntry> bestPtxEntry(const void* container) {
     const std::string_view options = rest.substr(sizeof header, header.headerBytes - sizeof header);
     rest.remove_prefix(header.headerBytes + payload.size());
     if (header.kind != EntryHeader::ptxKind) continue;
-    if (!best || suitsUsBetter(header.architecture, best->header.architecture)) best = {header, options, payload};
+    if (!best || suitsUsBetter(header, best->header)) best = {header, options, payload};
   }
   return best;
 }

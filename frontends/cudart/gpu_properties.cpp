@@ -1,11 +1,65 @@
 #include <climits>
 #include <cstdio>
 #include <utility>
+#include <vector>
+
+#include <cuda.h>
 
 #include "engine/device/kernel.hpp"
 #include "frontends/cudart/cuda_api.hpp"
 
 namespace wc::cudart {
+namespace {
+
+struct TextureLimit {
+  cudaDeviceAttr attribute;
+  int* property;
+  int value;
+};
+
+/// As an H200 gave them.
+std::vector<TextureLimit> textureLimits(cudaDeviceProp& gpu) {
+  return {
+      {cudaDevAttrMaxTexture1DWidth, &gpu.maxTexture1D, 131072},
+      {cudaDevAttrMaxTexture2DWidth, &gpu.maxTexture2D[0], 131072},
+      {cudaDevAttrMaxTexture2DHeight, &gpu.maxTexture2D[1], 65536},
+      {cudaDevAttrMaxTexture3DWidth, &gpu.maxTexture3D[0], 16384},
+      {cudaDevAttrMaxTexture3DHeight, &gpu.maxTexture3D[1], 16384},
+      {cudaDevAttrMaxTexture3DDepth, &gpu.maxTexture3D[2], 16384},
+      {cudaDevAttrMaxTexture1DLayeredWidth, &gpu.maxTexture1DLayered[0], 32768},
+      {cudaDevAttrMaxTexture1DLayeredLayers, &gpu.maxTexture1DLayered[1], 2048},
+      {cudaDevAttrMaxTexture2DLayeredWidth, &gpu.maxTexture2DLayered[0], 32768},
+      {cudaDevAttrMaxTexture2DLayeredHeight, &gpu.maxTexture2DLayered[1], 32768},
+      {cudaDevAttrMaxTexture2DLayeredLayers, &gpu.maxTexture2DLayered[2], 2048},
+      {cudaDevAttrMaxTextureCubemapWidth, &gpu.maxTextureCubemap, 32768},
+      {cudaDevAttrMaxTextureCubemapLayeredWidth, &gpu.maxTextureCubemapLayered[0], 32768},
+      {cudaDevAttrMaxTextureCubemapLayeredLayers, &gpu.maxTextureCubemapLayered[1], 2046},
+      {cudaDevAttrMaxTexture2DLinearWidth, &gpu.maxTexture2DLinear[0], 131072},
+      {cudaDevAttrMaxTexture2DLinearHeight, &gpu.maxTexture2DLinear[1], 65000},
+      {cudaDevAttrMaxTexture2DLinearPitch, &gpu.maxTexture2DLinear[2], 2097120},
+      {cudaDevAttrMaxTexture2DGatherWidth, &gpu.maxTexture2DGather[0], 32768},
+      {cudaDevAttrMaxTexture2DGatherHeight, &gpu.maxTexture2DGather[1], 32768},
+      {cudaDevAttrMaxTexture3DWidthAlt, &gpu.maxTexture3DAlt[0], 8192},
+      {cudaDevAttrMaxTexture3DHeightAlt, &gpu.maxTexture3DAlt[1], 8192},
+      {cudaDevAttrMaxTexture3DDepthAlt, &gpu.maxTexture3DAlt[2], 32768},
+      {cudaDevAttrMaxSurface1DWidth, &gpu.maxSurface1D, 32768},
+      {cudaDevAttrMaxSurface2DWidth, &gpu.maxSurface2D[0], 131072},
+      {cudaDevAttrMaxSurface2DHeight, &gpu.maxSurface2D[1], 65536},
+      {cudaDevAttrMaxSurface3DWidth, &gpu.maxSurface3D[0], 16384},
+      {cudaDevAttrMaxSurface3DHeight, &gpu.maxSurface3D[1], 16384},
+      {cudaDevAttrMaxSurface3DDepth, &gpu.maxSurface3D[2], 16384},
+      {cudaDevAttrMaxSurface1DLayeredWidth, &gpu.maxSurface1DLayered[0], 32768},
+      {cudaDevAttrMaxSurface1DLayeredLayers, &gpu.maxSurface1DLayered[1], 2048},
+      {cudaDevAttrMaxSurface2DLayeredWidth, &gpu.maxSurface2DLayered[0], 32768},
+      {cudaDevAttrMaxSurface2DLayeredHeight, &gpu.maxSurface2DLayered[1], 32768},
+      {cudaDevAttrMaxSurface2DLayeredLayers, &gpu.maxSurface2DLayered[2], 2048},
+      {cudaDevAttrMaxSurfaceCubemapWidth, &gpu.maxSurfaceCubemap, 32768},
+      {cudaDevAttrMaxSurfaceCubemapLayeredWidth, &gpu.maxSurfaceCubemapLayered[0], 32768},
+      {cudaDevAttrMaxSurfaceCubemapLayeredLayers, &gpu.maxSurfaceCubemapLayered[1], 2046},
+  };
+}
+
+}  // namespace
 
 cudaDeviceProp propertiesOf(const counts::GpuModel& model) {
   const Limits limits = model.limits();
@@ -39,25 +93,36 @@ cudaDeviceProp propertiesOf(const counts::GpuModel& model) {
   gpu.textureAlignment = gpu.surfaceAlignment = 512;
   gpu.texturePitchAlignment = 32;
 
-  gpu.maxTexture1D = gpu.maxTexture2D[0] = gpu.maxSurface2D[0] = gpu.maxTexture2DLinear[0] = 131072;
-  gpu.maxTexture2D[1] = gpu.maxSurface2D[1] = 65536;
-  gpu.maxTexture2DLinear[1] = 65000;
-  gpu.maxTexture2DLinear[2] = 2097120;
-  gpu.maxTexture3D[0] = gpu.maxTexture3D[1] = gpu.maxTexture3D[2] = 16384;
-  gpu.maxTextureCubemap = gpu.maxSurface1D = gpu.maxTexture1DLayered[0] = gpu.maxTexture2DLayered[0] =
-      gpu.maxTexture2DLayered[1] = 32768;
-  gpu.maxTexture1DLayered[1] = gpu.maxTexture2DLayered[2] = 2048;
+  for (const TextureLimit& limit : textureLimits(gpu)) *limit.property = limit.value;
+
+  // The share of L2 is an H200's.
+  if (model.computeCapability >= 80) {
+    gpu.persistingL2CacheMaxSize = gpu.l2CacheSize / 8 * 5;
+    gpu.accessPolicyMaxWindowSize = 128 << 20;
+  }
+  gpu.clusterLaunch = model.computeCapability >= 90 ? 1 : 0;
+  gpu.deviceNumaId = -1;
 
   // What the stand-in can do, whatever the model.
   gpu.unifiedAddressing = gpu.managedMemory = gpu.concurrentManagedAccess = gpu.memoryPoolsSupported = 1;
   gpu.canMapHostMemory = gpu.hostRegisterSupported = gpu.canUseHostPointerForRegisteredMem = 1;
   gpu.concurrentKernels = gpu.asyncEngineCount = gpu.streamPrioritiesSupported = gpu.cooperativeLaunch = 1;
+  gpu.ipcEventSupported = gpu.hostRegisterReadOnlySupported = 1;
   gpu.globalL1CacheSupported = gpu.localL1CacheSupported = gpu.computePreemptionSupported = 1;
   return gpu;
 }
 
 std::optional<int> attributeOf(const counts::GpuModel& model, cudaDeviceAttr attribute) {
-  const cudaDeviceProp gpu = propertiesOf(model);
+  cudaDeviceProp gpu = propertiesOf(model);
+  for (const TextureLimit& limit : textureLimits(gpu)) {
+    if (limit.attribute == attribute) return limit.value;
+  }
+  // Only the driver has names for these.
+  const auto number = static_cast<int>(attribute);
+  if (number == CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED ||
+      number == CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED)
+    return 1;
+  if (number == CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED) return model.computeCapability >= 80 ? 1 : 0;
   const auto narrow = [](size_t value) { return static_cast<int>(value); };
   switch (attribute) {
     case cudaDevAttrComputeCapabilityMajor: return gpu.major;
@@ -103,13 +168,13 @@ std::optional<int> attributeOf(const counts::GpuModel& model, cudaDeviceAttr att
     case cudaDevAttrGlobalL1CacheSupported: return gpu.globalL1CacheSupported;
     case cudaDevAttrLocalL1CacheSupported: return gpu.localL1CacheSupported;
     case cudaDevAttrComputePreemptionSupported: return gpu.computePreemptionSupported;
-    case cudaDevAttrMaxTexture1DWidth: return gpu.maxTexture1D;
     case cudaDevAttrMaxTexture1DLinearWidth: return 1 << 28;
-    case cudaDevAttrMaxTexture2DWidth: return gpu.maxTexture2D[0];
-    case cudaDevAttrMaxTexture2DHeight: return gpu.maxTexture2D[1];
-    case cudaDevAttrMaxTexture3DWidth:
-    case cudaDevAttrMaxTexture3DHeight:
-    case cudaDevAttrMaxTexture3DDepth: return gpu.maxTexture3D[0];
+    case cudaDevAttrMaxPersistingL2CacheSize: return gpu.persistingL2CacheMaxSize;
+    case cudaDevAttrMaxAccessPolicyWindowSize: return gpu.accessPolicyMaxWindowSize;
+    case cudaDevAttrClusterLaunch: return gpu.clusterLaunch;
+    case cudaDevAttrNumaId: return gpu.deviceNumaId;
+    case cudaDevAttrHostRegisterReadOnlySupported: return gpu.hostRegisterReadOnlySupported;
+    case cudaDevAttrIpcEventSupport: return gpu.ipcEventSupported;
     // From the programming guide's table of throughputs.
     case cudaDevAttrSingleToDoublePrecisionPerfRatio:
       return gpu.minor == 0 && gpu.major <= 10 ? 2 : gpu.major < 8 ? 32 : 64;

@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "base/cleanup.hpp"
 #include "engine/device/graph.hpp"
+#include "engine/device/virtual_memory.hpp"
 #include "frontends/cudart/cuda_api.hpp"
 
 namespace wc::cudart {
@@ -58,6 +60,19 @@ struct GraphExec {
   engine::VectorClock lastEnd;
 };
 
+/// Of cuMemCreate.
+struct Physical {
+  std::shared_ptr<engine::PhysicalMemory> memory;
+  bool isShareable = false;
+  unsigned char compression = 0;  ///< A hint.
+  uint32_t holders = 1;
+};
+
+/// Memory of another process.
+struct Opened {
+  uint64_t address = 0, count = 0;
+};
+
 struct Objects {
   HandleTable<cudaMemPool_t, std::shared_ptr<Pool>> pools;
   cudaMemPool_t defaultPool = pools.add(std::make_shared<Pool>()), currentPool = defaultPool;
@@ -75,6 +90,15 @@ struct Objects {
 
   std::map<std::pair<engine::StreamHandle, cudaStreamAttrID>, cudaStreamAttrValue> streamAttributes;
   std::map<uint64_t, unsigned> hostFlags;
+
+  HandleTable<void*, Physical> physical;
+  std::set<engine::EventHandle> shareableEvents;
+  std::map<uint64_t, Opened> opened;  ///< By the number of its file.
+
+  void dropUnusedPhysical() {
+    std::erase_if(physical.all(),
+                  [](const auto& entry) { return entry.second.holders == 0 && entry.second.memory.use_count() == 1; });
+  }
 
   /// The same one each time.
   cudaGraph_t handleFor(const std::shared_ptr<engine::Graph>& graph) {

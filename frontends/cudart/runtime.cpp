@@ -126,8 +126,16 @@ void Runtime::reset() {
 
 void Runtime::waitFor(const engine::VectorClock& point) {
   device.waitFor(point);
+  learnResults();
+}
+
+void Runtime::learnResults() {
   flushPrinted();
   device.revealFault();
+}
+
+void Runtime::finishWaitingKernels() {
+  if (device.hasPendingWork()) waitFor(engine::VectorClock(device.streams().all()));
 }
 
 void Runtime::keepAdvancing() {
@@ -274,10 +282,7 @@ cudaError_t serve(Needs needs, const Work& work) {
       thread.hasUsedDevice |= thread.outerCall == nullptr;
       runtime.device.checkUsable();
     }
-    if (needs == Needs::results) {
-      runtime.flushPrinted();
-      runtime.device.revealFault();
-    }
+    if (needs == Needs::results) runtime.learnResults();
     work(runtime);
   } catch (const engine::Failure& failure) {
     status = failWith(static_cast<cudaError_t>(failure.status));

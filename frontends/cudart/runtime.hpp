@@ -71,6 +71,10 @@ class Runtime {
   void reset();
   /// The host waits: what kernels have printed comes out, and a kernel's fault becomes known.
   void waitFor(const engine::VectorClock& point);
+  /// Likewise for a point that the device has said it has reached.
+  void learnResults();
+  /// Before memory moves, since they hold on to it.
+  void finishWaitingKernels();
   /// Lets kernels that wait go on between the program's calls.
   void keepAdvancing();
   /// Once the program's own destructors have run.

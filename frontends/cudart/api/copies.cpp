@@ -131,10 +131,7 @@ cudaError_t serveTransfer(const Transfer& transfer, const std::function<engine::
     auto* copy = std::get_if<engine::command::Copy>(&work);
     const bool isCaptured = device.captures().of(stream) != nullptr;
     const bool waits = !isCaptured && makesHostWait(work, transfer.stream.has_value(), device.allocations());
-    if (waits || (copy != nullptr && !transfer.stream)) {
-      runtime.flushPrinted();
-      device.revealFault();
-    }
+    if (waits || (copy != nullptr && !transfer.stream)) runtime.learnResults();
     if (!waits && !isCaptured && copy != nullptr && device.hasPendingWork() &&
         !device.allocations().kindAt(copy->from.address))
       stageSource(*copy);

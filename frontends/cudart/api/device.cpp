@@ -56,7 +56,8 @@ cudaError_t cudaSetDevice(int device) {
 }
 
 cudaError_t cudaSetValidDevices(int* devices, int count) {
-  return serveDevice(count > 1 ? 1 : count == 1 ? *devices : 0);
+  if (count < 0 || count > 1 || (count == 1 && devices == nullptr)) return failWith(cudaErrorInvalidValue);
+  return serveDevice(count == 1 ? *devices : 0);
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int bytes, int device) {
@@ -71,6 +72,10 @@ cudaError_t cudaInitDevice(int device, unsigned /*deviceFlags*/, unsigned /*flag
 
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
   return serveDevice(device | peer, [&](const counts::GpuModel&) { output(can) = 0; });
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned /*flags*/) {
+  return failWith(peer == 0 ? cudaErrorPeerAccessUnsupported : cudaErrorInvalidDevice);
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
@@ -109,7 +114,11 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
-  return serve(Needs::device, [&](Runtime& runtime) { output(value) = limitIn(runtime.preferences, limit); });
+  return serve(Needs::device, [&](Runtime& runtime) {
+    require(limit != cudaLimitDevRuntimeSyncDepth || runtime.device.gpu().computeCapability < 90,
+            cudaErrorUnsupportedLimit);
+    output(value) = limitIn(runtime.preferences, limit);
+  });
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {

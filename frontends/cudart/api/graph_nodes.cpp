@@ -88,7 +88,7 @@ MakeNode allocationNode(Parameters* allocation) {
 
 MakeNode freeNode(void* pointer) {
   return [=](Runtime& runtime) {
-    require(runtime.device.allocations().live().contains(addressOf(pointer)));
+    require(runtime.device.allocations().isLeased(addressOf(pointer)));
     return Node{command::Free{"a free node", addressOf(pointer)}};
   };
 }
@@ -131,12 +131,29 @@ MakeNode anyNode(cudaGraphNodeParams* given) {
   }
 }
 
+/// A GPU refuses a copy or a fill when its node is made, not when the graph runs.
+Node checkedNode(Runtime& runtime, const MakeNode& make) {
+  Node node = make(runtime);
+  const auto check = [&](std::string_view call, const engine::Rows& rows, const engine::Box& box, bool writes) {
+    require(box.width != 0 && box.height != 0 && box.depth != 0);
+    engine::Allocations& allocations = runtime.device.allocations();
+    allocations.countCall(call);
+    allocations.reach(call, engine::extentOf(rows, box, writes));
+  };
+  if (const auto* fill = std::get_if<command::Fill>(&node.command)) check(fill->call, fill->to, fill->box, true);
+  if (const auto* copy = std::get_if<command::Copy>(&node.command)) {
+    check(copy->call, copy->from, copy->box, false);
+    check(copy->call, copy->to, copy->box, true);
+  }
+  return node;
+}
+
 cudaError_t addNode(cudaGraphNode_t* added, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count,
                     const MakeNode& make) {
   return serve(Needs::device, [&](Runtime& runtime) {
     engine::Graph& target = *runtime.objects->graphs[graph];
     require(added != nullptr);
-    Node node = make(runtime);
+    Node node = checkedNode(runtime, make);
     node.after = handlesOf(after, count);
     *added = nodeFor(target.add(std::move(node)));
   });
@@ -146,7 +163,7 @@ cudaError_t addNode(cudaGraphNode_t* added, cudaGraph_t graph, const cudaGraphNo
 cudaError_t changeNode(std::optional<cudaGraphExec_t> exec, cudaGraphNode_t handle, const MakeNode& make) {
   return serve(Needs::device, [&](Runtime& runtime) {
     Node& node = exec ? runtime.objects->execs[*exec]->graph[handleOf(handle)] : nodeBehind(runtime, handle);
-    Node changed = make(runtime);
+    Node changed = checkedNode(runtime, make);
     require(typeOf(changed) == typeOf(node) && node.branching == engine::Graph::Branching::once);
     if (auto* launch = std::get_if<command::Launch>(&node.command))
       std::get<command::Launch>(changed.command).cooperative = launch->cooperative;
@@ -279,6 +296,8 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodePar
     for (Scalar& argument : launch.arguments) arguments.push_back(argument.bytes.data());
     const auto function = std::ranges::find_if(runtime.registry.functions,
                                                [&](const auto& entry) { return entry.second == launch.kernel; });
+    // Its library may have been unloaded.
+    require(function != runtime.registry.functions.end(), cudaErrorSymbolNotFound);
     const auto& [grid, block, sharedBytes, cluster] = launch.geometry;
     output(parameters) = {const_cast<void*>(function->first),
                           {grid.x, grid.y, grid.z},
@@ -335,7 +354,7 @@ cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, cudaMemAllocNod
   return readNode<command::Allocate>(node, [&](const command::Allocate& allocate, Runtime& runtime) {
     output(parameters) = {
         .poolProps = {.allocType = cudaMemAllocationTypePinned, .location = {cudaMemLocationTypeDevice}},
-        .bytesize = runtime.device.allocations().live().at(allocate.address).bytes,
+        .bytesize = output(runtime.device.allocations().regionAt(allocate.address)).bytes,
         .dptr = reinterpret_cast<void*>(allocate.address)};
   });
 }

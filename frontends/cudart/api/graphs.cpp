@@ -91,6 +91,9 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
                                      cudaGraph_t* graph, const cudaGraphNode_t** after,
                                      const cudaGraphEdgeData** edgeData, size_t* count) {
   return serve(Needs::device, stream, [&](Runtime& runtime) {
+    require(handleOf(stream) != engine::StreamHandle::legacyDefault ||
+                runtime.device.captures().holdingUpDefaultStream() == nullptr,
+            cudaErrorStreamCaptureImplicit);
     engine::Capture* capture = runtime.device.captures().of(handleOf(stream));
     output(status) = capture == nullptr  ? cudaStreamCaptureStatusNone
                      : capture->isBroken ? cudaStreamCaptureStatusInvalidated
@@ -222,6 +225,7 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* exec, cudaGraph_t gra
   if ((flags & cudaGraphInstantiateFlagDeviceLaunch) != 0)
     return failMissingCall("cudaGraphInstantiate for launches from the device");
   return serve(Needs::device, [&](Runtime& runtime) {
+    require(flags < 2 * cudaGraphInstantiateFlagUseNodePriority);
     output(exec) = runtime.objects->execs.add(
         std::make_shared<GraphExec>(GraphExec{runtime.objects->graphs[graph]->instantiate(), flags}));
   });
@@ -265,6 +269,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t stream) {
   return serve(Needs::device, stream, [&](Runtime& runtime) {
     const std::shared_ptr<GraphExec> held = runtime.objects->execs[exec];  // Other threads run during a host node.
     engine::Device& device = runtime.device;
+    device.captures().forbidWaitFor(handleOf(stream));
     // Launches of one graph never overlap, whatever their streams.
     held->lastEnd = held->graph.launch(device, handleOf(stream), held->lastEnd);
   });

@@ -95,6 +95,7 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   const auto call = nameOfCall(__func__);
   return serve(Needs::device, stream, [&](Runtime& runtime) {
     if (pointer == nullptr) return;
+    require(runtime.device.allocations().kindAt(addressOf(pointer)) != MemoryKind::managed, cudaErrorNotSupported);
     runtime.device.submit(handleOf(stream), engine::command::Free{call, addressOf(pointer)});
     runtime.objects->pooled.erase(addressOf(pointer));
   });

@@ -23,9 +23,8 @@ cudaError_t serveCallback(cudaStream_t stream, bool isValid, std::function<void(
 cudaError_t serveQuery(const std::function<engine::VectorClock(engine::Device&)>& point) {
   bool isReached = true;
   const cudaError_t status = serve(Needs::results, [&](Runtime& runtime) {
-    const engine::VectorClock asked = point(runtime.device);
-    isReached = runtime.device.poll(asked);
-    if (isReached) runtime.waitFor(asked);
+    isReached = runtime.device.poll(point(runtime.device));
+    if (isReached) runtime.learnResults();
   });
   return isReached ? status : cudaErrorNotReady;
 }
@@ -126,18 +125,22 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  return serveStreams(Needs::device, [&](engine::Streams& streams) {
+  return serve(Needs::device, [&](Runtime& runtime) {
     require((flags & ~(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess)) == 0 &&
             event != nullptr);
     require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0);
-    *event = reinterpret_cast<cudaEvent_t>(streams.createEvent((flags & cudaEventDisableTiming) == 0));
+    *event = reinterpret_cast<cudaEvent_t>(runtime.device.streams().createEvent((flags & cudaEventDisableTiming) == 0));
+    if ((flags & cudaEventInterprocess) != 0) runtime.objects->shareableEvents.insert(handleOf(*event));
   });
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, cudaEventDefault); }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  return serveStreams(Needs::device, [&](engine::Streams& streams) { streams.destroy(handleOf(event)); });
+  return serve(Needs::device, [&](Runtime& runtime) {
+    runtime.device.streams().destroy(handleOf(event));
+    runtime.objects->shareableEvents.erase(handleOf(event));
+  });
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {

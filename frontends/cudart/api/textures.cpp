@@ -26,6 +26,9 @@ isa::Texture textureOf(Runtime& runtime, const char* call, const cudaResourceDes
   const auto place = [&](const cudaChannelFormatDesc& format, const void* start, cudaExtent extent, size_t pitch) {
     texture = textureOf(format);
     require(extent.width != 0 && std::max({extent.width, extent.height, extent.depth, pitch}) <= UINT32_MAX);
+    // A GPU asks for 512, but our allocations are only sure to have this much.
+    constexpr uint64_t alignment = 256;
+    require(addressOf(start) % alignment == 0);
     texture.address = addressOf(start);
     texture.extent = {static_cast<uint32_t>(extent.width), std::max(1U, static_cast<uint32_t>(extent.height)),
                       std::max(1U, static_cast<uint32_t>(extent.depth))};
@@ -37,6 +40,11 @@ isa::Texture textureOf(Runtime& runtime, const char* call, const cudaResourceDes
     place(array.format, array.volume().ptr, array.extent, 0);
   } else if (resource.resType == cudaResourceTypeLinear) {
     const auto& linear = resource.res.linear;
+    if (linear.sizeInBytes == 0 && linear.devPtr != nullptr) {
+      texture = textureOf(linear.desc);
+      texture.address = addressOf(linear.devPtr);
+      return texture;
+    }
     place(linear.desc, linear.devPtr, {linear.sizeInBytes / textureOf(linear.desc).texelBytes(), 1, 1}, 0);
   } else {
     const auto& pitched = resource.res.pitch2D;
@@ -74,11 +82,42 @@ cudaError_t serveArrayCopy(const Transfer& transfer, const CopyEnd& to, const Co
     const auto rowsOf = [&](const CopyEnd& end) {
       const auto* place = std::get_if<ArrayPlace>(&end);
       if (place == nullptr) return std::get<engine::Rows>(end);
+      const cudaMemcpyKind viaHost = &end == &to ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice;
+      require(kind != viaHost && kind != cudaMemcpyHostToHost, cudaErrorInvalidMemcpyDirection);
       const cudaPitchedPtr volume = runtime.objects->arrays[place->array].volume();
       require(!height || (place->x + width <= volume.pitch && place->y + *height <= volume.ysize));
       return engine::Rows{addressOf(volume.ptr) + place->y * volume.pitch + place->x, volume.pitch};
     };
     return copyCommand(transfer.call, rowsOf(to), rowsOf(from), {width, height.value_or(1)}, kind);
+  });
+}
+
+bool fitsArray(const cudaDeviceProp& gpu, cudaExtent extent, unsigned flags) {
+  const auto fits = [&](size_t width, size_t height, size_t depth) {
+    return extent.width <= width && extent.height <= height && extent.depth <= depth;
+  };
+  const auto fitsAll = [&](const int* most) { return fits(most[0], most[1], most[2]); };
+  if ((flags & cudaArrayCubemap) != 0)
+    return fits(gpu.maxTextureCubemap, gpu.maxTextureCubemap, 6 * gpu.maxTextureCubemapLayered[1]);
+  if ((flags & cudaArrayLayered) != 0) return fitsAll(gpu.maxTexture2DLayered);
+  return fits(gpu.maxTexture2D[0], gpu.maxTexture2D[1], 0) || fitsAll(gpu.maxTexture3D) || fitsAll(gpu.maxTexture3DAlt);
+}
+
+cudaError_t serveArrayAllocation(const char* call, cudaArray_t* handle, const cudaChannelFormatDesc* format,
+                                 cudaExtent extent, unsigned flags) {
+  if (format != nullptr && format->f > cudaChannelFormatKindNone)
+    return failMissingCall("an array of a packed or normalized format");
+  return serve(Needs::device, [&](Runtime& runtime) {
+    const uint32_t texelBytes = textureOf(output(format)).texelBytes();
+    require(handle != nullptr && extent.width != 0 && flags < 2 * cudaArrayDeferredMapping &&
+            fitsArray(propertiesOf(runtime.device.gpu()), extent, flags));
+    require((flags & cudaArrayLayered) != 0 ? extent.depth != 0 : extent.height != 0 || extent.depth == 0);
+    require((flags & cudaArrayCubemap) == 0 ||
+            (extent.width == extent.height && extent.depth != 0 && extent.depth % 6 == 0));
+    const uint64_t bytes =
+        texelBytes * extent.width * std::max<size_t>(extent.height, 1) * std::max<size_t>(extent.depth, 1);
+    *handle = const_cast<cudaArray_t>(
+        runtime.objects->arrays.add({*format, extent, flags, runtime.allocate(call, MemoryKind::device, bytes)}));
   });
 }
 
@@ -90,32 +129,14 @@ cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChan
   return {x, y, z, w, kind};
 }
 
-cudaError_t cudaMalloc3DArray(cudaArray_t* handle, const cudaChannelFormatDesc* format, cudaExtent extent,
+cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* format, cudaExtent extent,
                               unsigned flags) {
-  if (format != nullptr && format->f > cudaChannelFormatKindNone)
-    return failMissingCall("an array of a packed or normalized format");
-  const char* const call = __func__;
-  return serve(Needs::device, [&](Runtime& runtime) {
-    constexpr size_t mostTexels = 131072;
-    const uint32_t texelBytes = textureOf(output(format)).texelBytes();
-    require(handle != nullptr && extent.width != 0 &&
-            std::max({extent.width, extent.height, extent.depth}) <= mostTexels);
-    require((flags & cudaArrayLayered) != 0 ? extent.depth != 0 : extent.height != 0 || extent.depth == 0);
-    require((flags & cudaArrayCubemap) == 0 ||
-            (extent.width == extent.height && extent.depth != 0 && extent.depth % 6 == 0));
-    const uint64_t bytes =
-        texelBytes * extent.width * std::max<size_t>(extent.height, 1) * std::max<size_t>(extent.depth, 1);
-    *handle = const_cast<cudaArray_t>(
-        runtime.objects->arrays.add({*format, extent, flags, runtime.allocate(call, MemoryKind::device, bytes)}));
-  });
+  return serveArrayAllocation(__func__, array, format, extent, flags);
 }
 
 cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* format, size_t width, size_t height,
                             unsigned flags) {
-  const cudaError_t status = onBehalfOf(__func__, [&] {
-    return cudaMalloc3DArray(array, format, {width, height, 0}, flags);
-  });
-  return status == cudaSuccess ? status : failWith(status);
+  return serveArrayAllocation(__func__, array, format, {width, height, 0}, flags);
 }
 
 cudaError_t cudaFreeArray(cudaArray_t array) {
@@ -193,7 +214,8 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* handle, const cudaResou
     texture.normalizedValues = reading->readMode == cudaReadModeNormalizedFloat;
     require(!texture.normalizedValues || (!isFloating && texture.channelBytes < 4), cudaErrorInvalidNormSetting);
     texture.filters = !isLinear && reading->filterMode == cudaFilterModeLinear;
-    require(!texture.filters || isFloating || texture.normalizedValues, cudaErrorInvalidFilterSetting);
+    require(reading->filterMode != cudaFilterModeLinear || isFloating || texture.normalizedValues,
+            cudaErrorInvalidFilterSetting);
     texture.normalizedCoordinates = !isLinear && reading->normalizedCoords != 0;
     std::ranges::transform(reading->addressMode, texture.edges.begin(),
                            [](int mode) { return static_cast<isa::Texture::Edge>(mode); });

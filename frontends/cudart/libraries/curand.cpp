@@ -33,10 +33,14 @@ int generate(const char* call, void* generator, T* results, size_t count, Parame
   if (!stream) return realCurand().call(call, generator, results, count, parameters...);
   int status = generated;
   const auto submit = [&](Runtime& runtime) {
-    runtime.device.allocations().countCall(call);
-    if (count != 0)
-      runtime.device.allocations().reach(
-          call, {addressOf(results), std::min(count, SIZE_MAX / sizeof(T)) * sizeof(T), true, true});
+    engine::Allocations& allocations = runtime.device.allocations();
+    const engine::Extent target{addressOf(results), std::min(count, SIZE_MAX / sizeof(T)) * sizeof(T), true, true};
+    const exec::Region* region = allocations.regionAt(target.address);
+    // The routine would refuse it too, but only once all the numbers are made.
+    if (count != 0 && (region == nullptr || !region->holds(target.address, target.bytes))) {
+      allocations.countCall(call);
+      allocations.reach(call, target);
+    }
     const auto numbers = std::make_shared<std::vector<T>>(count + 1);
     status = realCurand().call(call, generator, numbers->data(), count, parameters...);
     if (status != generated || count == 0) return;

@@ -75,6 +75,7 @@ TEST_CASE("the host's mistakes are findings") {
        {},
        1,
        {"cudaMemcpy writes 256 bytes at offset 0 of 'cudaMalloc #1', which has 128 bytes"}},
+      {"mistakes long-node", {}, 1, {"a memcpy node writes 256 bytes at offset 0"}},
       {"mistakes copy-after-free", {}, 1, {"cudaMemcpy reads 4 bytes in 'cudaMalloc #1', which was freed"}},
       {"mistakes double-free", {}, 1, {"error: invalid-free: cudaFree: 'cudaMalloc #1' was freed already"}},
       {"mistakes unchecked-launch", {}, 1, {"error: launch-failure: the launch of fillAgain", "2048", "never checked"}},
@@ -122,12 +123,15 @@ TEST_CASE("a kernel's faults are found whether or not it is counted") {
   if (!canExec()) return;
   checkExecCases({
       {"mistakes race", {}, 1, {"In race:", "shared-race"}},
+      {"mistakes take", {}, 1, {"thread 1 reads element 0", "thread 0 atomically updates it"}},
       {"mistakes race", {"--no-checks"}, 0, {}},
       {"mistakes filled 31",
        {"--strict"},
        1,
        {"warning: uninitialized", "cudaMalloc #2", "mistakes.cu:11 thread 31 reads"}},
       {"mistakes filled 32", {"--strict"}, 0, {}},
+      {"mistakes half-filled 31", {"--strict", "--kernel", "fillAgain"}, 1, {"uninitialized", "thread 31 reads"}},
+      {"mistakes half-filled 32", {"--strict", "--kernel", "fillAgain"}, 0, {}},
       {"mistakes race", {"--kernel", "fill"}, 0, {"2 launches; counted and checked 1 of them"}},
       {"mistakes host-pointer", {"--kernel", "fill"}, 1, {"out-of-bounds: in fillAgain: "}},
       {"mistakes spin", {"--timeout", "0.1"}, 1, {"error: timeout"}},
@@ -141,7 +145,7 @@ TEST_CASE("a program that ends badly still leaves the report of what ran") {
       {"mistakes abort", {}, 134, {"fill: grid 1", "ended by signal 6"}},
       {"mistakes terminate-parent", {}, 143, {"fill: grid 1", "ended by signal 15"}},
       {"mistakes query", {}, 2, {"fill: grid 1", "txq.width"}},
-      {"mistakes ipc", {}, 3, {"cudaIpcGetMemHandle is not supported"}},
+      {"mistakes graphics", {}, 3, {"cudaGraphicsUnregisterResource is not supported"}},
   });
   CHECK(execJson("mistakes abort")["kernels"][0]["counts"]["globalStores"] == 32);
   const nlohmann::json repeated = execJson("mistakes vanish")["kernels"][1];
@@ -237,6 +241,9 @@ TEST_CASE("source files are built, as relocatable code if they need it") {
   const TemporaryDirectory scratch;
   writeFile(scratch / "driver.cu", "extern \"C\" int cuInit(unsigned);\nint main() { return cuInit(0) + 5; }\n");
   checkExecCase(runWarpcount({"exec", scratch / "driver.cu"}), 5, {"warning: incomplete: no kernel ran"});
+  // With no .cu file it has no runtime at all, and only an empty fat binary.
+  writeFile(scratch / "plain.cpp", "int main() { return 5; }\n");
+  checkExecCase(runWarpcount({"exec", scratch / "plain.cpp"}), 5, {"warning: incomplete: no kernel ran"});
 }
 
 TEST_CASE("the stand-in is loaded through a script, despite an rpath, and from an installed copy") {

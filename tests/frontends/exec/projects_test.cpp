@@ -74,7 +74,7 @@ TEST_CASE("a kernel may wait for the host or for another stream, but not for eve
 TEST_CASE("graphs, pools and launches from the device work") {
   if (!canExec()) return;
   checkPasses("graphs");
-  CHECK_THAT(checkPasses("device_launches").err, mentions("54 launches of 4 kernels"));
+  CHECK_THAT(checkPasses("device_launches").err, mentions("57 launches of 5 kernels"));
 }
 
 TEST_CASE("textures filter as a GPU's do, and their mistakes are findings") {
@@ -116,6 +116,14 @@ TEST_CASE("the driver's interface shares the runtime's device") {
   if (!canExec()) return;
   checkPasses("driver");
   checkExecCases({{"driver long-copy", {}, 1, {"cuMemcpyHtoD writes 8 bytes at offset 0 of 'cuMemAlloc #1'"}}});
+}
+
+TEST_CASE("memory is mapped where a program wants it, and shared with other processes") {
+  if (!canExec()) return;
+  checkPasses("mapped");
+  checkExecCases({{"mapped no-access", {}, 1, {"error: out-of-bounds", "cuMemMap #1"}},
+                  {"mapped unmapped", {}, 1, {"error: out-of-bounds", "which was freed"}},
+                  {"mapped free", {}, 1, {"invalid-free: cudaFree: 'cuMemMap #2' must go to cuMemUnmap"}}});
 }
 
 TEST_CASE("the stand-ins for cuBLAS and cuRAND compute on the host, in order and within bounds") {

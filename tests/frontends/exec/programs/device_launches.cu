@@ -9,6 +9,14 @@ __global__ void parent(long long* digits) {
   append<<<1, 1>>>(digits, 2, 10);
 }
 
+/// The copy and the fill take their turns among the children.
+__global__ void copyBetween(long long* digits) {
+  cudaMemsetAsync(digits, 0, sizeof *digits);
+  append<<<1, 1>>>(digits, 4, 10);
+  cudaMemcpyAsync(digits + 1, digits, sizeof *digits, cudaMemcpyDeviceToDevice);
+  append<<<1, 1>>>(digits + 1, 5, 10);
+}
+
 __global__ void tree(int* leaves, int depth) {
   if (depth == 0) return void(atomicAdd(leaves, 1));
   cudaStream_t stream;
@@ -25,11 +33,12 @@ __global__ void halve(int* number, cudaGraphConditionalHandle goesOn) {
 int main() {
   long long* digits;
   int* numbers;
-  CHECK(cudaMallocManaged(&digits, sizeof *digits));
+  CHECK(cudaMallocManaged(&digits, 3 * sizeof *digits));
   CHECK(cudaMallocManaged(&numbers, 3 * sizeof(int)));
   *digits = numbers[1] = numbers[2] = 0;
   numbers[0] = 64;
   parent<<<1, 1>>>(digits);
+  copyBetween<<<1, 1>>>(digits + 1);
   tree<<<1, 1>>>(numbers + 2, 3);
 
   cudaGraph_t graph;
@@ -51,6 +60,8 @@ int main() {
   CHECK(cudaGraphLaunch(exec, stream));
   CHECK(cudaDeviceSynchronize());
   EXPECT(*digits, 123);
+  EXPECT(digits[1], 4);
+  EXPECT(digits[2], 45);
   EXPECT(numbers[1], 6);
   EXPECT(numbers[2], 6 * 6 * 6);
   return verdict(allAsExpected);

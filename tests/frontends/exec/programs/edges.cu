@@ -45,6 +45,50 @@ int blocksOf(Kernel kernel, int threads) {
   return blocks;
 }
 
+int attribute(cudaDeviceAttr which) {
+  int value = 0;
+  CHECK(cudaDeviceGetAttribute(&value, which, 0));
+  return value;
+}
+
+void refuseBadGraphs(int* device, int* pinned) {
+  cudaGraph_t graph;
+  cudaGraphNode_t node;
+  cudaGraphExec_t exec;
+  cudaStream_t stream;
+  cudaStreamCaptureStatus capturing;
+  CHECK(cudaGraphCreate(&graph, 0));
+  EXPECT(cudaGraphAddMemcpyNode1D(&node, graph, nullptr, 0, device, pinned, 0, cudaMemcpyHostToDevice),
+         cudaErrorInvalidValue);
+  EXPECT(cudaGraphAddMemFreeNode(&node, graph, nullptr, 0, device), cudaErrorInvalidValue);
+  EXPECT(cudaGraphInstantiate(&exec, graph, 1 << 20), cudaErrorInvalidValue);
+  CHECK(cudaGraphInstantiate(&exec, graph, 0));
+  CHECK(cudaStreamCreate(&stream));
+  CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  EXPECT(cudaStreamIsCapturing(nullptr, &capturing), cudaErrorStreamCaptureImplicit);
+  EXPECT(cudaGraphLaunch(exec, stream), cudaErrorStreamCaptureUnsupported);
+  EXPECT(cudaStreamEndCapture(stream, &graph), cudaErrorStreamCaptureInvalidated);
+}
+
+void refuseBadTextures(int* device, int* pinned) {
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<int>();
+  cudaArray_t array;
+  EXPECT(cudaMallocArray(&array, &format, 4, 100000), cudaErrorInvalidValue);
+  EXPECT(cudaMallocArray(&array, &format, 4, 4, 0x4000), cudaErrorInvalidValue);
+  CHECK(cudaMallocArray(&array, &format, 4, 4));
+  EXPECT(cudaMemcpy2DToArray(array, 0, 0, pinned, 16, 16, 4, cudaMemcpyDeviceToHost), cudaErrorInvalidMemcpyDirection);
+  const auto create = [&](int* start, size_t bytes, cudaTextureFilterMode filter) {
+    cudaResourceDesc line{cudaResourceTypeLinear};
+    line.res.linear = {start, format, bytes};
+    const cudaTextureDesc reading{{}, filter};
+    cudaTextureObject_t texture;
+    return cudaCreateTextureObject(&texture, &line, &reading, nullptr);
+  };
+  EXPECT(create(device + 1, 64, cudaFilterModePoint), cudaErrorInvalidValue);
+  EXPECT(create(device, 0, cudaFilterModePoint), cudaSuccess);
+  EXPECT(create(device, 64, cudaFilterModeLinear), cudaErrorInvalidFilterSetting);
+}
+
 int main(int argc, char**) {
   int *device, *pinned;
   __nv_bfloat16* managed;
@@ -73,6 +117,14 @@ int main(int argc, char**) {
   EXPECT(cudaMemPrefetchAsync(managed, 4, {cudaMemLocationTypeDevice, 7}, 0), cudaErrorInvalidDevice);
   EXPECT(cudaMemPrefetchAsync(managed, 4, {}, 0), cudaErrorInvalidValue);
   EXPECT(cudaMemcpy2D(device, 4, pinned, 4, 8, 1, cudaMemcpyHostToDevice), cudaErrorInvalidValue);
+  EXPECT(cudaFreeAsync(managed, nullptr), cudaErrorNotSupported);
+  EXPECT(cudaSetValidDevices(nullptr, 1), cudaErrorInvalidValue);
+  EXPECT(cudaDeviceEnablePeerAccess(0, 0), cudaErrorPeerAccessUnsupported);
+  EXPECT(attribute(cudaDevAttrClusterLaunch), 1);
+  EXPECT(attribute(cudaDevAttrMaxPersistingL2CacheSize), 39321600);
+  EXPECT(attribute(cudaDevAttrMaxSurfaceCubemapLayeredLayers), 2046);
+  refuseBadGraphs(device, pinned);
+  refuseBadTextures(device, pinned);
   cudaEvent_t event;
   EXPECT(cudaEventCreateWithFlags(&event, cudaEventInterprocess), cudaErrorInvalidValue);
   const cudaMemcpy3DParms tall{

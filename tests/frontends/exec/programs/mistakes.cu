@@ -22,6 +22,10 @@ __global__ void query(int* out, cudaTextureObject_t texture) {
   asm("txq.width.b32 %0, [%1];" : "=r"(*out) : "l"(texture));
 }
 
+__global__ void take(int* stock) {
+  if (*stock > 0) atomicSub(stock, 1);
+}
+
 __global__ void countInByte(int* word) {
   int seen = *const_cast<volatile int*>(word), expected;
   do expected = seen;
@@ -94,7 +98,6 @@ struct LastWord {
 int main(int argc, char** argv) {
   const std::string what = argv[1];
   int *data, host[64] = {};
-  cudaIpcMemHandle_t shared;
   CHECK(cudaMalloc(&data, 32 * sizeof(int)));
   fill<<<1, 32>>>(data);
   if (what == "echo") return echo(argc - 2, argv + 2);
@@ -103,6 +106,12 @@ int main(int argc, char** argv) {
   if (what == "vanish") launchMany(data, 7), _exit(0);
   if (what == "host-pointer") fillAgain<<<1, 32>>>(host);
   if (what == "long-copy") cudaMemcpy(data, host, sizeof host, cudaMemcpyHostToDevice);
+  if (what == "long-node") {
+    cudaGraph_t graph;
+    cudaGraphNode_t node;
+    CHECK(cudaGraphCreate(&graph, 0));
+    cudaGraphAddMemcpyNode1D(&node, graph, nullptr, 0, data, host, sizeof host, cudaMemcpyHostToDevice);
+  }
   if (what == "double-free") cudaFree(data), cudaFree(data);
   if (what == "launch-after-free") cudaFree(data), fillAgain<<<1, 32>>>(data);
   if (what == "copy-after-free") cudaFree(data), cudaMemcpy(host, data, 4, cudaMemcpyDeviceToHost);
@@ -110,8 +119,15 @@ int main(int argc, char** argv) {
   if (what == "checked-launch") fillAgain<<<1, 2048>>>(data), cudaGetLastError();
   if (what == "device-pointer") std::printf("%d\n", data[3]);
   if (what == "race") race<<<1, 32>>>(data);
+  if (what == "take") take<<<1, 32>>>(data);
   if (what == "filled") {
     int* partly = partlyFilled(std::atoi(argv[2]));
+    fillAgain<<<1, 32>>>(partly);
+    cudaMemcpy(host, partly, 128, cudaMemcpyDeviceToHost);
+  }
+  if (what == "half-filled") {
+    int* partly = partlyFilled(0);
+    fill<<<1, std::atoi(argv[2])>>>(partly);
     fillAgain<<<1, 32>>>(partly);
     cudaMemcpy(host, partly, 128, cudaMemcpyDeviceToHost);
   }
@@ -142,7 +158,7 @@ int main(int argc, char** argv) {
   if (what == "spin") spin<<<1, 1>>>(data);
   if (what == "texture") sample<<<1, 1>>>(reinterpret_cast<float*>(data), 0);
   if (what == "query") query<<<1, 1>>>(data, 0);
-  if (what == "ipc") SHOW(cudaIpcGetMemHandle(&shared, data));
+  if (what == "graphics") SHOW(cudaGraphicsUnregisterResource(nullptr));
   if (what == "abort") std::abort();
   if (what == "terminate-parent") kill(getppid(), SIGTERM), pause();
   return 0;
