@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "base/disk_cache.hpp"
@@ -77,6 +78,12 @@ std::string runPtxas(const std::string& ptxas, const std::string& ptx, const std
   return finished.signal != 0 && taken >= seconds ? std::string(outOfTime) : answerIn(finished, kernel);
 }
 
+double cpuSecondsOfChildren() {
+  rusage used{};
+  getrusage(RUSAGE_CHILDREN, &used);
+  return static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec);
+}
+
 std::string identityOfProgram(const std::string& path) {
   struct stat file {};
   stat(path.c_str(), &file);
@@ -89,14 +96,17 @@ PtxasReport reportOnText(const std::string& ptxas, const std::string& ptx, const
       Sha256().add(ptx).add(fmt::format("\n{} {} {}", kernel, architecture, identityOfProgram(ptxas))).hex();
   const DiskCache cache("ptxas");
   const double seconds = std::max(patience.seconds.value_or(usualPtxasSeconds), leastPtxasSeconds);
-  // That the usual time is too short is worth keeping too. Whoever sets another gets a new try.
+  // That the usual time is too short is worth keeping too, unless the machine was busy. Whoever sets another time gets
+  // a new try.
   const auto holdsAgain = [&](std::string_view answer) {
     return !answer.empty() && (answer != outOfTime || !patience.seconds);
   };
   std::string answer = cache.find(key);
   if (!holdsAgain(answer)) {
+    const double before = cpuSecondsOfChildren();
     answer = runPtxas(ptxas, ptx, kernel, architecture, seconds, patience);
-    if (holdsAgain(answer)) cache.keep(key, answer);
+    const bool wasStarved = answer == outOfTime && cpuSecondsOfChildren() - before < 0.75 * seconds;
+    if (holdsAgain(answer) && !wasStarved) cache.keep(key, answer);
   }
   return reportOfAnswer(answer, seconds);
 }

@@ -12,6 +12,7 @@
 #include "frontends/cli/command.hpp"
 #include "frontends/cli/common_options.hpp"
 #include "frontends/cli/exec/session.hpp"
+#include "report/kernel_names.hpp"
 #include "report/page.hpp"
 #include "report/text.hpp"
 
@@ -39,7 +40,8 @@ void writeProgramReports(const ExecRequest& request, const engine::ProgramResult
   if (!result.interruptedKernel.empty() && isatty(STDERR_FILENO) != 0) std::fputc('\n', stderr);
   for (const engine::LaunchResult& kernel : result.kernels) {
     for (const std::string& warning : kernel.warnings)
-      fmt::print(stderr, "warpcount: warning: {}: {}\n", kernel.kernel, warning);
+      fmt::print(stderr, "warpcount: warning: {}: {}\n", report::briefNameAmong(kernel.kernel, result.kernels),
+                 warning);
   }
   // A program that could not start its first kernel needs only the reason.
   if (result.cannotRun.empty() || result.launches > 0 || !result.findings.empty()) {
