@@ -27,7 +27,7 @@ foreach(name convolution cub_scan device_query error_codes faults grid_sync laye
   exec_test_program(${name})
 endforeach()
 exec_test_program(device_launches FLAGS -rdc=true)
-exec_test_program(edges FLAGS -arch=compute_90 -maxrregcount=64)
+exec_test_program(edges FLAGS -arch=compute_90a -maxrregcount=64)
 exec_test_program(with_lines SOURCES mistakes FLAGS -g)
 exec_test_program(host_threads FLAGS --default-stream per-thread)
 exec_test_program(launches FLAGS --extended-lambda -no-compress)

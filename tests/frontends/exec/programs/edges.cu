@@ -38,6 +38,13 @@ __global__ void wide(float* data, int rounds) {
   for (int i = 0; i < 100 && rounds > 0; ++i) data[threadIdx.x + 1024 * i] = held[i];
 }
 
+/// The program holds PTX for both compute_90 and compute_90a.
+__global__ void markOwnArchitecture(int* mark) {
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+  *mark = 90;
+#endif
+}
+
 template <class Kernel>
 int blocksOf(Kernel kernel, int threads) {
   int blocks = 0;
@@ -109,6 +116,8 @@ int main(int argc, char**) {
   CHECK(cudaGetLastError());
   CHECK(cudaDeviceSynchronize());
   EXPECT(float(managed[0]), 8.5);
+  markOwnArchitecture<<<1, 1>>>(device + 1);
+  EXPECT(fromDevice(device + 1), 90);
 
   CHECK(cudaFuncSetAttribute(tiled, cudaFuncAttributePreferredSharedMemoryCarveout, 25));
   CHECK(cudaFuncSetAttribute(tiled, cudaFuncAttributeNonPortableClusterSizeAllowed, 0));
