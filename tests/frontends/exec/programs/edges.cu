@@ -38,11 +38,62 @@ __global__ void wide(float* data, int rounds) {
   for (int i = 0; i < 100 && rounds > 0; ++i) data[threadIdx.x + 1024 * i] = held[i];
 }
 
+/// The program holds PTX for both compute_90 and compute_90a.
+__global__ void markOwnArchitecture(int* mark) {
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+  *mark = 90;
+#endif
+}
+
 template <class Kernel>
 int blocksOf(Kernel kernel, int threads) {
   int blocks = 0;
   CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, 0));
   return blocks;
+}
+
+int attribute(cudaDeviceAttr which) {
+  int value = 0;
+  CHECK(cudaDeviceGetAttribute(&value, which, 0));
+  return value;
+}
+
+void refuseBadGraphs(int* device, int* pinned) {
+  cudaGraph_t graph;
+  cudaGraphNode_t node;
+  cudaGraphExec_t exec;
+  cudaStream_t stream;
+  cudaStreamCaptureStatus capturing;
+  CHECK(cudaGraphCreate(&graph, 0));
+  EXPECT(cudaGraphAddMemcpyNode1D(&node, graph, nullptr, 0, device, pinned, 0, cudaMemcpyHostToDevice),
+         cudaErrorInvalidValue);
+  EXPECT(cudaGraphAddMemFreeNode(&node, graph, nullptr, 0, device), cudaErrorInvalidValue);
+  EXPECT(cudaGraphInstantiate(&exec, graph, 1 << 20), cudaErrorInvalidValue);
+  CHECK(cudaGraphInstantiate(&exec, graph, 0));
+  CHECK(cudaStreamCreate(&stream));
+  CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  EXPECT(cudaStreamIsCapturing(nullptr, &capturing), cudaErrorStreamCaptureImplicit);
+  EXPECT(cudaGraphLaunch(exec, stream), cudaErrorStreamCaptureUnsupported);
+  EXPECT(cudaStreamEndCapture(stream, &graph), cudaErrorStreamCaptureInvalidated);
+}
+
+void refuseBadTextures(int* device, int* pinned) {
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<int>();
+  cudaArray_t array;
+  EXPECT(cudaMallocArray(&array, &format, 4, 100000), cudaErrorInvalidValue);
+  EXPECT(cudaMallocArray(&array, &format, 4, 4, 0x4000), cudaErrorInvalidValue);
+  CHECK(cudaMallocArray(&array, &format, 4, 4));
+  EXPECT(cudaMemcpy2DToArray(array, 0, 0, pinned, 16, 16, 4, cudaMemcpyDeviceToHost), cudaErrorInvalidMemcpyDirection);
+  const auto create = [&](int* start, size_t bytes, cudaTextureFilterMode filter) {
+    cudaResourceDesc line{cudaResourceTypeLinear};
+    line.res.linear = {start, format, bytes};
+    const cudaTextureDesc reading{{}, filter};
+    cudaTextureObject_t texture;
+    return cudaCreateTextureObject(&texture, &line, &reading, nullptr);
+  };
+  EXPECT(create(device + 1, 64, cudaFilterModePoint), cudaErrorInvalidValue);
+  EXPECT(create(device, 0, cudaFilterModePoint), cudaSuccess);
+  EXPECT(create(device, 64, cudaFilterModeLinear), cudaErrorInvalidFilterSetting);
 }
 
 int main(int argc, char**) {
@@ -65,6 +116,8 @@ int main(int argc, char**) {
   CHECK(cudaGetLastError());
   CHECK(cudaDeviceSynchronize());
   EXPECT(float(managed[0]), 8.5);
+  markOwnArchitecture<<<1, 1>>>(device + 1);
+  EXPECT(fromDevice(device + 1), 90);
 
   CHECK(cudaFuncSetAttribute(tiled, cudaFuncAttributePreferredSharedMemoryCarveout, 25));
   CHECK(cudaFuncSetAttribute(tiled, cudaFuncAttributeNonPortableClusterSizeAllowed, 0));
@@ -73,6 +126,14 @@ int main(int argc, char**) {
   EXPECT(cudaMemPrefetchAsync(managed, 4, {cudaMemLocationTypeDevice, 7}, 0), cudaErrorInvalidDevice);
   EXPECT(cudaMemPrefetchAsync(managed, 4, {}, 0), cudaErrorInvalidValue);
   EXPECT(cudaMemcpy2D(device, 4, pinned, 4, 8, 1, cudaMemcpyHostToDevice), cudaErrorInvalidValue);
+  EXPECT(cudaFreeAsync(managed, nullptr), cudaErrorNotSupported);
+  EXPECT(cudaSetValidDevices(nullptr, 1), cudaErrorInvalidValue);
+  EXPECT(cudaDeviceEnablePeerAccess(0, 0), cudaErrorPeerAccessUnsupported);
+  EXPECT(attribute(cudaDevAttrClusterLaunch), 1);
+  EXPECT(attribute(cudaDevAttrMaxPersistingL2CacheSize), 39321600);
+  EXPECT(attribute(cudaDevAttrMaxSurfaceCubemapLayeredLayers), 2046);
+  refuseBadGraphs(device, pinned);
+  refuseBadTextures(device, pinned);
   cudaEvent_t event;
   EXPECT(cudaEventCreateWithFlags(&event, cudaEventInterprocess), cudaErrorInvalidValue);
   const cudaMemcpy3DParms tall{
