@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <thread>
 
 #include "emulator/exec/bit_ranges.hpp"
 #include "emulator/exec/program/layout.hpp"
@@ -28,11 +27,14 @@ void forEachRun(uint64_t end, Holds&& holds, Visit&& visit) {
 AllocationShadow::AllocationShadow(const exec::Region& allocation, const exec::LaunchView& launch)
     : region(allocation),
       wasWritten(allocation.isWritten(0, allocation.bytes)),
-      isStoreTarget_(launch.storesAnywhere || std::find(launch.storeTargets.begin(), launch.storeTargets.end(),
-                                                        &allocation) != launch.storeTargets.end()),
+      // Without cells an undo puts back whole pages, and the host may be using the rest of one of its own.
+      cannotRace(wasWritten && !launch.plainAccesses.has(allocation) &&
+                 (launch.workers == 1 || allocation.storage != allocation.address)),
+      isStoreTarget_(launch.writes.has(allocation)),
       inParallel_(launch.workers > 1),
       wasBlank_(!wasWritten && allocation.writtenSince->isBlank()),
-      isLargeLaunch_(launch.workgroupCount * launch.geometry.block.volume() >= denseThreads) {}
+      isLargeLaunch_(launch.workgroupCount * launch.geometry.block.volume() >= denseThreads),
+      defined_(launch.workers) {}
 
 std::pair<uint64_t, uint64_t> AllocationShadow::extentOf(uint64_t page) const {
   return {page * pageBytes, std::min(pageBytes, region.bytes - std::min(region.bytes, page * pageBytes))};
@@ -46,7 +48,17 @@ void AllocationShadow::setState(uint64_t page, PageState state) {
   __atomic_store_n(reinterpret_cast<uint8_t*>(&pages_[page]), static_cast<uint8_t>(state), __ATOMIC_RELEASE);
 }
 
+void AllocationShadow::save(uint64_t page) {
+  static constexpr std::array<std::byte, pageBytes> zeros{};
+  if (std::exchange(locks_[page].isSaved, true) || wasBlank_) return;
+  const auto [first, bytes] = extentOf(page);
+  const std::byte* data = reinterpret_cast<const std::byte*>(region.storage) + first;
+  if (std::memcmp(data, zeros.data(), bytes) != 0) std::memcpy(&saved_[first], data, bytes);
+}
+
 void AllocationShadow::touch(uint64_t page) {
+  // Memory that is read before it is written takes two faults, and the second stops every core.
+  if (!cannotRace) runCells_[page * pageBytes >> shift_ >> runShift] = 0;
   setState(page, PageState::compact);
   const uint32_t before = touchedCount_++;
   touched_[before] = page;
@@ -56,9 +68,10 @@ void AllocationShadow::touch(uint64_t page) {
 }
 
 void AllocationShadow::expand(uint64_t page) {
-  if (pages_[page] == PageState::expanded) return;
+  if (hasAllCells(pages_[page])) return;
   if (expandedCount_++ == (isLargeLaunch_ ? 1 : densePages)) cells_.expectDenseUse();
   const auto [first, bytes] = extentOf(page);
+  cells_[first >> shift_] = 0;
   for (uint64_t index = first >> shift_; index << shift_ < first + bytes; index += runLength) {
     const Cell run = runCells_[index / runLength];
     for (uint32_t lane = 0; run != 0 && lane < runLength; ++lane) cells_[index + lane] = run + lane;
@@ -71,11 +84,18 @@ void AllocationShadow::Guard::expand(uint64_t page) {
   shadow_.expand(page);
 }
 
+void AllocationShadow::Guard::savePages(const ShadowAccess& access) {
+  access.lanes->forEach([&](uint32_t lane) {
+    const uint64_t offset = access.base + access.offsets[lane];
+    if (stateAt(shadow_.pages_.data(), offset) == PageState::untouched) enter(offset >> pageShift);
+  });
+}
+
 template <class Visit>
 void AllocationShadow::forEachPage(Visit&& visit) const {
   for (uint32_t index = 0; index < touchedCount_; ++index) {
     const auto [first, bytes] = extentOf(touched_[index]);
-    const bool isExpanded = pages_[touched_[index]] == PageState::expanded;
+    const bool isExpanded = hasAllCells(pages_[touched_[index]]);
     const uint32_t shift = isExpanded ? shift_ : shift_ + runShift;
     visit(first,
           std::span(&(isExpanded ? cells_ : runCells_)[first >> shift],
@@ -87,22 +107,15 @@ void AllocationShadow::forEachPage(Visit&& visit) const {
 bool AllocationShadow::Guard::move(uint64_t page) {
   if (shadow_.inParallel_) {
     unlock();
-    PageLock& lock = shadow_.locks_[page];
-    for (uint32_t tries = 1; lock.isHeld.exchange(true, std::memory_order_acquire); ++tries) {
-      if (tries % 64 == 0) std::this_thread::yield();
-    }
-    held_ = &lock.isHeld;
-    if (writes_ && !std::exchange(lock.isSaved, true) && !shadow_.wasBlank_) {
-      const auto [first, bytes] = shadow_.extentOf(page);
-      std::memcpy(&shadow_.saved_[first], reinterpret_cast<const std::byte*>(shadow_.region.storage) + first, bytes);
-    }
+    held_ = &shadow_.locks_[page].lock;
+    held_->lock();
+    movesLeft_ -= movesLeft_ != 0 ? 1 : 0;
+    const bool scatters = movesLeft_ == 0 && shadow_.pages_[page] == PageState::expanded;
+    if (writes_ || scatters) shadow_.save(page);
+    if (scatters) shadow_.setState(page, PageState::scattered);
   }
   if (shadow_.pages_[page] == PageState::untouched) shadow_.touch(page);
   return shadow_.inParallel_;
-}
-
-void AllocationShadow::Guard::unlock() {
-  if (held_ != nullptr) held_->store(false, std::memory_order_release);
 }
 
 void AllocationShadow::refine(uint32_t shift) {
@@ -121,7 +134,7 @@ void AllocationShadow::refine(uint32_t shift) {
       if (!wasBlank_) saved_ = ZeroedArray<std::byte>(bytes);
     }
   }
-  if (touchedCount_ > densePages) finer.expectDenseUse();
+  if (touchedCount_ > densePages && !cannotRace) finer.expectDenseUse();
   for (uint32_t index = 0; index < touchedCount_; ++index) expand(touched_[index]);
   forEachPage([&](uint64_t first, std::span<Cell> cells, uint32_t coarser) {
     Cell* to = &finer[first >> shift];
@@ -142,7 +155,7 @@ void AllocationShadow::undo() const {
     if (!locks_[first / pageBytes].isSaved) return;
     // Only what the kernel touched, since the host may be using the rest of a page of managed memory.
     forEachRun(
-        cells.size(), [&](uint64_t index) { return cells[index] != 0; },
+        cells.size(), [&](uint64_t index) { return cannotRace || cells[index] != 0; },
         [&](uint64_t from, uint64_t to) {
           const uint64_t at = first + (from << shift),
                          bytes = std::min(first + (to << shift), region.bytes) - std::min(at, region.bytes);
@@ -152,7 +165,11 @@ void AllocationShadow::undo() const {
 }
 
 void AllocationShadow::commit(const std::function<bool(HistoryId)>& defines) const {
-  if (wasWritten && !holdsUndefined()) return;
+  uint64_t definedBytes = 0;
+  for (const WorkersCount& count : defined_) definedBytes += count.bytes;
+  if (definedBytes == region.bytes) region.markWritten(0, region.bytes);
+  const bool isWritten = wasWritten || definedBytes == region.bytes;
+  if (isWritten && !holdsUndefined()) return;
   const bool onlyStores = onlyStores_;
   HistoryId last = 0;
   bool lastDefines = false;
@@ -162,7 +179,7 @@ void AllocationShadow::commit(const std::function<bool(HistoryId)>& defines) con
       if (historyIn(cells[index]) != last) lastDefines = defines(last = historyIn(cells[index]));
       return lastDefines;
     };
-    forEachRun(wasWritten ? 0 : cells.size(), isDefined, [&](uint64_t from, uint64_t to) {
+    forEachRun(isWritten ? 0 : cells.size(), isDefined, [&](uint64_t from, uint64_t to) {
       const uint64_t at = std::min(first + (from << shift), region.bytes);
       region.markWritten(at, std::min(first + (to << shift), region.bytes) - at);
     });

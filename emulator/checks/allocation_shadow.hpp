@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "emulator/checks/shadow.hpp"
+#include "emulator/checks/spin_lock.hpp"
 #include "emulator/checks/zeroed_memory.hpp"
 #include "emulator/exec/written_bytes.hpp"
 
@@ -20,27 +21,37 @@ class AllocationShadow {
   /// One worker's hold on a page, for the length of one access.
   class Guard final : public PageGuard {
    public:
-    Guard(AllocationShadow& shadow, Accessor accessor) : shadow_(shadow), writes_(accessor.writes()) {
-      if (!accessor.defines() && shadow.onlyStores_.load(std::memory_order_relaxed)) shadow.onlyStores_ = false;
+    Guard(AllocationShadow& shadow, const ShadowAccess& access)
+        : shadow_(shadow),
+          writes_(access.accessor.writes() || shadow.cannotRace),
+          movesLeft_(std::max(4U, access.threads / 4)) {
+      if (!access.accessor.defines() && shadow.onlyStores_.load(std::memory_order_relaxed)) shadow.onlyStores_ = false;
     }
     ~Guard() { unlock(); }
     Guard(const Guard&) = delete;
     Guard& operator=(const Guard&) = delete;
 
     void expand(uint64_t page) override;
+    /// All that an access which needs no cells does.
+    void savePages(const ShadowAccess& access);
 
    private:
     bool move(uint64_t page) override;
-    void unlock();
+    void unlock() {
+      if (held_ != nullptr) held_->unlock();
+    }
 
     AllocationShadow& shadow_;
     bool writes_;
-    std::atomic<bool>* held_ = nullptr;
+    uint32_t movesLeft_;  ///< Before the access counts as scattered.
+    SpinLock* held_ = nullptr;
   };
 
   /// A copy, since a kernel may free the allocation.
   const exec::Region region;
   const bool wasWritten;  ///< Wholly, before the launch.
+  /// It holds values, and the launch reaches it only by atomics and the like. So it needs no cells.
+  const bool cannotRace;
 
   /// A load needs no cell unless the launch may write here.
   bool tracksLoads() const { return isStoreTarget_ || cells_; }
@@ -49,14 +60,18 @@ class AllocationShadow {
   Shadow view(Guard& guard) const {
     return {.cells = cells_.data(),
             .shift = shift_,
+            .pages = pages_.data(),
             .region = &region,
             .runCells = runCells_.data(),
-            .pages = pages_.data(),
             .guard = &guard,
             .isShared = inParallel_};
   }
   uint64_t touchedBytes() const { return std::min(region.bytes, uint64_t{touchedCount_} << pageShift); }
   uint64_t cellBytes() const;
+  /// Of one that cannot race: whether a write must first go to a guard.
+  bool needsSaving() const { return inParallel_ && touchedBytes() < region.bytes; }
+  /// A worker has stored to so many cells for the first time.
+  void noteDefined(uint32_t worker, uint64_t cells) { defined_[worker].bytes += cells << shift_; }
 
   // These need the other workers to stand still.
   void refine(uint32_t shift);
@@ -77,12 +92,17 @@ class AllocationShadow {
 
  private:
   struct alignas(64) PageLock {
-    std::atomic<bool> isHeld;
+    SpinLock lock;
     bool isSaved;
+  };
+
+  struct alignas(64) WorkersCount {
+    uint64_t bytes = 0;
   };
 
   /// The page's first byte and its length.
   std::pair<uint64_t, uint64_t> extentOf(uint64_t page) const;
+  void save(uint64_t page);
   void touch(uint64_t page);
   void setState(uint64_t page, PageState state);
   void expand(uint64_t page);
@@ -97,14 +117,18 @@ class AllocationShadow {
   ZeroedArray<Cell> cells_, runCells_;
   ZeroedArray<PageState> pages_;
   ZeroedArray<uint32_t> touched_;
-  std::atomic<uint32_t> touchedCount_ = 0, expandedCount_ = 0;
+  std::vector<WorkersCount> defined_;
   std::atomic<bool> onlyStores_ = true;
   ZeroedArray<std::byte> lockBytes_, saved_;
   PageLock* locks_ = nullptr;
 
-  std::mutex originMutex_;
   std::atomic<bool> holdsUndefined_ = false;
   ZeroedArray<uint64_t> undefined_;
+
+  // All workers write these, so they stay out of the cache lines that every access reads.
+  alignas(64) std::atomic<uint32_t> touchedCount_ = 0;
+  std::atomic<uint32_t> expandedCount_ = 0;
+  std::mutex originMutex_;
   UndefinedOrigin origin_;
   uint32_t originWorkgroup_ = UINT32_MAX;
 };

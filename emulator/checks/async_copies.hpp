@@ -29,10 +29,12 @@ class AsyncCopies {
   };
 
   void clear() {
+    if (empty()) return;
     copies_.clear();
     forgottenBefore_ = 0;
     firstInFlight_ = firstUnsignalled_ = 0;
   }
+  bool empty() const { return copies_.empty() && forgottenBefore_ == 0; }
   bool anyInFlight() const { return firstInFlight_ < copies_.size(); }
   /// Null for one that was forgotten.
   const Copy* issuedAt(uint32_t time) const;

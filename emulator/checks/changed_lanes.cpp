@@ -88,8 +88,12 @@ const exec::LaneMask& ChangedLanes::get() {
       return differingWords(values.memory + store.offsets[first], values.rows[0] + first * values.laneBytes);
     }));
   }
+  const bool mayCollide = store.threads > 1 && !ascends(store);
+  // Of lanes that store one value to one place, only the first can change it.
+  const bool storesOneValue = store.elements == 1 && store.valueSlots[0] != isa::none &&
+                              store.context->registers[store.valueSlots[0]].regular.isUniform();
   std::optional<Collisions> collisions;
-  if (!ascends(store)) collisions.emplace(store);
+  if (mayCollide) collisions.emplace(store);
 
   exec::withElementType(values.elementBytes, [&]<class Element>(Element) {
     const auto read = [](const std::byte* from) {
@@ -99,11 +103,14 @@ const exec::LaneMask& ChangedLanes::get() {
     };
     lanes_ = store.lanes->filtered([&](uint32_t warp) {
       uint32_t changed = 0;
-      if (!collisions && store.elements == 1) {
+      if ((!collisions || storesOneValue) && store.elements == 1) {
         const uint32_t* offsets = store.offsets + warp * lanesPerWarp;
         const auto* row = reinterpret_cast<const exec::LaneOf<Element>*>(values.rows[0]) + warp * lanesPerWarp;
         for (const uint32_t bit : exec::SetBits(store.lanes->warp(warp))) {
           changed |= static_cast<uint32_t>(read(values.memory + offsets[bit]) != static_cast<Element>(row[bit])) << bit;
+        }
+        for (const uint32_t bit : exec::SetBits(collisions ? changed : 0)) {
+          if (collisions->exchange(warp * lanesPerWarp + bit) != Collisions::none) changed -= 1U << bit;
         }
         return changed;
       }

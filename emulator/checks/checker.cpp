@@ -22,6 +22,8 @@ void Checker::enterWorkgroup(uint64_t workgroup, bool resumed) {
     current_ = spare_ ? std::move(spare_) : std::make_unique<WorkgroupState>(*this);
     current_->order.beginWorkgroup(number);
     current_->shared.beginWorkgroup();
+    current_->warpLoops.beginPhase();
+    current_->mbarriers.clear();
     if (launch_.hasBulkAccesses || launch_.geometry.cluster) joinCluster(workgroup);
   }
   client_.oldestAlive = suspended_.empty() ? number : std::min(number, suspended_.begin()->first);
@@ -33,7 +35,8 @@ void Checker::finishWorkgroup() {
   state.values.finishWorkgroup();
   if (state.cluster) {
     state.sums.finishWorkgroup(findings_);
-    std::exchange(state.cluster, nullptr)->leave(state.rank, findings_);
+    state.cluster->leave(state.rank, findings_);
+    isComplete_ &= !std::exchange(state.cluster, nullptr)->order().wasLenient();
   }
   state.copies.clear();
   state.local.clear();
@@ -43,6 +46,7 @@ void Checker::finishWorkgroup() {
 
 void Checker::accessed(const exec::Access& access) {
   WorkgroupState& state = *current_;
+  if (access.asynchronous || access.order != isa::Order::weak) interruptWarpLoops();
   if (access.asynchronous) state.copies.issue(*access.lanes, state.order.tick(access.site, *access.lanes));
   if (access.space == Space::shared) {
     if (state.cluster) [[unlikely]] {
@@ -50,13 +54,49 @@ void Checker::accessed(const exec::Access& access) {
       if (access.peer != isa::none) return;
     }
     if (access.variable != isa::none) state.dynamicArrays.check(launch_, access, findings_);
-    if (access.context->tracing || !state.shared.recall(access)) checkShared(access);
+    if (access.context->tracing || !state.shared.isSafe()) accessedShared(access);
   } else if (access.space == Space::global) {
     checkGlobal(access);
   } else {
     return checkLocal(access);
   }
   if (access.order != isa::Order::weak) state.order.communicate(access);
+}
+
+[[gnu::always_inline]] inline void Checker::accessedShared(const exec::Access& access) {
+  WorkgroupState& state = *current_;
+  const bool isTraced = access.context->tracing;
+  if (access.order != isa::Order::weak || access.asynchronous || isTraced || state.cluster) {
+    interruptWarpLoops();
+    state.warpLoops.note(access);
+    if (!isTraced && MbarrierTraffic::includes(access)) return accessedMbarrier(access);
+  } else if (state.warpLoops.skips(access, state.shared.races(), [&](const exec::Access& late) { checkLate(late); })) {
+    return;
+  }
+  if (!state.mbarriers.empty() && access.order == isa::Order::weak) {
+    state.mbarriers.yieldTo(
+        access, [&](const ShadowAccess& late, uint32_t time) { state.shared.recordLate(late, time, access); });
+  }
+  ChangedLanes changed(access);
+  if (isTraced || !state.shared.recall(access, changed)) checkShared(access, changed);
+}
+
+[[gnu::noinline]] void Checker::accessedMbarrier(const exec::Access& access) {
+  WorkgroupState& state = *current_;
+  const ShadowAccess shadowed = shadowAccessOf(access, 0);
+  if (state.mbarriers.skips(shadowed, state.order.now().time)) return;
+  const uint64_t races = state.shared.races();
+  ChangedLanes changed(access);
+  if (!state.shared.recall(access, changed)) checkShared(access, changed);
+  if (state.shared.races() == races) state.mbarriers.add(shadowed);
+}
+
+[[gnu::noinline]] void Checker::checkLate(const exec::Access& access) {
+  SharedShadow& shared = current_->shared;
+  ChangedLanes unchanged{exec::LaneMask()};
+  if (shared.recall(access, unchanged)) return;
+  read_.clear();
+  shared.check(shadowAccessOf(access, 0), access, unchanged, read_);
 }
 
 bool Checker::ignoresPlainLoads(const exec::Region& allocation) {
@@ -67,7 +107,7 @@ bool Checker::ignoresPlainLoads(const exec::Region& allocation) {
 ShadowAccess Checker::shadowAccessOf(const exec::Access& access, uint64_t start) const {
   const Accessor accessor(access, launch_.instructions[access.site.blame].line, current_->order.hasFenced());
   return {access.base - start, access.offsets,  access.lanes,     access.footprint, accessor,
-          access.bytes,        access.elements, observes(access), access.span};
+          access.bytes,        access.elements, observes(access), access.span,      access.threads};
 }
 
 template <class StoredOrigin>
@@ -111,12 +151,12 @@ void Checker::moveValues(const exec::Access& access, uint64_t base, StoredOrigin
   if (access.kind != AccessKind::store) values.load(access, read_);
 }
 
-[[gnu::noinline]] void Checker::checkShared(const exec::Access& access) {
+[[gnu::noinline]] void Checker::checkShared(const exec::Access& access, ChangedLanes& changed) {
   const ShadowAccess shadowed = shadowAccessOf(access, 0);
   SharedShadow& shared = current_->shared;
   access.context->pace(access.site, access.threads);
   read_.clear();
-  shared.check(shadowed, access, read_);
+  shared.check(shadowed, access, changed, read_);
   moveValues(access, access.base, [&](uint64_t offset) { return shared.originAt(offset); });
   if (shadowed.accessor.defines() || !written_.empty()) shared.write(shadowed, written_);
 }
@@ -134,6 +174,11 @@ void Checker::moveValues(const exec::Access& access, uint64_t base, StoredOrigin
   const bool hasShadow = access.kind != AccessKind::load || allocation.tracksLoads();
   if (!hasShadow && allocation.wasWritten) return;
   access.context->pace(access.site, access.threads);
+  if (allocation.cannotRace && !access.context->tracing && !allocation.holdsUndefined()) {
+    if (access.kind != AccessKind::load && allocation.needsSaving())
+      global_.prepareUndo(client_, allocation, shadowAccessOf(access, allocation.region.address));
+    return;
+  }
   const ShadowAccess shadowed = shadowAccessOf(access, allocation.region.address);
   read_.clear();
   const bool reads = access.kind != AccessKind::store;
@@ -144,6 +189,7 @@ void Checker::moveValues(const exec::Access& access, uint64_t base, StoredOrigin
   }
   if (reads && (!hasShadow || !read_.empty() || allocation.holdsUndefined()))
     findUndefined(access, shadowed, allocation, hasShadow);
+  if (read_.empty() && !access.context->tracing && !allocation.holdsUndefined()) return;
   moveValues(access, shadowed.base, [&](uint64_t offset) -> std::optional<OriginId> {
     const uint64_t key = uint64_t{1} << 63 | allocation.region.id;
     if (allocation.holdsUndefined() && allocation.undefinedAt(offset, 1) != 0)
@@ -211,8 +257,14 @@ void Checker::synchronized(const exec::Synchronization& event) {
   using Kind = exec::Synchronization::Kind;
   HappensBefore& order = current_->order;
   AsyncCopies& copies = current_->copies;
+  if (event.kind == Kind::barrier) return meet(event);
+  if (event.kind == Kind::warpBarrier && order.hasWholeWarps(*event.lanes)) {
+    current_->warpLoops.meet(event.lanes->warps(), current_->shared.races(),
+                             [&](const exec::Access& late) { checkLate(late); });
+  } else {
+    interruptWarpLoops();
+  }
   switch (event.kind) {
-    case Kind::barrier: return meet(event);
     case Kind::arrival: return order.arrive(event);
     case Kind::warpBarrier: return order.meetInWarps(event);
     case Kind::fence: return order.fence(event);
@@ -229,7 +281,13 @@ void Checker::meet(const exec::Synchronization& barrier) {
   WorkgroupState& state = *current_;
   const bool ordersAll =
       barrier.wholeWorkgroup && (!barrier.hasCount || barrier.waiters->count() == launch_.geometry.block.volume());
-  if (!ordersAll) return state.order.meetAtBarrier(barrier);
+  if (trusting_ != nullptr) std::exchange(trusting_, nullptr)->sharedLoadsAreSafe = false;
+  if (!ordersAll) {
+    interruptWarpLoops();
+    return state.order.meetAtBarrier(barrier);
+  }
+  state.warpLoops.beginPhase();
+  state.mbarriers.clear();
   const Moment& now = state.order.now();
   if (state.copies.anyInFlight() && now.clocks)
     state.copies.landAcquired(state.order.acquiredByAny(), now.firstThread(), now.time);
@@ -239,8 +297,13 @@ void Checker::meet(const exec::Synchronization& barrier) {
     state.shared.passBarrier(signature);
     if (!state.shared.isLogging()) state.copies.forgetLanded();
   } else {
-    state.shared.beginPhase();
+    const bool isKnown = barrier.context != nullptr && !state.cluster;
+    state.shared.beginPhase(isKnown ? launch_.instructions[barrier.site.instruction].sharedUseAfter
+                                    : passes::SharedUse::mixed);
     state.copies.clear();
+    if (!state.shared.isSafe() || barrier.context->observers.shared.size() != 1) return;
+    trusting_ = barrier.context;
+    trusting_->sharedLoadsAreSafe = true;
   }
 }
 

@@ -8,9 +8,11 @@
 #include "emulator/checks/dynamic_arrays.hpp"
 #include "emulator/checks/global_shadow.hpp"
 #include "emulator/checks/local_shadow.hpp"
+#include "emulator/checks/mbarrier_traffic.hpp"
 #include "emulator/checks/shared_shadow.hpp"
 #include "emulator/checks/sums_in_flight.hpp"
 #include "emulator/checks/undefined_values.hpp"
+#include "emulator/checks/warp_loops.hpp"
 
 namespace wc::checks {
 
@@ -45,6 +47,8 @@ class Checker final : public exec::Observer {
     HappensBefore order;
     AsyncCopies copies;
     SharedShadow shared;
+    WarpLoops warpLoops;
+    MbarrierTraffic mbarriers;
     LocalShadow local;
     UndefinedValues values;
     DynamicArrays dynamicArrays;
@@ -60,7 +64,14 @@ class Checker final : public exec::Observer {
   void checkInCluster(const exec::Access& access);
   void checkBulkGlobal(const exec::BulkAccess& access);
   void synchronizeAsync(const exec::Synchronization& event);
-  void checkShared(const exec::Access& access);
+  void accessedShared(const exec::Access& access);
+  void accessedMbarrier(const exec::Access& access);
+  void checkShared(const exec::Access& access, ChangedLanes& changed);
+  /// For an access that `warpLoops` skipped.
+  void checkLate(const exec::Access& access);
+  void interruptWarpLoops() {
+    current_->warpLoops.interrupt([&](const exec::Access& skipped) { checkLate(skipped); });
+  }
   void checkGlobal(const exec::Access& access);
   void findUndefined(const exec::Access& access, const ShadowAccess& shadowed, AllocationShadow& allocation,
                      bool hasShadow);
@@ -79,6 +90,7 @@ class Checker final : public exec::Observer {
   SyncClocks deviceFlags_;  ///< Used only where there is one worker.
   FindingSet findings_;
   bool isComplete_ = true;
+  exec::Context* trusting_ = nullptr;  ///< Set while it has been told that shared loads are safe.
 
   std::unique_ptr<WorkgroupState> current_, spare_;
   std::map<uint32_t, std::unique_ptr<WorkgroupState>> suspended_;

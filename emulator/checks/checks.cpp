@@ -50,6 +50,8 @@ exec::Interests Checks::interests() const {
 void Checks::beginLaunch(const exec::LaunchView& launch) {
   checkers_.clear();
   launch_ = launch;
+  // A release orders nothing where no other workgroup can acquire it.
+  launch_.releases &= launch.signals || launch.geometry.cluster.value_or(Dim3{}).volume() > 1;
   global_ = std::make_unique<GlobalShadow>(launch_);
 }
 

@@ -97,7 +97,15 @@ bool ClusterOrder::isFenced(const ClusterAccess& store, uint32_t lane, uint32_t 
   };
   const auto later = std::partition_point(fences_.begin(), fences_.end(),
                                           [&](const ProxyFence& fence) { return fence.serial < store.serial; });
-  return store.serial < forgottenSerial_ || std::any_of(later, fences_.end(), liesBetween);
+  if (std::any_of(later, fences_.end(), liesBetween)) return true;
+  missedFence_ |= store.serial < forgottenSerial_;
+  return store.serial < forgottenSerial_;
+}
+
+bool ClusterOrder::wasLenient() const {
+  return missedFence_ || flags_.wasLenient() || std::ranges::any_of(members_, [](const Member& member) {
+           return member.bulkCopies.wasForgetful() || member.products.wasForgetful();
+         });
 }
 
 uint32_t ClusterOrder::lanesAfterStart(uint32_t other, uint32_t rank, uint32_t warp, uint32_t lanes) const {

@@ -60,6 +60,8 @@ class ClusterOrder {
   uint32_t lanesAfterStart(uint32_t other, uint32_t rank, uint32_t warp, uint32_t lanes) const;
   /// Whether any thread of block `rank` knows that the access has reached its memory.
   bool hasArrived(const ClusterAccess& access, uint32_t lane, uint32_t rank) const;
+  /// Whether an answer rested on a fence, flag or copy that had to make room, and so may have hidden a race.
+  bool wasLenient() const;
 
  private:
   struct ProxyFence {
@@ -81,6 +83,7 @@ class ClusterOrder {
   std::map<uint64_t, uint32_t> completedPhases_;  ///< By token.
   std::deque<ProxyFence> fences_;
   uint64_t serial_ = 0, forgottenSerial_ = 0;
+  mutable bool missedFence_ = false;
 };
 
 }  // namespace wc::checks

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/cleanup.hpp"
+
 namespace wc::checks {
 
 std::shared_ptr<AllocationShadow> GlobalShadow::find(const exec::Region& region) {
@@ -16,33 +18,47 @@ std::shared_ptr<AllocationShadow> GlobalShadow::find(const exec::Region& region)
   return shadow;
 }
 
+[[gnu::always_inline]] inline std::unique_lock<SpinLock> GlobalShadow::enter(Client& client,
+                                                                             AllocationShadow& allocation,
+                                                                             const ShadowAccess& access) {
+  for (;; maintain(allocation, access.cellShift())) {
+    // Waiting in `maintain` lets the worker sleep, and keeps it from taking its lock back again and again.
+    if (isMaintaining_.load(std::memory_order_relaxed)) continue;
+    std::unique_lock busy(client.busy, std::defer_lock);
+    if (launch_.workers > 1) busy.lock();
+    if (!allocation.needsRefining(access.cellShift()) && !isCrowded()) return busy;
+  }
+}
+
 void GlobalShadow::check(Client& client, AllocationShadow& allocation, const ShadowAccess& access, const Moment& moment,
                          const AsyncCopies& copies, ChangedLanes& changed, UndefinedBytes* unwritten) {
-  std::unique_lock busy(client.busy, std::defer_lock);
-  const bool inParallel = launch_.workers > 1;
-  if (inParallel) busy.lock();
-  if (allocation.needsRefining(access.cellShift()) || isCrowded()) {
-    if (inParallel) busy.unlock();
-    maintain(allocation, access.cellShift());
-    if (inParallel) busy.lock();
-  }
+  const std::unique_lock busy = enter(client, allocation, access);
   if (isAbandoned_) return;
-  AllocationShadow::Guard guard(allocation, access.accessor);
+  AllocationShadow::Guard guard(allocation, access);
   Shadow shadow = allocation.view(guard);
   shadow.histories = &histories_;
   shadow.cursor = &client.cursor;
   shadow.unwritten = unwritten;
-  client.detector.setOldestAlive(inParallel ? 0 : client.oldestAlive);
+  client.detector.setOldestAlive(launch_.workers > 1 ? 0 : client.oldestAlive);
   apply(client.detector.check(access, shadow, moment, copies, changed));
+  if (!allocation.wasWritten) allocation.noteDefined(client.number, client.detector.cellsDefined());
+}
+
+void GlobalShadow::prepareUndo(Client& client, AllocationShadow& allocation, const ShadowAccess& access) {
+  const std::unique_lock busy = enter(client, allocation, access);
+  AllocationShadow::Guard(allocation, access).savePages(access);
 }
 
 void GlobalShadow::maintain(AllocationShadow& allocation, uint32_t shift) {
   const std::lock_guard lock(tableMutex_);
-  std::vector<std::unique_lock<std::mutex>> stopped;
+  if (!allocation.needsRefining(shift) && !isCrowded()) return;
+  isMaintaining_ = true;
+  const Cleanup resume([&] { isMaintaining_ = false; });
+  std::vector<std::unique_lock<SpinLock>> stopped;
   stopped.reserve(clients_.size());
   for (const auto& client : clients_) stopped.emplace_back(client->busy);
   allocation.refine(shift);
-  if (isAbandoned_ || !isCrowded()) return;
+  if (!isCrowded()) return;
   for (const auto& client : clients_) {
     client->cursor = {};
     client->detector.forgetOutcomes();
@@ -75,7 +91,7 @@ void GlobalShadow::collect() {
   if (isTooLarge()) {
     // Who it was matters only for the report, unless a fence may yet order it.
     const auto isFinished = [&](const AccessRecord& record) {
-      return record.form == AccessRecord::link || record.workgroup < clients_.front()->oldestAlive;
+      return record.form == AccessRecord::link || record.workgroup < clients_.front()->detector.oldestAlive();
     };
     histories_.collect(forEachSpan, [&](std::vector<AccessRecord>& records) { anonymize(records, isFinished); });
   }

@@ -15,9 +15,10 @@ class GlobalShadow {
  public:
   /// What belongs to one worker.
   struct alignas(64) Client {
-    explicit Client(const exec::LaunchView& launch) : detector(launch, Space::global) {}
+    Client(const exec::LaunchView& launch, uint32_t index) : number(index), detector(launch, Space::global) {}
 
-    std::mutex busy;
+    SpinLock busy;
+    uint32_t number;
     RaceDetector detector;
     HistoryStore::Cursor cursor;
     std::array<std::shared_ptr<AllocationShadow>, 32> recent;
@@ -27,7 +28,7 @@ class GlobalShadow {
   explicit GlobalShadow(const exec::LaunchView& launch) : launch_(launch) {}
 
   /// Before any worker starts.
-  Client& addClient() { return *clients_.emplace_back(std::make_unique<Client>(launch_)); }
+  Client& addClient() { return *clients_.emplace_back(std::make_unique<Client>(launch_, clients_.size())); }
 
   AllocationShadow& of(const exec::Region& region, Client& client) {
     std::shared_ptr<AllocationShadow>& recent = client.recent[region.id % client.recent.size()];
@@ -39,6 +40,9 @@ class GlobalShadow {
   void check(Client& client, AllocationShadow& allocation, const ShadowAccess& access, const Moment& moment,
              const AsyncCopies& copies, ChangedLanes& changed, UndefinedBytes* unwritten);
 
+  /// In place of `check`, for a write to an allocation that cannot race.
+  void prepareUndo(Client& client, AllocationShadow& allocation, const ShadowAccess& access);
+
   // Once the workers are done.
   void undo() const;
   void commit() const;
@@ -47,7 +51,9 @@ class GlobalShadow {
 
  private:
   std::shared_ptr<AllocationShadow> find(const exec::Region& region);
-  bool isCrowded() const { return histories_.bytes() > collectAt_; }
+  bool isCrowded() const { return histories_.bytes() > collectAt_ && !isAbandoned_; }
+  /// Takes the client's lock, if there are others, once the shadow is fit for the access.
+  std::unique_lock<SpinLock> enter(Client& client, AllocationShadow& allocation, const ShadowAccess& access);
   /// Does whatever the access needs done while no other worker uses the shadow.
   void maintain(AllocationShadow& allocation, uint32_t shift);
   void collect();
@@ -59,6 +65,7 @@ class GlobalShadow {
   size_t sweepAt_ = 1024;
   HistoryStore histories_;
   size_t collectAt_ = 16 << 20;
+  std::atomic<bool> isMaintaining_ = false;
   bool hasForgotten_ = false;
   bool isAbandoned_ = false;  ///< The launch was stopped in the middle of a collection.
 };

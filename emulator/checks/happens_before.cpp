@@ -15,14 +15,21 @@ constexpr uint64_t clusterBarrierAddress = 0;
 bool isAcquire(isa::Order order) { return order == isa::Order::acquire || order >= isa::Order::acquireRelease; }
 bool isRelease(isa::Order order) { return order >= isa::Order::release; }
 
+/// Whether a warp's lanes would learn nothing from each other but their own accesses.
+bool knowTheSame(const LaneGroups& groups) {
+  return groups.size() == 1 && groups.front().clocks.toWorkgroup.ownTime == 0;
+}
+
 }  // namespace
 
 void HappensBefore::beginWorkgroup(uint32_t workgroup) {
-  now_ = {workgroup};
+  if (now_.clocks) forgetClocks();
+  now_.workgroup = workgroup;
+  now_.time = now_.phaseStart = 0;
   signature_ = 0;
   hasFenced_ = false;
   ownFlags_.clear();
-  arrivals_.clear();
+  if (!arrivals_.empty()) arrivals_.clear();
 }
 
 void HappensBefore::joinCluster(SyncClocks& flags, uint32_t rank, bool hasPeers) {
@@ -55,18 +62,41 @@ uint32_t HappensBefore::tick(exec::Site site, const exec::LaneMask& lanes, uint3
 
 WorkgroupClocks& HappensBefore::edit() {
   if (!now_.clocks) {
-    now_.clocks = std::make_shared<WorkgroupClocks>();
+    now_.clocks = spareClocks_ ? std::move(spareClocks_) : std::make_shared<WorkgroupClocks>();
   } else if (now_.clocks.use_count() > 1) {
     now_.clocks = std::make_shared<WorkgroupClocks>(*now_.clocks);
   }
   return *now_.clocks;
 }
 
-LaneGroups& HappensBefore::editGroups(uint32_t warp) {
+std::vector<std::shared_ptr<LaneGroups>>& HappensBefore::editWarps() {
   WorkgroupClocks& clocks = edit();
   clocks.warps.resize(std::bit_width(allLanes_.warps()));
-  if (clocks.warps[warp].use_count() != 1) clocks.warps[warp] = std::make_shared<LaneGroups>(clocks.groupsOf(warp));
-  return *clocks.warps[warp];
+  return clocks.warps;
+}
+
+LaneGroups& HappensBefore::editGroups(uint32_t warp) {
+  std::shared_ptr<LaneGroups>& groups = editWarps()[warp];
+  if (groups.use_count() == 1) return *groups;
+  const LaneGroups& before = groupsOf(warp);
+  if (spareGroups_.empty()) return *(groups = std::make_shared<LaneGroups>(before));
+  *spareGroups_.back() = before;
+  groups = std::move(spareGroups_.back());
+  spareGroups_.pop_back();
+  return *groups;
+}
+
+/// Their memory is kept, since the next phase or workgroup most likely needs as much.
+void HappensBefore::forgetClocks() {
+  if (now_.clocks.use_count() != 1) return now_.clocks.reset();
+  for (std::shared_ptr<LaneGroups>& groups : now_.clocks->warps) {
+    if (groups.use_count() != 1 || spareGroups_.size() == exec::maxWarps) continue;
+    groups->clear();
+    spareGroups_.push_back(std::move(groups));
+  }
+  now_.clocks->warps.clear();
+  now_.clocks->warpMet = {};
+  spareClocks_ = std::move(now_.clocks);
 }
 
 const LaneGroups& HappensBefore::groupsOf(uint32_t warp) const {
@@ -143,9 +173,13 @@ void HappensBefore::meetAll() {
   // The new phase says all that there is to say about this workgroup, but not about others.
   ThreadClocks pool;
   if (deviceFlags_ != nullptr || clusterFlags_ != nullptr) {
-    for (const uint32_t warp : SetBits(allLanes_.warps())) pool.join(pooled(warp, exec::wholeWarp));
+    const LaneGroups* previous = nullptr;
+    for (const uint32_t warp : SetBits(allLanes_.warps())) {
+      const LaneGroups& groups = groupsOf(warp);
+      if (std::exchange(previous, &groups) != &groups || !knowTheSame(groups)) pool.join(pooled(warp, exec::wholeWarp));
+    }
   }
-  now_.clocks.reset();
+  forgetClocks();
   if (pool == ThreadClocks{}) return;
   edit().warps.assign(std::bit_width(allLanes_.warps()),
                       std::make_shared<LaneGroups>(1, LaneGroup{exec::wholeWarp, pool}));
@@ -153,18 +187,15 @@ void HappensBefore::meetAll() {
 
 void HappensBefore::meetInWarps(const exec::Synchronization& event) {
   tick(event.site, *event.lanes);
+  WorkgroupClocks& clocks = edit();
   for (const uint32_t warp : SetBits(event.lanes->warps())) {
     const uint32_t lanes = event.lanes->warp(warp);
     if (lanes != allLanes_.warp(warp)) {
       assign(warp, lanes, brought(warp, lanes));
       continue;
     }
-    WorkgroupClocks& clocks = edit();
     clocks.warpMet[warp] = now_.time;
-    if (clocks.warps.empty()) continue;
-    if (groupsOf(warp).size() > 1 || groupsOf(warp).front().clocks.toWorkgroup.ownTime != 0) {
-      assign(warp, exec::wholeWarp, pooled(warp, lanes));
-    }
+    if (!clocks.warps.empty() && !knowTheSame(groupsOf(warp))) assign(warp, exec::wholeWarp, pooled(warp, lanes));
   }
 }
 
@@ -183,7 +214,11 @@ void HappensBefore::meetAtBarrier(const exec::Synchronization& event) {
     if (const auto arrival = arrivals_.extract({event.barrier, warp})) pool.join(arrival.mapped());
     if (event.waiters->warp(warp) != 0) pool.join(brought(warp, event.waiters->warp(warp)));
   }
-  for (const uint32_t warp : SetBits(event.waiters->warps())) assign(warp, event.waiters->warp(warp), pool);
+  const auto shared = std::make_shared<LaneGroups>(1, LaneGroup{exec::wholeWarp, pool});
+  for (const uint32_t warp : SetBits(event.waiters->warps())) {
+    const uint32_t lanes = event.waiters->warp(warp);
+    lanes == exec::wholeWarp ? void(editWarps()[warp] = shared) : assign(warp, lanes, pool);
+  }
 }
 
 void HappensBefore::fence(const exec::Synchronization& event) {

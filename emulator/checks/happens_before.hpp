@@ -27,6 +27,11 @@ class HappensBefore {
   void joinCluster(SyncClocks& flags, uint32_t rank, bool hasPeers);
 
   const Moment& now() const { return now_; }
+  bool hasWholeWarps(const exec::LaneMask& lanes) const {
+    uint32_t absent = 0;
+    for (const uint32_t warp : exec::SetBits(lanes.warps())) absent |= lanes.warp(warp) ^ allLanes_.warp(warp);
+    return absent == 0;
+  }
   bool hasFenced() const { return hasFenced_; }
   /// A hash of the synchronization in this phase so far. Equal signatures mean equal order within the workgroup.
   uint64_t signature() const { return signature_; }
@@ -55,7 +60,9 @@ class HappensBefore {
 
  private:
   WorkgroupClocks& edit();
+  std::vector<std::shared_ptr<LaneGroups>>& editWarps();
   LaneGroups& editGroups(uint32_t warp);
+  void forgetClocks();
   const LaneGroups& groupsOf(uint32_t warp) const;
   /// Calls `change` on the clocks of each group among these lanes, and splits those that change only in part.
   template <class Change>
@@ -85,6 +92,8 @@ class HappensBefore {
   uint32_t rank_ = 0;
   bool hasPeers_ = false;
   Moment now_;
+  std::shared_ptr<WorkgroupClocks> spareClocks_;
+  std::vector<std::shared_ptr<LaneGroups>> spareGroups_;
   uint64_t signature_ = 0;
   bool hasFenced_ = false;
   std::map<std::pair<uint32_t, uint32_t>, ThreadClocks> arrivals_;  ///< By barrier and warp.

@@ -3,6 +3,8 @@
 // Its cell is 32 bits: the number of a history, and an anchor, which is the low byte of the lane that touched it first.
 // A history is an immutable list of access records, which name lanes by their xor with the anchor. So when each of 256
 // threads stores to its own element, all 256 cells share one history of one record: "the anchor's lane stored this".
+// Where workgroups are small, the anchor's spare bits are the low ones of the workgroup, which records name likewise.
+// So a *pack* of neighbouring workgroups, 256 threads in all, shares its histories too.
 #pragma once
 
 #include <atomic>

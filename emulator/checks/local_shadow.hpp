@@ -12,10 +12,13 @@ namespace wc::checks {
 
 class LocalShadow {
  public:
-  explicit LocalShadow(uint32_t laneCount) : rowLanes_((laneCount + lanesPerWarp - 1) / lanesPerWarp * lanesPerWarp) {}
+  explicit LocalShadow(uint32_t laneCount)
+      : laneCount_(laneCount), rowLanes_((laneCount + lanesPerWarp - 1) / lanesPerWarp * lanesPerWarp) {}
 
   void clear() {
     undefined_.clear();
+    suspects_.clear();
+    suspectUnits_ = 0;
     origins_.clear();
   }
   void enter(const exec::FunctionEntry& entry);
@@ -34,8 +37,11 @@ class LocalShadow {
   /// The lanes' words for the unit that holds this byte.
   uint16_t* rowOf(uint32_t address);
   void mark(const exec::LaneMask& lanes, exec::FunctionEntry::Range range, bool isUndefined);
+  void setSuspects(uint32_t unit, uint32_t bytes);
 
-  uint32_t rowLanes_;
+  uint32_t laneCount_, rowLanes_;
+  std::vector<uint16_t> suspects_;  ///< For each unit, the bytes that may be undefined in some lane.
+  uint32_t suspectUnits_ = 0;
   std::vector<uint16_t> undefined_;  ///< For each unit and lane, a bit for each byte.
   std::vector<OriginId> origins_;    ///< For each byte of any lane, counted from 1.
 };

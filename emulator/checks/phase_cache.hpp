@@ -5,12 +5,12 @@
 // its footprint, its place and the synchronization before it. A tiled product walks the same few dozen edges all day.
 #pragma once
 
-#include <unordered_map>
 #include <utility>
 
 #include "base/hash.hpp"
 #include "emulator/checks/race_reports.hpp"
 #include "emulator/checks/shadow.hpp"
+#include "emulator/checks/word_map.hpp"
 
 namespace wc::checks {
 
@@ -18,7 +18,12 @@ class PhaseCache {
  public:
   using NodeId = uint32_t;
   static constexpr NodeId none = UINT32_MAX;
-  using Bitmap = std::vector<uint64_t>;
+
+  /// The bytes of shared memory that have values.
+  struct Bitmap {
+    std::vector<uint64_t> words;
+    uint32_t missing = 0;  ///< How many have none.
+  };
 
   struct Node {
     uint64_t likelyKey = 0;  ///< Of the edge that was last taken from here.
@@ -39,10 +44,10 @@ class PhaseCache {
     Node& node = nodes_[from];
     if (node.likelyKey == key) return node.likely;
     if (!node.branches) return none;
-    const auto found = edges_.find(mixHash(key, from));
-    if (found == edges_.end()) return none;
+    const NodeId* found = edges_.find(edgeKey(from, key));
+    if (found == nullptr) return none;
     node.likelyKey = key;
-    return node.likely = found->second;
+    return node.likely = *found;
   }
 
   /// These three give or take `none` once the cache is full.
@@ -56,8 +61,8 @@ class PhaseCache {
     if (from == none || to == none) return;
     Node& node = nodes_[from];
     if (node.likely != none) {
-      if (!std::exchange(node.branches, true)) edges_.emplace(mixHash(node.likelyKey, from), node.likely);
-      edges_.emplace(mixHash(key, from), to);
+      if (!std::exchange(node.branches, true)) edges_.add(edgeKey(from, node.likelyKey), node.likely);
+      edges_.add(edgeKey(from, key), to);
     }
     node.likelyKey = key;
     node.likely = to;
@@ -65,10 +70,10 @@ class PhaseCache {
 
   NodeId rootFor(const Bitmap& defined) {
     uint64_t hash = 0;
-    for (const uint64_t word : defined) hash = mixHash(hash, word);
-    if (const auto found = roots_.find(hash); found != roots_.end()) return found->second;
+    for (const uint64_t word : defined.words) hash = mixHash(hash, word);
+    if (const NodeId* found = roots_.find(hash)) return *found;
     if (isFull()) return none;
-    const NodeId root = roots_[hash] = addNode(defined.size() * sizeof(uint64_t));
+    const NodeId root = roots_.add(hash, addNode(defined.words.size() * sizeof(uint64_t)));
     nodes_[root].defined = std::make_unique<Bitmap>(defined);
     return root;
   }
@@ -82,6 +87,8 @@ class PhaseCache {
   NodeId start = none;  ///< The root of every workgroup's first phase.
 
  private:
+  static uint64_t edgeKey(NodeId from, uint64_t key) { return key + from * 0xA0761D6478BD642F; }
+
   NodeId addNode(size_t extraBytes) {
     bytes_ += 2 * sizeof(Node) + extraBytes;
     nodes_.emplace_back();
@@ -90,7 +97,7 @@ class PhaseCache {
 
   size_t budget_, bytes_ = 0;
   std::vector<Node> nodes_;
-  std::unordered_map<uint64_t, NodeId> edges_, roots_;
+  WordMap<NodeId> edges_, roots_;
 };
 
 }  // namespace wc::checks

@@ -33,10 +33,29 @@ bool anyBitIn(FourCells four) {
   return (halves[0] | halves[1]) != 0;
 }
 
+/// Asks for the line that holds a cell. One that another core may change is asked for to be written.
+void prefetchCell(const Cell* cell, [[maybe_unused]] bool isShared) {
+#ifdef __x86_64__
+  if (isShared) {
+    asm volatile("prefetchw %0" : : "m"(*cell));
+    return;
+  }
+#endif
+  __builtin_prefetch(cell, 1, 2);
+  asm volatile("");  // Or g++ drops a loop that does nothing else.
+}
+
+bool replaceCell(Cell& place, Cell old, Cell next) {
+  return __atomic_compare_exchange_n(&place, &old, next, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
 }  // namespace
 
 RaceDetector::RaceDetector(const exec::LaunchView& launch, Space space)
-    : reports_(launch), visit_{.launch = &launch, .space = space, .inParallel = launch.workers > 1} {}
+    : reports_(launch), visit_{.launch = &launch, .space = space, .inParallel = launch.workers > 1} {
+  const auto laneBits = static_cast<uint32_t>(std::bit_width(launch.geometry.block.volume() - 1));
+  if (space == Space::global && !launch.releases) visit_.packBits = anchorBits - std::min(anchorBits, laneBits);
+}
 
 RaceDetector::Runs RaceDetector::findRuns() {
   const ShadowAccess& access = *access_;
@@ -66,13 +85,22 @@ RaceDetector::Runs RaceDetector::findRuns() {
 const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& shadow, const Moment& moment,
                                    const AsyncCopies& copies, ChangedLanes& changed) {
   charges_.clear();
-  lastingContext_ = mixHash(generation_, 2 * access.accessor.bits() + static_cast<uint32_t>(access.observes));
-  const uint64_t context =
-      mixHash(lastingContext_ + visit_.oldestAlive, uint64_t{moment.workgroup} << 32 | moment.time);
-  const uint64_t idleTag = context + access.footprint * 0xD6E8FEB86659FD93 + access.base * 0x9E3779B97F4A7C15 +
-                           reinterpret_cast<uint64_t>(shadow.cells);
+  cellsDefined_ = 0;
+  lastingContext_ =
+      mixHash(generation_, 4 * access.accessor.bits() + (access.isJudged ? 2 : 0) + (access.observes ? 1 : 0));
+  // The workgroups of a pack share their outcomes, unless one knows more than barriers have told it.
+  const bool standsAlone = moment.clocks || !copies.empty();
+  const uint64_t who = standsAlone ? moment.workgroup : moment.workgroup >> visit_.packBits;
+  const uint64_t context = mixHash(
+      (standsAlone ? ~lastingContext_ : lastingContext_) + (uint64_t{visit_.oldestAlive} << 32 | moment.phaseStart),
+      who << 32 | moment.time);
+  const bool mayBeIdle = access.footprint != 0 && access.threads > 1;
+  const uint64_t idleTag = !mayBeIdle
+                               ? 0
+                               : context + access.footprint * 0xD6E8FEB86659FD93 + access.base * 0x9E3779B97F4A7C15 +
+                                     moment.workgroup * 0xA0761D6478BD642F + reinterpret_cast<uint64_t>(shadow.cells);
   Idle& idle = idle_[idleTag >> 61];
-  if (access.footprint != 0 && idle.tag == idleTag && idle.cellsChanged == cellsChanged_) return charges_;
+  if (mayBeIdle && idle.tag == idleTag && idle.cellsChanged == cellsChanged_) return charges_;
 
   // The table starts small, for small launches. It outgrows the L1 cache only for outcomes that are likely to be met
   // again.
@@ -90,17 +118,47 @@ const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& sha
   visit_.observes = access.observes;
   visit_.clocks = nullptr;
   visit_.warpMet = 0;
+  firstSeat_ = moment.workgroup << (anchorBits - visit_.packBits) & anchorMask;
+  allBytes_ = (1U << access.bytes) - 1;
+  Validity& usualValidity = usualValidity_[access.accessor.bits() * 0x9E3779B1 >> 26];
+  taggerValidity_ = usualValidity;
   taggerIsByValue_ = false;
-  context_ = 0;
   const uint64_t changedBefore = cellsChanged_;
 
-  const Runs runs = access.bytes == 1U << shadow.shift ? findRuns() : Runs{};
+  if (access.threads == 1 && !moment.clocks) {
+    const uint32_t lane = access.lanes->first();
+    visit_.warp = lane / lanesPerWarp;
+    context_ = contextOfWarp(context, visit_.warp);
+    tagger_ = taggerFor(taggerValidity_, false);
+    checkLane(lane % lanesPerWarp);
+    countRacingLanes();
+  } else {
+    checkWarps(context);
+  }
+  usualValidity = taggerValidity_;
+
+  for (const uint32_t number : SetBits(std::exchange(reported_, 0))) {
+    charges_.emplace_back(&reports_.at(access.accessor, number), std::exchange(counts_[number], 0));
+  }
+  const bool wasIdle = mayBeIdle && cellsChanged_ == changedBefore && charges_.empty() && !changed.wasAsked() &&
+                       (shadow.unwritten == nullptr || shadow.unwritten->empty());
+  if (wasIdle) idle = {idleTag, cellsChanged_};
+  return charges_;
+}
+
+void RaceDetector::checkWarps(uint64_t context) {
+  const ShadowAccess& access = *access_;
+  const Shadow& shadow = *shadow_;
+  const Moment& moment = *visit_.moment;
+  context_ = alike_.context = unlikeLanes_ = 0;
+  const Runs runs = access.bytes == 1U << shadow.shift && access.threads >= runLength ? findRuns() : Runs{};
   uint64_t taken = 0;
   if (shadow.region != nullptr && runs.contiguous != 0) {
     if (!moment.clocks) taken = checkCompactRuns(runs, context);
   } else if (shadow.region != nullptr && access.footprint == 0 && shadow.region->bytes >> shadow.shift > cachedCells) {
     fetchCells();
   }
+  if (static_cast<uint32_t>(std::popcount(taken)) * runLength == access.threads) return;
   for (const uint32_t warp : SetBits(access.lanes->warps())) {
     const uint32_t takenInWarp = taken >> warp * runsPerWarp & 3;
     if (takenInWarp == 3) continue;
@@ -121,14 +179,6 @@ const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& sha
       checkWarp(lanes, runsInWarp, mixHash(warpContext, view << 32 | visit_.warpMet));
     }
   }
-
-  for (const uint32_t number : SetBits(std::exchange(reported_, 0))) {
-    charges_.emplace_back(&reports_.at(access.accessor, number), std::exchange(counts_[number], 0));
-  }
-  const bool wasIdle = cellsChanged_ == changedBefore && charges_.empty() && !changed.wasAsked() &&
-                       (shadow.unwritten == nullptr || shadow.unwritten->empty());
-  if (wasIdle) idle = {idleTag, cellsChanged_};
-  return charges_;
 }
 
 /// The loop for regular accesses: stretches of aligned runs, on a compact page, with one outcome that finds nothing.
@@ -153,12 +203,16 @@ uint64_t RaceDetector::checkCompactRuns(const Runs& runs, uint64_t context) {
     Cell* const cells = &shadow.runCells[offset >> runBits];
     if (page != knownPage) {
       // A worker holds one page at a time, and leaves alone those that others have been reading.
-      if (shadow.isShared && cells[0] != 0 && !access_->accessor.writes()) continue;
+      const PageState state = shadow.stateOf(offset);
+      if (hasAllCells(state) ||
+          (shadow.isShared && state == PageState::compact && cells[0] != 0 && !access_->accessor.writes()))
+        continue;
       shadow.guard->enter(page);
-      knownPage = shadow.stateOf(offset) != PageState::expanded ? page : UINT64_MAX;
+      knownPage = !hasAllCells(shadow.stateOf(offset)) ? page : UINT64_MAX;
       if (knownPage != page) continue;
     }
-    if (lane >> anchorBits != knownGroup || outcome.tag != tagger.tagOf(cells[0], lane)) {
+    const uint32_t seat = seatOf(lane);
+    if (lane >> anchorBits != knownGroup || outcome.tag != tagger.tagOf(cells[0], lane, seat)) {
       uint32_t alone = 0;
       knownGroup = lane >> anchorBits;
       visit_.warp = lane / lanesPerWarp;
@@ -168,26 +222,26 @@ uint64_t RaceDetector::checkCompactRuns(const Runs& runs, uint64_t context) {
       if (outcome.validity() == Validity::thisLane || outcome.reports != 0 || (outcome.next & rareFlags) != 0) break;
     }
     Cell stray = 0;
-    for (uint32_t at = 1; at < length; ++at) stray |= cells[at] ^ (lane + at * runLength) ^ cells[0] ^ lane;
+    for (uint32_t at = 1; at < length; ++at) stray |= cells[at] ^ (seat + at * runLength) ^ cells[0] ^ seat;
     if ((stray & (~anchorMask | tagger.relationBits)) != 0) continue;
     taken |= stretch;
     if (!outcome.has(Outcome::changes)) continue;
     ++cellsChanged_;
-    for (uint32_t at = 0; at < length; ++at) cells[at] = outcome.after(cells[at], lane + at * runLength);
+    cellsDefined_ += outcome.has(Outcome::defines) ? length * runLength : 0;
+    for (uint32_t at = 0; at < length; ++at) cells[at] = outcome.after(cells[at], seat + at * runLength);
   }
   context_ = 0;
   return taken;
 }
 
-/// Loads the cells of a scattered access all at once, so that their cache misses overlap. A CPU may drop prefetches.
+/// Asks for the cells of a scattered access all at once, so that their cache misses overlap.
 void RaceDetector::fetchCells() const {
-  const Cell* const cells = shadow_->cells;
-  const uint64_t base = access_->base;
-  const uint32_t shift = shadow_->shift;
-  Cell any = 0;
-  access_->lanes->forEach(
-      [&, offsets = access_->offsets](uint32_t lane) { any |= cells[(base + offsets[lane]) >> shift]; });
-  asm volatile("" : : "r"(any));
+  const ShadowAccess& access = *access_;
+  if (access.offsets[access.lanes->last()] - access.offsets[access.lanes->first()] <= 16 * access.threads) return;
+  access.lanes->forEach([offsets = access.offsets, base = access.base, cells = shadow_->cells, shift = shadow_->shift,
+                         isShared = shadow_->isShared](uint32_t lane) {
+    prefetchCell(cells + ((base + offsets[lane]) >> shift), isShared);
+  });
 }
 
 [[gnu::always_inline]] inline void RaceDetector::checkWarp(uint32_t lanes, uint32_t runs, uint64_t context) {
@@ -197,11 +251,14 @@ void RaceDetector::fetchCells() const {
     if ((runs & 1) != 0 && (lanes >> bit & wholeRun) == wholeRun && checkRun(visit_.warp * lanesPerWarp + bit))
       lanes -= wholeRun << bit;
   }
-  if (lanes == 0) return;
-  if (access_->bytes != 1U << shadow_->shift) return checkWideLanes(lanes);
   const uint32_t* offsets = access_->offsets + visit_.warp * lanesPerWarp;
-  const uint32_t others = lanes & (lanes - 1);
-  others != 0 && offsets[*SetBits(lanes)] == offsets[*SetBits(others)] ? checkGroups(lanes) : checkLanes(lanes);
+  if (const uint32_t others = lanes & (lanes - 1);
+      others != 0 && offsets[*SetBits(lanes)] == offsets[*SetBits(others)]) {
+    for (uint32_t byte = 0; byte < access_->bytes; byte += 1U << shadow_->shift) checkGroups(lanes, byte);
+  } else if (lanes != 0) {
+    checkLanes(lanes);
+  }
+  countRacingLanes();
 }
 
 /// Takes a run at once if all its cells have the same outcome.
@@ -209,39 +266,43 @@ void RaceDetector::fetchCells() const {
   const Shadow& shadow = *shadow_;
   const uint64_t offset = access_->base + access_->offsets[lane], index = offset >> shadow.shift,
                  page = offset >> pageShift;
+  const uint32_t seat = seatOf(lane);
   const bool isAligned = index % runLength == 0;
   if (!isAligned && (offset + ((runLength - 1) << shadow.shift)) >> pageShift != page) return false;
   for (;;) {
     const PageState state = shadow.stateOf(offset);
-    if (state != PageState::expanded && !isAligned) {
+    const bool isExpanded = hasAllCells(state);
+    if (!isExpanded && !isAligned) {
       shadow.guard->expand(page);
       continue;
     }
-    Cell* const cells = state == PageState::expanded ? shadow.cells + index : shadow.runCells + index / runLength;
-    const Cell first = cells[0];
-    const uint64_t tag = tagger_.tagOf(first, lane);
+    Cell* const cells = isExpanded ? shadow.cells + index : shadow.runCells + index / runLength;
+    const Cell first = state != PageState::untouched ? cells[0] : 0;
+    const uint64_t tag = tagger_.tagOf(first, lane, seat);
     Outcome outcome = slotOf(tag);
     if (uint32_t alone = 0; outcome.tag != tag) outcome = learn(first, offset, lane, alone);
 
     const uint32_t run = wholeRun << lane % lanesPerWarp;
     if (outcome.validity() == Validity::thisLane) return false;
     if (outcome.has(Outcome::byValue) && (tagger_.changed & run) != 0 && (tagger_.changed & run) != run) return false;
+    if (outcome.has(Outcome::changes) && state == PageState::scattered) return false;
     if (outcome.has(Outcome::changes) && (shadow.isShared || state == PageState::untouched) &&
         shadow.guard->enter(page))
       continue;
-    if (state == PageState::expanded) {
+    if (isExpanded) {
       const uint32_t compared = outcome.validity() == Validity::sameXorWithAnchor ? ~0U : ~anchorMask;
       FourCells stray{};
       for (uint32_t at = 0; at < runLength; at += 4)
         stray |= (loadFour(cells + at) ^ (fourLanes + at) ^ first) & compared;
       if (anyBitIn(stray)) return false;
     }
-    account(outcome, run);
+    account(outcome, run, allBytes_);
     if (!outcome.has(Outcome::changes)) return true;
     ++cellsChanged_;
-    if (state != PageState::expanded) cells[0] = outcome.after(first, lane);
-    for (uint32_t at = 0; state == PageState::expanded && at < runLength; at += 4) {
-      const FourCells next = outcome.after(loadFour(cells + at), fourLanes + lane + at);
+    cellsDefined_ += outcome.has(Outcome::defines) ? runLength : 0;
+    if (!isExpanded) cells[0] = outcome.after(first, seat);
+    for (uint32_t at = 0; isExpanded && at < runLength; at += 4) {
+      const FourCells next = outcome.after(loadFour(cells + at), fourLanes + seat + at);
       std::memcpy(cells + at, &next, sizeof next);
     }
     return true;
@@ -251,104 +312,185 @@ void RaceDetector::fetchCells() const {
 [[gnu::always_inline]] inline RaceDetector::Outcome RaceDetector::advance(uint64_t offset, uint32_t lane,
                                                                           uint32_t& group) {
   const Shadow& shadow = *shadow_;
-  if (shadow.stateOf(offset) != PageState::expanded) shadow.guard->expand(offset >> pageShift);
+  if (!hasAllCells(shadow.stateOf(offset))) shadow.guard->expand(offset >> pageShift);
   Cell& place = shadow.cells[offset >> shadow.shift];
-  for (;;) {
-    const Cell cell = place;
-    const uint64_t tag = tagger_.tagOf(cell, lane);
+  for (const uint32_t seat = seatOf(lane);;) {
+    const bool isScattered = shadow.stateOf(offset) == PageState::scattered;
+    const Cell cell = __atomic_load_n(&place, __ATOMIC_RELAXED);
+    const uint64_t tag = tagger_.tagOf(cell, lane, seat);
     Outcome outcome = slotOf(tag);
     if (outcome.tag != tag || group != 0) outcome = learn(cell, offset, lane, group);
     if (!outcome.has(Outcome::changes)) return outcome;
-    if (shadow.isShared && shadow.guard->enter(offset >> pageShift)) continue;
-    place = outcome.after(cell, lane);
+    if (isScattered) {
+      if (!replaceCell(place, cell, outcome.after(cell, seat))) continue;
+    } else {
+      if (shadow.isShared && shadow.guard->enter(offset >> pageShift)) continue;
+      place = outcome.after(cell, seat);
+    }
     ++cellsChanged_;
+    cellsDefined_ += outcome.has(Outcome::defines) ? 1 : 0;
     return outcome;
   }
 }
 
-/// The loop for scattered accesses. What it needs for a known outcome stays in registers.
-void RaceDetector::checkLanes(uint32_t lanes) {
+/// Returns the outcome of its last cell.
+[[gnu::always_inline]] inline RaceDetector::Outcome RaceDetector::checkLane(uint32_t bit) {
+  const uint32_t lane = visit_.warp * lanesPerWarp + bit, cellBytes = 1U << shadow_->shift;
+  for (uint32_t byte = 0, alone = 0;; byte += cellBytes) {
+    const Outcome outcome = advance(access_->base + access_->offsets[lane] + byte, lane, alone);
+    account(outcome, 1U << bit, ((1U << cellBytes) - 1) << byte);
+    if (byte + cellBytes >= access_->bytes) return outcome;
+  }
+}
+
+/// Stops at the first lane that has another outcome, or that meets anything unusual.
+template <uint32_t cellsPerLane, bool isShared>
+uint32_t RaceDetector::takeAlike(const uint32_t lanes) {
   const Shadow& shadow = *shadow_;
-  const uint32_t first = visit_.warp * lanesPerWarp, shift = shadow.shift, slotShift = slotShift_;
+  const Outcome outcome = alike_.outcome;
+  const uint32_t first = visit_.warp * lanesPerWarp, firstSeat = seatOf(first) & anchorMask, shift = shadow.shift;
+  const uint32_t* const offsets = access_->offsets + first;
+  const uint64_t base = access_->base;
+  const PageState* const pages = shadow.pages;
+  Cell* const cells = shadow.cells;
+  const Cell compared = alike_.compared, key = alike_.key, history = outcome.next & ~anchorMask;
+  const Cell keptBits = outcome.has(Outcome::reanchors) ? 0 : anchorMask;
+  const bool changes = outcome.has(Outcome::changes);
+  uint32_t unlike = 0;
+  if (outcome.has(Outcome::byValue))
+    unlike = lanes & (changed_->get().warp(visit_.warp) ^ (alike_.changesValue ? ~0U : 0));
+
+  const uint32_t wanted = lanes & ((unlike & -unlike) - 1);
+  uint32_t left = wanted;
+  for (; left != 0; left &= left - 1) {
+    const uint32_t bit = *SetBits(left), seat = firstSeat + bit;
+    const uint64_t offset = base + offsets[bit];
+    PageState state = stateAt(pages, offset);
+    if (!hasAllCells(state)) break;
+    if (isShared && changes && state == PageState::expanded && shadow.guard->enter(offset >> pageShift))
+      state = stateAt(pages, offset);
+    Cell* const place = cells + (offset >> shift);
+    std::array<Cell, cellsPerLane> before;
+    std::memcpy(before.data(), place, sizeof before);
+    Cell stray = 0;
+    for (const Cell cell : before) stray |= cell ^ before[0];
+    if (stray != 0 || ((before[0] ^ seat) & compared) != key) break;
+    if (!changes) continue;
+    const Cell next = history | (((before[0] ^ seat) & keptBits) ^ seat);
+    if (isShared && state == PageState::scattered) {
+      if (cellsPerLane != 1 || !replaceCell(*place, before[0], next)) break;
+    } else {
+      std::fill_n(place, cellsPerLane, next);
+    }
+  }
+  const uint32_t taken = wanted - left;
+  if (taken != 0) account(outcome, taken, allBytes_);
+  cellsChanged_ += changes ? 1 : 0;
+  cellsDefined_ += outcome.has(Outcome::defines) ? std::popcount(taken) * cellsPerLane : 0;
+  return lanes - taken;
+}
+
+void RaceDetector::checkLanes(uint32_t lanes) {
+  using Take = uint32_t (RaceDetector::*)(uint32_t);
+  static constexpr std::array<std::array<Take, 5>, 2> takes = {
+      {{&RaceDetector::takeAlike<1, false>, &RaceDetector::takeAlike<2, false>, &RaceDetector::takeAlike<4, false>,
+        &RaceDetector::takeAlike<8, false>, &RaceDetector::takeAlike<16, false>},
+       {&RaceDetector::takeAlike<1, true>, &RaceDetector::takeAlike<2, true>, &RaceDetector::takeAlike<4, true>,
+        &RaceDetector::takeAlike<8, true>, &RaceDetector::takeAlike<16, true>}}};
+  constexpr uint32_t mostUnlike = 4;
+  const uint32_t cellsPerLane = access_->bytes >> shadow_->shift;
+  const bool isNarrow = cellsPerLane == 1;
+  while (lanes != 0) {
+    if (isNarrow && unlikeLanes_ >= mostUnlike) return checkVariedLanes(lanes);
+    if (alike_.context == context_) {
+      const uint32_t left = (this->*takes[shadow_->isShared ? 1 : 0][std::countr_zero(cellsPerLane)])(lanes);
+      if (left == 0) return;
+      unlikeLanes_ += std::popcount(lanes - left) < 4 ? 1 : 0;
+      lanes = left;
+    }
+    const uint32_t bit = *SetBits(lanes);
+    lanes -= 1U << bit;
+    const Outcome outcome = checkLane(bit);
+    if (outcome.validity() == Validity::thisLane || !std::has_single_bit(cellsPerLane)) continue;
+    const uint32_t changesValue = tagger_.changed >> bit & 1;
+    alike_ = {context_, outcome, ~anchorMask | tagger_.relationBits,
+              static_cast<Cell>(outcome.tag - tagger_.contexts[changesValue]), changesValue != 0};
+  }
+}
+
+/// The loop for lanes whose cells differ. What it needs for a known outcome stays in registers.
+void RaceDetector::checkVariedLanes(uint32_t lanes) {
+  const Shadow& shadow = *shadow_;
+  const uint32_t first = visit_.warp * lanesPerWarp, firstSeat = seatOf(first), shift = shadow.shift,
+                 slotShift = slotShift_;
   const uint32_t* offsets = access_->offsets + first;
   const uint64_t base = access_->base;
+  const PageState* const pages = shadow.pages;
   Cell* const cells = shadow.cells;
   const Outcome* const outcomes = outcomes_.data();
   const uint32_t rareFlags =
       (shadow.isShared ? Outcome::changes : 0) | (shadow.unwritten != nullptr ? Outcome::wasUnwritten : 0);
   Tagger tagger = tagger_;
-  Cell allFlags = 0;
   // A byte for each of the first few reports, since a branch on which ones a lane has is mostly guessed wrong.
   constexpr uint32_t packedReports = 7;
   uint64_t packedCounts = 0;
   for (const uint32_t bit : SetBits(lanes)) {
     const uint64_t offset = base + offsets[bit];
-    const bool isExpanded = shadow.stateOf(offset) == PageState::expanded;
-    const Cell cell = cells[offset >> shift];
-    const uint64_t tag = tagger.tagOf(cell, first + bit);
-    const Outcome& outcome = outcomes[slotIndex(tag, slotShift)];
-    if (!isExpanded || outcome.tag != tag || (outcome.next & rareFlags) != 0) [[unlikely]] {
-      uint32_t alone = 0;
-      account(advance(offset, first + bit, alone), 1U << bit);
-      tagger = tagger_;
-      continue;
+    if (hasAllCells(stateAt(pages, offset))) [[likely]] {
+      const Cell cell = cells[offset >> shift];
+      const uint64_t tag = tagger.tagOf(cell, bit, firstSeat + bit);
+      const Outcome& outcome = outcomes[slotIndex(tag, slotShift)];
+      if (outcome.tag == tag && ((outcome.next & rareFlags) | outcome.reports >> packedReports) == 0) [[likely]] {
+        packedCounts += outcome.reports * uint64_t{0x0000040810204081} & 0x0001010101010101;
+        if (!outcome.has(Outcome::changes)) continue;
+        cells[offset >> shift] = outcome.after(cell, firstSeat + bit);
+        ++cellsChanged_;
+        cellsDefined_ += outcome.has(Outcome::defines) ? 1 : 0;
+        continue;
+      }
     }
-    allFlags |= outcome.next;
-    if (outcome.reports >> packedReports != 0) [[unlikely]] {
-      account(outcome, 1U << bit);
-    } else {
-      packedCounts += outcome.reports * uint64_t{0x0000040810204081} & 0x0001010101010101;
-    }
-    if (outcome.has(Outcome::changes)) cells[offset >> shift] = outcome.after(cell, first + bit);
+    uint32_t alone = 0;
+    account(advance(offset, first + bit, alone), 1U << bit, allBytes_);
+    tagger = tagger_;
   }
-  cellsChanged_ += allFlags & Outcome::changes;
   for (uint32_t number = 0; packedCounts != 0; ++number, packedCounts >>= 8) {
     counts_[number] += packedCounts & 0xFF;
     reported_ |= static_cast<uint32_t>((packedCounts & 0xFF) != 0) << number;
   }
 }
 
-/// For a warp whose lanes share addresses.
-void RaceDetector::checkGroups(uint32_t lanes) {
-  const uint32_t first = visit_.warp * lanesPerWarp;
-  const bool visitsGroups = Transition::prefersGroups(visit_);
+/// For a warp whose lanes share addresses: takes the cell that holds this byte of each lane's access.
+void RaceDetector::checkGroups(uint32_t lanes, uint32_t byte) {
+  const uint32_t first = visit_.warp * lanesPerWarp, bytes = ((1U << (1U << shadow_->shift)) - 1) << byte;
+  const bool visitsGroups = Transition::prefersGroups(visit_), isOneAddress = access_->isAtOneAddress();
   while (lanes != 0) {
-    const uint32_t bit = *SetBits(lanes), alike = exec::lanesLikeFirst(access_->offsets + first, lanes);
+    const uint32_t bit = *SetBits(lanes),
+                   alike = isOneAddress ? lanes : exec::lanesLikeFirst(access_->offsets + first, lanes);
     uint32_t group = visitsGroups && alike != 1U << bit ? alike : 0;
-    const Outcome outcome = advance(access_->base + access_->offsets[first + bit], first + bit, group);
+    const Outcome outcome = advance(access_->base + access_->offsets[first + bit] + byte, first + bit, group);
     if (outcome.validity() <= Validity::anyLane && !outcome.has(Outcome::changes)) {
       const bool changesValue = (tagger_.changed >> bit & 1) != 0;
       group = alike & (!outcome.has(Outcome::byValue) ? exec::wholeWarp
                        : changesValue                 ? tagger_.changed
                                                       : ~tagger_.changed);
     }
-    account(outcome, group | 1U << bit);
+    account(outcome, group | 1U << bit, bytes);
     lanes &= ~(group | 1U << bit);
   }
 }
 
-/// For an access that spans several cells. It counts once for each report.
-void RaceDetector::checkWideLanes(uint32_t lanes) {
-  const uint32_t cellBytes = 1U << shadow_->shift;
-  for (const uint32_t bit : SetBits(lanes)) {
-    const uint32_t lane = visit_.warp * lanesPerWarp + bit;
-    uint32_t reports = 0, alone = 0;
-    for (uint32_t byte = 0; byte < access_->bytes; byte += cellBytes) {
-      const Outcome outcome = advance(access_->base + access_->offsets[lane] + byte, lane, alone);
-      reports |= outcome.reports;
-      if (outcome.has(Outcome::wasUnwritten) && shadow_->unwritten != nullptr)
-        shadow_->unwritten->add(lane, ((1U << cellBytes) - 1) << byte);
-    }
-    account({.reports = reports}, 1U << bit);
-  }
+[[gnu::always_inline]] inline void RaceDetector::account(Outcome outcome, uint32_t lanes, uint32_t bytes) {
+  reportedInWarp_ |= outcome.reports;
+  for (const uint32_t number : SetBits(outcome.reports)) racingLanes_[number] |= lanes;
+  if (!outcome.has(Outcome::wasUnwritten) || shadow_->unwritten == nullptr) return;
+  for (const uint32_t bit : SetBits(lanes)) shadow_->unwritten->add(visit_.warp * lanesPerWarp + bit, bytes);
 }
 
-[[gnu::always_inline]] inline void RaceDetector::account(Outcome outcome, uint32_t lanes) {
-  reported_ |= outcome.reports;
-  for (const uint32_t number : SetBits(outcome.reports)) counts_[number] += std::popcount(lanes);
-  if (!outcome.has(Outcome::wasUnwritten) || shadow_->unwritten == nullptr) return;
-  for (const uint32_t bit : SetBits(lanes))
-    shadow_->unwritten->add(visit_.warp * lanesPerWarp + bit, (1U << access_->bytes) - 1);
+/// A lane counts once for each report, however many cells it spans.
+[[gnu::always_inline]] inline void RaceDetector::countRacingLanes() {
+  reported_ |= reportedInWarp_;
+  for (const uint32_t number : SetBits(std::exchange(reportedInWarp_, 0)))
+    counts_[number] += std::popcount(std::exchange(racingLanes_[number], 0));
 }
 
 [[gnu::always_inline]] inline RaceDetector::Tagger RaceDetector::taggerFor(Validity validity, bool byValue) {
@@ -365,7 +507,7 @@ void RaceDetector::checkWideLanes(uint32_t lanes) {
                                                                                 bool forGroup) {
   for (const Validity validity : {Validity::anyWorkgroup, Validity::anyLane, Validity::sameXorWithAnchor}) {
     const Tagger tagger = taggerFor(validity, byValue);
-    const uint64_t tag = tagger.tagOf(cell, lane);
+    const uint64_t tag = tagger.tagOf(cell, lane, seatOf(lane));
     const Outcome& known = slotOf(tag);
     if (known.tag != tag || (forGroup && (validity == Validity::sameXorWithAnchor || known.has(Outcome::reanchors))))
       continue;
@@ -381,7 +523,7 @@ void RaceDetector::compute(Transition& transition, Cell cell, uint32_t lane, uin
   ++transitions_;
   visit_.lanes = lanes;
   visit_.changesValue = changesValue;
-  transition.compute(visit_, (cell != 0 ? cell : lane) & anchorMask, historyIn(cell), *shadow_->histories,
+  transition.compute(visit_, (cell != 0 ? cell : seatOf(lane)) & anchorMask, historyIn(cell), *shadow_->histories,
                      *shadow_->cursor);
 }
 
@@ -428,6 +570,7 @@ RaceDetector::Outcome RaceDetector::settle(Cell cell, uint64_t offset, uint32_t 
   const ShadowAccess& access = *access_;
   Outcome outcome;
   Validity validity = transition_.validity;
+  if (!access.isJudged) transition_.conflicts.clear();
   for (const Conflict& conflict : transition_.conflicts) {
     const uint32_t number =
         reports_.numberOf(conflict, {access.accessor, visit_.moment->workgroup, lane, shadow_->region, offset,
@@ -443,11 +586,12 @@ RaceDetector::Outcome RaceDetector::settle(Cell cell, uint64_t offset, uint32_t 
     validity = Validity::thisLane;
   outcome.next = (transition_.changed ? addHistory() << anchorBits | Outcome::changes : 0) |
                  static_cast<uint32_t>(validity) << 4 | (transition_.reanchors || cell == 0 ? Outcome::reanchors : 0) |
-                 (transition_.wasDefined ? 0 : Outcome::wasUnwritten) | (byValue ? Outcome::byValue : 0);
+                 (transition_.wasDefined ? 0 : Outcome::wasUnwritten) | (byValue ? Outcome::byValue : 0) |
+                 (!transition_.wasDefined && access.accessor.isStore() ? Outcome::defines : 0);
   if (validity == Validity::thisLane) return outcome;
   idleTransitions_ += transition_.changed ? 0 : 1;
   tagger_ = taggerFor(taggerValidity_ = validity, taggerIsByValue_ = byValue);
-  outcome.tag = tagger_.tagOf(cell, lane);
+  outcome.tag = tagger_.tagOf(cell, lane, seatOf(lane));
   return slotOf(outcome.tag) = outcome;
 }
 

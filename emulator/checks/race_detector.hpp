@@ -1,7 +1,8 @@
 // Takes an instruction's accesses through shadow memory: each cell goes from its history to the next.
 //
 // Working out a transition costs some tens of nanoseconds, but few are new, so outcomes are kept in a table. Sixteen
-// lanes at neighbouring cells mostly share one outcome, and are taken together.
+// lanes at neighbouring cells mostly share one outcome, and are taken together. Other lanes mostly have the outcome of
+// the lane before them, which spares even the table.
 #pragma once
 
 #include "emulator/checks/changed_lanes.hpp"
@@ -19,7 +20,11 @@ class RaceDetector {
   const Charges& check(const ShadowAccess& access, const Shadow& shadow, const Moment& moment,
                        const AsyncCopies& copies, ChangedLanes& changed);
 
-  void setOldestAlive(uint32_t workgroup) { visit_.oldestAlive = workgroup; }
+  /// The cells to which that access was the first store.
+  uint32_t cellsDefined() const { return cellsDefined_; }
+
+  void setOldestAlive(uint32_t workgroup) { visit_.oldestAlive = workgroup >> visit_.packBits << visit_.packBits; }
+  uint32_t oldestAlive() const { return visit_.oldestAlive; }
   /// Call it whenever histories have been renumbered.
   void forgetOutcomes() { ++generation_; }
 
@@ -29,7 +34,7 @@ class RaceDetector {
 
  private:
   struct Outcome {
-    enum Flag : uint8_t { changes = 1, reanchors = 2, wasUnwritten = 4, byValue = 8 };
+    enum Flag : uint8_t { changes = 1, reanchors = 2, wasUnwritten = 4, byValue = 8, defines = 64 };
 
     uint64_t tag = 0;
     Cell next = 0;         ///< With the flags for an anchor.
@@ -38,8 +43,8 @@ class RaceDetector {
     bool has(Flag flag) const { return (next & flag) != 0; }
     Validity validity() const { return static_cast<Validity>(next >> 4 & 3); }
     template <class Cells>
-    Cells after(Cells cell, Cells lane) const {
-      return ((has(reanchors) ? lane : cell) & anchorMask) | (next & ~anchorMask);
+    Cells after(Cells cell, Cells seat) const {
+      return ((has(reanchors) ? seat : cell) & anchorMask) | (next & ~anchorMask);
     }
   };
 
@@ -49,9 +54,17 @@ class RaceDetector {
     uint32_t relationBits = 0;
     uint32_t changed = 0;
 
-    uint64_t tagOf(Cell cell, uint32_t lane) const {
-      return contexts[changed >> lane % lanesPerWarp & 1] + ((cell & ~anchorMask) | ((cell ^ lane) & relationBits));
+    uint64_t tagOf(Cell cell, uint32_t lane, uint32_t seat) const {
+      return contexts[changed >> lane % lanesPerWarp & 1] + ((cell & ~anchorMask) | ((cell ^ seat) & relationBits));
     }
+  };
+
+  /// The last outcome, and the cells that have it: those whose xor with the lane is `key` in the bits `compared`.
+  struct Alike {
+    uint64_t context = 0;
+    Outcome outcome;
+    Cell compared = 0, key = 0;
+    bool changesValue = false;
   };
 
   /// An access that changed and found nothing, and so need not be checked again until some cell changes.
@@ -69,13 +82,22 @@ class RaceDetector {
   Runs findRuns();
   uint64_t checkCompactRuns(const Runs& runs, uint64_t context);
   void fetchCells() const;
+  void checkWarps(uint64_t context);
   void checkWarp(uint32_t lanes, uint32_t runs, uint64_t context);
   bool checkRun(uint32_t lane);
   void checkLanes(uint32_t lanes);
-  void checkGroups(uint32_t lanes);
-  void checkWideLanes(uint32_t lanes);
+  /// Returns the lanes that are left.
+  template <uint32_t cellsPerLane, bool isShared>
+  uint32_t takeAlike(uint32_t lanes);
+  Outcome checkLane(uint32_t bit);
+  void checkVariedLanes(uint32_t lanes);
+  void checkGroups(uint32_t lanes, uint32_t byte);
+  /// The lane as an anchor names it.
+  uint32_t seatOf(uint32_t lane) const { return firstSeat_ + lane; }
   Outcome advance(uint64_t offset, uint32_t lane, uint32_t& group);
-  void account(Outcome outcome, uint32_t lanes);
+  /// `bytes` has a bit for those of each lane's access that had the outcome.
+  void account(Outcome outcome, uint32_t lanes, uint32_t bytes);
+  void countRacingLanes();
 
   Tagger taggerFor(Validity validity, bool byValue);
   static size_t slotIndex(uint64_t tag, uint32_t shift) { return tag * 0x9E3779B97F4A7C15 >> shift; }
@@ -107,8 +129,13 @@ class RaceDetector {
   Tagger tagger_;
   Validity taggerValidity_ = Validity::anyLane;
   bool taggerIsByValue_ = false;
-  uint32_t reported_ = 0;
-  std::array<uint32_t, 32> counts_{};
+  std::array<Validity, 64> usualValidity_{};  ///< By a hash of the accessor.
+  Alike alike_;
+  uint32_t firstSeat_ = 0, allBytes_ = 0, cellsDefined_ = 0;
+  uint32_t unlikeLanes_ = 0;  ///< How often `alike_` was of little use.
+  // A bit for each report, and what goes with it: in the whole access, and in the warp in hand.
+  uint32_t reported_ = 0, reportedInWarp_ = 0;
+  std::array<uint32_t, 32> counts_{}, racingLanes_{};
   Charges charges_;
 };
 

@@ -17,7 +17,10 @@ struct ShadowAccess {
   uint8_t bytes = 0, elements = 1;
   bool observes = false;
   uint32_t span = 0;  ///< The greatest offset, if there is a footprint.
+  uint32_t threads = 1;
+  bool isJudged = true;  ///< If not, it only leaves its record.
 
+  bool isAtOneAddress() const { return footprint != 0 && span == 0; }
   /// The largest cell that it does not split, as a power of two. Accesses are aligned, but a cp.async may stop short.
   uint32_t cellShift() const { return std::countr_zero(bytes); }
 };
@@ -26,8 +29,16 @@ inline constexpr uint32_t pageShift = 12;
 inline constexpr uint32_t runShift = 4, runLength = 1 << runShift;
 
 /// A page stays `compact` while it is only touched by aligned runs of lanes. One cell then stands for a whole run: they
-/// all have its history, and their anchors count up from its own.
-enum class PageState : uint8_t { untouched, compact, expanded };
+/// all have its history, and their anchors count up from its own. Workers change the cells of a `scattered` page by
+/// compare-and-swap, and those of any other under its lock.
+enum class PageState : uint8_t { untouched, compact, expanded, scattered };
+
+constexpr bool hasAllCells(PageState state) { return state >= PageState::expanded; }
+
+inline PageState stateAt(const PageState* pages, uint64_t offset) {
+  return static_cast<PageState>(
+      __atomic_load_n(reinterpret_cast<const uint8_t*>(pages) + (offset >> pageShift), __ATOMIC_ACQUIRE));
+}
 
 /// Stands between the detector and the pages of a shadow that must know of a change before it happens.
 class PageGuard {
@@ -49,20 +60,16 @@ struct Shadow {
   uint32_t shift = 0;  ///< A cell stands for 2^shift bytes.
   HistoryStore* histories = nullptr;
   HistoryStore::Cursor* cursor = nullptr;
+  const PageState* pages = nullptr;
 
   // For an allocation.
   const exec::Region* region = nullptr;
   Cell* runCells = nullptr;
-  const PageState* pages = nullptr;
   PageGuard* guard = nullptr;
   bool isShared = false;                ///< With other workers, so the guard must hear of every change.
   UndefinedBytes* unwritten = nullptr;  ///< If set, takes the bytes that no history shows a store to.
 
-  PageState stateOf(uint64_t offset) const {
-    return pages == nullptr ? PageState::expanded
-                            : static_cast<PageState>(__atomic_load_n(
-                                  reinterpret_cast<const uint8_t*>(pages) + (offset >> pageShift), __ATOMIC_ACQUIRE));
-  }
+  PageState stateOf(uint64_t offset) const { return stateAt(pages, offset); }
 };
 
 }  // namespace wc::checks

@@ -13,9 +13,10 @@ constexpr size_t leastCollection = 1 << 20;
 
 /// What lies between variables counts as defined, since the toolkit's narrow atomics read it.
 PhaseCache::Bitmap definedAtStart(const exec::LaunchView& launch) {
-  PhaseCache::Bitmap defined(exec::wordsForBits(launch.sharedBytes) + 1, ~uint64_t{0});
+  PhaseCache::Bitmap defined{std::vector(exec::wordsForBits(launch.sharedBytes) + 1, ~uint64_t{0})};
   for (const exec::Region& variable : launch.sharedVariables) {
-    if (!variable.written && variable.bytes != 0) exec::clearBits(defined.data(), variable.storage, variable.bytes);
+    if (!variable.written && variable.bytes != 0)
+      defined.missing += exec::clearBits(defined.words.data(), variable.storage, variable.bytes);
   }
   return defined;
 }
@@ -28,6 +29,7 @@ void SharedShadow::beginWorkgroup() {
   if (cache.start == PhaseCache::none) cache.start = cache.rootFor(definedAtStart(launch_));
   root_ = node_ = cache.start;
   earlierPhases_ = 0;
+  canRace_ = true;
   isCaughtUp_ = definedIsRoots_ = false;
   log_.clear();
   moments_.clear();
@@ -35,8 +37,9 @@ void SharedShadow::beginWorkgroup() {
   emptyCells();
 }
 
-void SharedShadow::beginPhase() {
+void SharedShadow::beginPhase(passes::SharedUse use) {
   if (launch_.sharedBytes == 0) return;
+  canRace_ = use == passes::SharedUse::mixed;
   PhaseCache& cache = tools_.cache;
   earlierPhases_ = 0;
   if (!isCaughtUp_ && log_.empty()) return;
@@ -75,7 +78,7 @@ void SharedShadow::catchUp(const exec::Access& event) {
   for (size_t index = 0, moment = 0; index < log_.size(); ++index) {
     if (moment + 1 < moments_.size() && moments_[moment + 1].first == index) ++moment;
     const PhaseCache::Node& logged = tools_.cache[log_[index]];
-    event.context->pace(event.site, logged.access.lanes->count());
+    event.context->pace(event.site, logged.access.threads);
     ChangedLanes changed(logged.changed ? *logged.changed : *logged.access.lanes);
     findRaces(logged.access, moments_[moment].moment, changed);
     if (logged.access.accessor.defines()) write(logged.access, {});
@@ -85,6 +88,8 @@ void SharedShadow::catchUp(const exec::Access& event) {
 }
 
 const Charges& SharedShadow::findRaces(const ShadowAccess& access, const Moment& moment, ChangedLanes& changed) {
+  static const Charges none;
+  if (!canRace_) return none;
   if (!histories_) {
     histories_ = std::make_unique<HistoryStore>();
     collectAt_ = leastCollection;
@@ -103,28 +108,30 @@ const Charges& SharedShadow::findRaces(const ShadowAccess& access, const Moment&
     tools_.detector.forgetOutcomes();
   }
   cellsAreEmpty_ = false;
-  return tools_.detector.check(access, {cells_.data(), shift_, histories_.get(), &cursor_}, moment, copies_, changed);
+  return tools_.detector.check(access, {cells_.data(), shift_, histories_.get(), &cursor_, tools_.pages.data()}, moment,
+                               copies_, changed);
 }
 
 /// A look at the whole range is cheaper than one at each lane, up to a point. Beyond that the answer is no.
 bool SharedShadow::isAllDefined(const ShadowAccess& access) const {
+  if (defined_.missing == 0) return true;
   const uint64_t bytes = access.footprint != 0 ? access.span + access.bytes : launch_.sharedBytes - access.base;
-  return bytes / 64 < access.lanes->count() && exec::hasAllBits(defined_.data(), access.base, bytes);
+  return bytes / 64 < access.threads && exec::hasAllBits(defined_.words.data(), access.base, bytes);
 }
 
 void SharedShadow::findUndefined(const ShadowAccess& access, UndefinedBytes& read) const {
   if (isAllDefined(access)) return;
   access.lanes->forEach([&](uint32_t lane) {
     const uint64_t offset = access.base + access.offsets[lane];
-    read.add(lane, ~defined_[offset / 64] >> offset % 64 & ((1U << access.bytes) - 1));
+    read.add(lane, ~defined_.words[offset / 64] >> offset % 64 & ((1U << access.bytes) - 1));
   });
 }
 
-void SharedShadow::check(const ShadowAccess& access, const exec::Access& event, UndefinedBytes& read) {
+void SharedShadow::check(const ShadowAccess& access, const exec::Access& event, ChangedLanes& changed,
+                         UndefinedBytes& read) {
   if (!isCaughtUp_) catchUp(event);
-  ChangedLanes changed(event);
   const Charges& charges = findRaces(access, order_.now(), changed);
-  apply(charges);
+  charge(charges);
   if (!access.accessor.isStore()) findUndefined(access, read);
 
   PhaseCache& cache = tools_.cache;
@@ -145,30 +152,42 @@ void SharedShadow::check(const ShadowAccess& access, const exec::Access& event, 
   if (!charges.empty()) cache[node_].charges = std::make_unique<Charges>(charges);
 }
 
+void SharedShadow::recordLate(ShadowAccess access, uint32_t time, const exec::Access& event) {
+  if (!isCaughtUp_) catchUp(event);
+  node_ = PhaseCache::none;
+  access.isJudged = false;
+  ChangedLanes changed(*access.lanes);
+  findRaces(access, {order_.now().workgroup, time, order_.now().phaseStart}, changed);
+}
+
 void SharedShadow::write(const ShadowAccess& access, const UndefinedBytes& undefined) {
   if (undefined.empty() && isAllDefined(access)) return;
-  uint64_t flipped = 0;
+  uint64_t* const words = defined_.words.data();
+  uint32_t flipped = 0;
   access.lanes->forEach([&](uint32_t lane) {
     const uint64_t offset = access.base + access.offsets[lane];
-    const uint64_t missing = ~defined_[offset / 64] & uint64_t{(1U << access.bytes) - 1} << offset % 64;
-    defined_[offset / 64] |= missing;
-    flipped |= missing;
+    const uint64_t missing = ~words[offset / 64] & uint64_t{(1U << access.bytes) - 1} << offset % 64;
+    words[offset / 64] |= missing;
+    flipped += std::popcount(missing);
   });
+  defined_.missing -= flipped;
   if (!undefined.empty()) origins_.resize(launch_.sharedBytes / 4 + 4);
   undefined.lanes.forEach([&](uint32_t lane) {
     const uint64_t offset = access.base + access.offsets[lane];
-    defined_[offset / 64] &= ~(uint64_t{undefined.masks[lane]} << offset % 64);
+    const uint64_t lost = words[offset / 64] & uint64_t{undefined.masks[lane]} << offset % 64;
+    words[offset / 64] -= lost;
+    defined_.missing += std::popcount(lost);
     std::fill_n(&origins_[offset / 4], (access.bytes + 3) / 4, undefined.origins[lane / lanesPerWarp] + 1);
   });
   definedIsRoots_ &= flipped == 0 && undefined.empty();
 }
 
 void SharedShadow::define(const exec::Access& event, uint64_t offset, uint32_t bytes) {
-  const bool isKnown = isCaughtUp_ ? exec::hasAllBits(defined_.data(), offset, bytes)
-                                   : exec::hasAllBits(tools_.cache[root_].defined->data(), offset, bytes);
+  const bool isKnown = isCaughtUp_ ? exec::hasAllBits(defined_.words.data(), offset, bytes)
+                                   : exec::hasAllBits(tools_.cache[root_].defined->words.data(), offset, bytes);
   if (isKnown) return;
   if (!isCaughtUp_) catchUp(event);
-  exec::setBits(defined_.data(), offset, bytes);
+  defined_.missing -= exec::setBits(defined_.words.data(), offset, bytes);
   node_ = PhaseCache::none;
   definedIsRoots_ = false;
 }

@@ -5,6 +5,8 @@
 // in flight, so it empties the cells.
 #pragma once
 
+#include <algorithm>
+
 #include "emulator/checks/happens_before.hpp"
 #include "emulator/checks/phase_cache.hpp"
 #include "emulator/checks/race_detector.hpp"
@@ -16,30 +18,37 @@ class SharedShadow {
   /// What the workgroups of one worker have in common.
   struct Tools {
     explicit Tools(const exec::LaunchView& launch)
-        : detector(launch, Space::shared), cache((16 << 20) / launch.workers) {}
+        : detector(launch, Space::shared),
+          cache((32 << 20) / std::max(2U, launch.workers)),
+          pages((launch.sharedBytes >> pageShift) + 1, PageState::expanded) {}
 
     RaceDetector detector;
     PhaseCache cache;
+    const std::vector<PageState> pages;
   };
 
   SharedShadow(const exec::LaunchView& launch, Tools& tools, const HappensBefore& order, const AsyncCopies& copies)
       : launch_(launch), tools_(tools), order_(order), copies_(copies) {}
 
   void beginWorkgroup();
-  /// After a full barrier at which no copy was in flight.
-  void beginPhase();
+  /// After a full barrier at which no copy was in flight. Unless the use is `mixed`, nothing in the phase can race.
+  void beginPhase(passes::SharedUse use);
+  /// Whether the phase holds no race and no undefined byte, so that its accesses need not come here at all.
+  bool isSafe() const { return !canRace_ && (isCaughtUp_ ? defined_ : *tools_.cache[root_].defined).missing == 0; }
+  /// Grows with each access that races.
+  uint64_t races() const { return races_; }
 
   /// After one that leaves some in flight, and so does not end the walk through the cache.
   void passBarrier(uint64_t signature) { earlierPhases_ = mixHash(earlierPhases_ + 1, signature); }
 
   /// Returns whether the cache has the access, which then reads nothing undefined and needs no more checking.
-  bool recall(const exec::Access& event) {
+  bool recall(const exec::Access& event, ChangedLanes& changed) {
     if (isCaughtUp_ || event.footprint == 0 || log_.size() == mostLogged) return false;
     PhaseCache& cache = tools_.cache;
     PhaseCache::NodeId next = cache.follow(node_, keyOf(event));
-    if (next != PhaseCache::none && cache[next].asksValue) next = cache.follow(next, keyOf(ChangedLanes(event).get()));
+    if (next != PhaseCache::none && cache[next].asksValue) next = cache.follow(next, keyOf(changed.get()));
     if (next == PhaseCache::none) return false;
-    if (const auto& charges = cache[next].charges) apply(*charges);
+    if (const auto& charges = cache[next].charges) charge(*charges);
     if (moments_.empty() || moments_.back().moment.time != order_.now().time)
       moments_.push_back({log_.size(), order_.now()});
     log_.push_back(node_ = next);
@@ -47,7 +56,9 @@ class SharedShadow {
   }
 
   /// Finds the access's races, and the undefined bytes that it reads.
-  void check(const ShadowAccess& access, const exec::Access& event, UndefinedBytes& read);
+  void check(const ShadowAccess& access, const exec::Access& event, ChangedLanes& changed, UndefinedBytes& read);
+  /// Leaves the record of an access that was made at an earlier time of this phase, and found nothing.
+  void recordLate(ShadowAccess access, uint32_t time, const exec::Access& event);
   /// After `check`, for an access that leaves new values.
   void write(const ShadowAccess& access, const UndefinedBytes& undefined);
   /// For bytes that a bulk copy or another block writes. `event` says where that happens.
@@ -75,6 +86,10 @@ class SharedShadow {
            1;
   }
   static uint64_t keyOf(const exec::LaneMask& changed) { return changed.mixedInto(0) | 1; }
+  void charge(const Charges& charges) {
+    apply(charges);
+    races_ += charges.size();
+  }
   void catchUp(const exec::Access& event);
   const Charges& findRaces(const ShadowAccess& access, const Moment& moment, ChangedLanes& changed);
   bool isAllDefined(const ShadowAccess& access) const;
@@ -88,7 +103,9 @@ class SharedShadow {
 
   PhaseCache::NodeId root_ = PhaseCache::none, node_ = PhaseCache::none;
   uint64_t earlierPhases_ = 0;  ///< A hash of their synchronization since the root.
-  bool isCaughtUp_ = false;     ///< If not, the cells are empty, `defined_` is the root's, and the rest is in the log.
+  bool canRace_ = true;
+  uint64_t races_ = 0;
+  bool isCaughtUp_ = false;  ///< If not, the cells are empty, `defined_` is the root's, and the rest is in the log.
   std::vector<PhaseCache::NodeId> log_;
   std::vector<LoggedMoment> moments_;
 

@@ -1,9 +1,8 @@
 // What has been released through each flag, a word of memory, for whoever reads it with a strong load or an atomic.
 #pragma once
 
-#include <unordered_map>
-
 #include "emulator/checks/vector_clock.hpp"
+#include "emulator/checks/word_map.hpp"
 
 namespace wc::checks {
 
@@ -11,27 +10,28 @@ class SyncClocks {
  public:
   bool empty() const { return flags_.empty(); }
   void clear() {
-    if (!empty()) *this = {};
+    flags_.clear();
+    overflow_ = {};
+    wasLenient_ = false;
   }
   /// Whether a read was given more than its own flag had released, which can hide a race but not invent one.
   bool wasLenient() const { return wasLenient_; }
 
   const VectorClock& read(uint64_t address) {
-    if (const auto found = flags_.find(address); found != flags_.end()) return found->second.released;
+    if (const Flag* flag = flags_.find(address)) return flag->released;
     wasLenient_ |= !overflow_.empty();
     return overflow_;
   }
 
   /// An atomic carries on what was released before it, and a store only what its own thread released (manual, 8.8).
   void write(uint64_t address, uint64_t thread, const VectorClock& released, bool isAtomic) {
-    if (const auto found = flags_.find(address); found != flags_.end()) {
-      Flag& flag = found->second;
-      flag.released = isAtomic || flag.writer == thread ? flag.released.joined(released) : released;
-      if (!isAtomic || !released.empty()) flag.writer = thread;
+    if (Flag* flag = flags_.find(address)) {
+      flag->released = isAtomic || flag->writer == thread ? flag->released.joined(released) : released;
+      if (!isAtomic || !released.empty()) flag->writer = thread;
     } else if (flags_.size() == mostFlags) {
       overflow_ = overflow_.joined(released);
     } else if (!released.empty()) {
-      flags_.emplace(address, Flag{released, thread});
+      flags_.add(address, {released, thread});
     }
   }
 
@@ -44,7 +44,7 @@ class SyncClocks {
     uint64_t writer;
   };
 
-  std::unordered_map<uint64_t, Flag> flags_;
+  WordMap<Flag> flags_;
   VectorClock overflow_;
   bool wasLenient_ = false;
 };

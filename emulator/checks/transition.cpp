@@ -53,7 +53,8 @@ bool Transition::prefersGroups(const Visit& visit) {
 }
 
 uint64_t Transition::firstThreadOf(const AccessRecord& record) const {
-  return (uint64_t{record.workgroup} << workgroupBits) + (record.warp ^ anchor_ >> warpBits) * lanesPerWarp;
+  return (uint64_t{record.workgroup ^ anchorWorkgroup_} << workgroupBits) +
+         (record.warp ^ anchor_ >> warpBits) * lanesPerWarp;
 }
 
 Transition::Unordered Transition::unorderedAt(const AccessRecord& record, uint32_t lanes, uint32_t time) {
@@ -71,7 +72,10 @@ Transition::Unordered Transition::unorderedAt(const AccessRecord& record, uint32
   if (visit.clocks == nullptr || lanes == 0) return {lanes, lanes};
 
   const uint64_t first = firstThreadOf(record);
-  const VectorClock::Times known = visit.clocks->acquired.timesOf(first + (*SetBits(lanes) ^ anchor_) % lanesPerWarp);
+  if (const uint64_t thread = first + (*SetBits(lanes) ^ anchor_) % lanesPerWarp;
+      !lookedUp_ || lookedUp_->first != thread)
+    lookedUp_.emplace(thread, visit.clocks->acquired.timesOf(thread));
+  const VectorClock::Times known = lookedUp_->second;
   if (time < known.ofWorkgroup) return {};
   narrow(Validity::sameXorWithAnchor);
   if (time < known.ofWarp) return {};
@@ -163,7 +167,7 @@ bool Transition::judge(const AccessRecord& record, std::span<const AccessRecord>
     holdsForGroup = false;
   const auto add = [&](Hazard hazard, uint32_t lanes) {
     const uint32_t lane = firstThreadOf(record) % exec::maxLanes + *SetBits(xorLanes(lanes, anchor_));
-    conflicts.push_back({hazard, earlier, isAnonymous, record.workgroup, lane});
+    conflicts.push_back({hazard, earlier, isAnonymous, record.workgroup ^ anchorWorkgroup_, lane});
   };
   if (unordered.lanes != 0) {
     add(hazardOf(record, unordered), unordered.unseen != 0 ? unordered.unseen : unordered.lanes);
@@ -292,20 +296,27 @@ void Transition::linkForeignRecords(HistoryStore& store, HistoryStore::Cursor& c
 void Transition::compute(const Visit& visit, uint32_t anchor, HistoryId history, HistoryStore& store,
                          HistoryStore::Cursor& cursor) {
   visit_ = &visit;
-  anchor_ = anchor;
-  own_ = {visit.moment->workgroup, visit.moment->time, xorLanes(visit.lanes, anchor), visit.accessor.bits(),
-          visit.warp ^ anchor >> warpBits};
+  anchorWorkgroup_ = anchor >> (anchorBits - visit.packBits);
+  anchor_ = anchor &= anchorMask >> visit.packBits;
+  lookedUp_.reset();
+  own_ = {visit.moment->workgroup ^ anchorWorkgroup_, visit.moment->time, xorLanes(visit.lanes, anchor),
+          visit.accessor.bits(), visit.warp ^ anchor >> warpBits};
   validity = Validity::anyWorkgroup;
   holdsForGroup = true;
   reanchors = wasDefined = usedValue = undecided = needsOrder = false;
   conflicts.clear();
 
   const std::span<const AccessRecord> before = store[history];
-  // What finished workgroups did looks the same to all that come later, unless they can release it.
-  const auto isFinal = [&](const AccessRecord& record) {
-    return record.form == AccessRecord::anonymous || record.workgroup < visit.oldestAlive;
-  };
-  if (visit.launch->releases || !std::all_of(before.begin(), before.end(), isFinal)) narrow(Validity::anyLane);
+  // What finished workgroups did looks the same to all that come later, unless they can release it. So does what
+  // another worker's did.
+  if (visit.launch->releases) narrow(Validity::anyLane);
+  for (const AccessRecord& record : before) {
+    const bool isLink = record.form == AccessRecord::link;
+    if (record.form == AccessRecord::anonymous || (!isLink && record.workgroup < visit.oldestAlive)) continue;
+    const bool isOfPack = isLink || (record.workgroup ^ own_.workgroup) >> visit.packBits == 0;
+    if (isOfPack || !visit.inParallel) narrow(Validity::anyLane);
+    if (isOfPack && visit.packBits != 0) narrow(Validity::sameXorWithAnchor);
+  }
   findConflicts(before, store);
   records.assign(before.begin(), before.end());
   if (!records.empty()) records.back().isLast = 0;
@@ -332,6 +343,7 @@ void Transition::compute(const Visit& visit, uint32_t anchor, HistoryId history,
   reanchors = appended && records.size() == 1 && records.front().lanes == xorLanes(visit.lanes, anchor) &&
               std::has_single_bit(visit.lanes);
   if (reanchors) {
+    records.front().workgroup = own_.workgroup >> visit.packBits << visit.packBits;
     records.front().lanes = 1;
     records.front().warp = visit.warp & ~(anchorMask >> warpBits);
   }
@@ -339,7 +351,8 @@ void Transition::compute(const Visit& visit, uint32_t anchor, HistoryId history,
   records.back().isLast = 1;
   // A new anchor is a change, unless the outcome is only for the lane that is the anchor already.
   const bool movesAnchor =
-      reanchors && (validity == Validity::anyLane || (own_.lanes != 1 || (own_.warp & anchorMask >> warpBits) != 0));
+      reanchors && (validity == Validity::anyLane || own_.lanes != 1 || (own_.warp & anchorMask >> warpBits) != 0 ||
+                    own_.workgroup != records.front().workgroup);
   changed = movesAnchor || !std::equal(records.begin(), records.end(), before.begin(), before.end());
 }
 

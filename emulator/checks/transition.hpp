@@ -26,7 +26,8 @@ struct Visit {
   const exec::LaunchView* launch = nullptr;
   Space space = Space::global;
   bool inParallel = false;   ///< Other workgroups are running, so their records cannot be kept in order.
-  uint32_t oldestAlive = 0;  ///< Workgroups before this one have finished.
+  uint32_t packBits = 0;     ///< So many of an anchor's bits are the workgroup's.
+  uint32_t oldestAlive = 0;  ///< Workgroups before this one, the first of a pack, have finished.
   const Moment* moment = nullptr;
   const AsyncCopies* copies = nullptr;
   Accessor accessor;
@@ -73,7 +74,7 @@ class Transition {
 
   void narrow(Validity to) { validity = std::max(validity, to); }
   bool isForeign(const AccessRecord& record) const {
-    return record.form != AccessRecord::threads || record.workgroup != visit_->moment->workgroup;
+    return record.form != AccessRecord::threads || record.workgroup != own_.workgroup;
   }
   uint64_t firstThreadOf(const AccessRecord& record) const;
   Unordered unorderedAt(const AccessRecord& record, uint32_t lanes, uint32_t time);
@@ -91,7 +92,9 @@ class Transition {
   void linkForeignRecords(HistoryStore& store, HistoryStore::Cursor& cursor);
 
   const Visit* visit_ = nullptr;
-  uint32_t anchor_ = 0;
+  uint32_t anchor_ = 0, anchorWorkgroup_ = 0;  ///< The two parts of the cell's anchor.
+  /// The thread last looked up in what the visit has acquired. Records of one location mostly name the same.
+  std::optional<std::pair<uint64_t, VectorClock::Times>> lookedUp_;
   AccessRecord own_;
 };
 

@@ -5,8 +5,30 @@
 #include <bit>
 
 namespace wc::checks {
+namespace {
+
+/// A join makes a path of nodes and frees another, which is more at once than malloc keeps at hand.
+class SpareNodes {
+ public:
+  ~SpareNodes() {
+    while (count_ != 0) ::operator delete(nodes_[--count_]);
+  }
+  void* take(size_t bytes) { return count_ != 0 ? nodes_[--count_] : ::operator new(bytes); }
+  void give(void* node) { count_ < nodes_.size() ? void(nodes_[count_++] = node) : ::operator delete(node); }
+
+ private:
+  std::array<void*, 512> nodes_{};
+  size_t count_ = 0;
+};
+
+thread_local SpareNodes spareNodes;
+
+}  // namespace
 
 struct VectorClock::Node : Counted {
+  static void* operator new(size_t bytes) { return spareNodes.take(bytes); }
+  static void operator delete(void* node) { spareNodes.give(node); }
+
   uint32_t bits = 0;  ///< It stands for the 2^bits threads from `first`.
   uint64_t first = 0;
   uint32_t time = 0;
@@ -76,26 +98,24 @@ uint32_t VectorClock::latestInWarpOf(uint64_t thread) const {
   return latest;
 }
 
-VectorClock VectorClock::joined(const VectorClock& other) const {
-  if (other.empty() || other == *this) return *this;
-  if (empty()) return other;
+VectorClock VectorClock::merged(const VectorClock& other) const {
   const Node &a = node(), &b = other.node();
-  if (a.bits < b.bits) return other.joined(*this);
+  if (a.bits < b.bits) return other.merged(*this);
   if (!a.covers(b.first)) {
     const uint32_t bits = std::bit_width(a.first ^ b.first);
     const bool isLower = a.first < b.first;
     return {a.first >> bits << bits, bits, 0, isLower ? *this : other, isLower ? other : *this};
   }
   if (b.latest <= a.time) return *this;
-  std::array<VectorClock, 2> halves = a.halves;
   if (a.bits > b.bits) {
-    VectorClock& half = halves[a.sideOf(b.first)];
-    half = half.joined(other);
-    return halves == a.halves ? *this
-                              : VectorClock(a.first, a.bits, a.time, std::move(halves[0]), std::move(halves[1]));
+    const size_t side = a.sideOf(b.first);
+    VectorClock half = a.halves[side].joined(other);
+    if (half == a.halves[side]) return *this;
+    if (side == 0) return {a.first, a.bits, a.time, std::move(half), a.halves[1]};
+    return {a.first, a.bits, a.time, a.halves[0], std::move(half)};
   }
   if (a.latest <= b.time) return other;
-  for (const size_t side : {0, 1}) halves[side] = halves[side].joined(b.halves[side]);
+  std::array halves = {a.halves[0].joined(b.halves[0]), a.halves[1].joined(b.halves[1])};
   if (a.time >= b.time && halves == a.halves) return *this;
   if (b.time >= a.time && halves == b.halves) return other;
   return {a.first, a.bits, std::max(a.time, b.time), std::move(halves[0]), std::move(halves[1])};

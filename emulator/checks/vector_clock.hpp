@@ -44,7 +44,9 @@ class VectorClock {
   uint32_t timeOf(uint64_t thread) const { return timesOf(thread).ofThread; }
 
   /// The later time for each thread. It is a copy of one of the two if the other adds nothing.
-  VectorClock joined(const VectorClock& other) const;
+  VectorClock joined(const VectorClock& other) const {
+    return other.empty() || other == *this ? *this : empty() ? other : merged(other);
+  }
 
   /// Whether the two are copies. Clocks that were built apart differ, even if they hold the same times.
   bool operator==(const VectorClock&) const = default;
@@ -56,6 +58,8 @@ class VectorClock {
   struct Node;
 
   VectorClock(uint64_t first, uint32_t bits, uint32_t time, VectorClock lower, VectorClock upper);
+  /// Joins two that are not empty.
+  VectorClock merged(const VectorClock& other) const;
   const Node& node() const;
   void destroy();
 

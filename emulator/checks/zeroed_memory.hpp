@@ -16,6 +16,9 @@ class ZeroedArray {
   ZeroedArray() = default;
   /// Throws std::bad_alloc.
   explicit ZeroedArray(size_t count) : bytes_(count * sizeof(T)) {
+    // Linux starts a mapping on a huge page only if it is a whole number of them.
+    constexpr size_t hugePage = 2 << 20;
+    if (bytes_ >= hugePage / 2) bytes_ = (bytes_ + hugePage - 1) / hugePage * hugePage;
     void* made = isMapped()
                      ? mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
                      : std::calloc(count, sizeof(T));

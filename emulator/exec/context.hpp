@@ -130,9 +130,10 @@ struct Context {
   Cluster* cluster = nullptr;  ///< Null unless the launch needs one.
   uint32_t rank = 0;
   uint64_t workgroup = 0;
-  Observer* sampler = nullptr;  ///< Set if it is one of that observer's sample.
-  bool tracing = false;         ///< It holds undefined values, so every operation is announced.
-  uint64_t basicBlocksRun = 0;  ///< By this worker.
+  Observer* sampler = nullptr;      ///< Set if it is one of that observer's sample.
+  bool tracing = false;             ///< It holds undefined values, so every operation is announced.
+  bool sharedLoadsAreSafe = false;  ///< Their only watcher says so, until its next barrier or turn.
+  uint64_t basicBlocksRun = 0;      ///< By this worker.
   uint64_t basicBlocksAtStart = 0;
 
   // The worker.

@@ -15,7 +15,7 @@
 namespace wc::exec {
 namespace {
 
-std::vector<const Region*> regionsThatStoresReach(const LaunchPlan& plan) {
+std::vector<const Region*> regionsOf(const LaunchPlan& plan, const passes::Targets& targets) {
   std::vector<const Region*> regions;
   const auto add = [&](uint64_t address) {
     // A pointer may lie just outside its array, as the end of a range does.
@@ -28,24 +28,24 @@ std::vector<const Region*> regionsThatStoresReach(const LaunchPlan& plan) {
     std::memcpy(&pointer, &plan.parameterBytes[at], sizeof pointer);
     add(pointer);
   };
-  for (const auto& [parameter, offset] : plan.program.storeTargets.parameters) addWord(parameter, offset);
+  for (const auto& [parameter, offset] : targets.parameters) addWord(parameter, offset);
   const ptx::Function& kernel = plan.program.module->functions[plan.program.kernel];
-  for (const uint64_t parameter : plan.program.storeTargets.tensorMaps) {
+  for (const uint64_t parameter : targets.tensorMaps) {
     // A map starts with its tensor's address, and a structure may hold several maps.
     const auto bytes = static_cast<int64_t>(kernel.variables[kernel.parameters[parameter]].bytes);
     for (int64_t offset = 0; offset < bytes; offset += TensorMap::alignment) addWord(parameter, offset);
   }
-  for (const uint64_t variable : plan.program.storeTargets.variables) add(plan.module.addressOf(variable));
+  for (const uint64_t variable : targets.variables) add(plan.module.addressOf(variable));
   return regions;
 }
 
-void markWhatMayBeWritten(const LaunchPlan& plan, std::span<const Region* const> storeTargets) {
-  if (plan.program.storeTargets.anywhere) plan.device.memory().markAllWritten();
-  for (const Region* region : storeTargets) region->markWritten(0, region->bytes);
+void markWhatMayBeWritten(const LaunchPlan& plan, Reach writes) {
+  if (writes.anywhere) plan.device.memory().markAllWritten();
+  for (const Region* region : writes.regions) region->markWritten(0, region->bytes);
 }
 
-std::vector<ObserverLists> beginAnalyses(const LaunchPlan& plan, std::span<Analysis* const> analyses,
-                                         std::span<const Region* const> storeTargets) {
+std::vector<ObserverLists> beginAnalyses(const LaunchPlan& plan, std::span<Analysis* const> analyses, Reach writes,
+                                         Reach plainAccesses) {
   std::vector<ObserverLists> observerLists(plan.workers);
   for (Analysis* analysis : analyses) {
     analysis->beginLaunch({.geometry = plan.geometry,
@@ -59,10 +59,10 @@ std::vector<ObserverLists> beginAnalyses(const LaunchPlan& plan, std::span<Analy
                            .sharedVariables = plan.sharedVariables,
                            .sharedBytes = plan.sharedBytes,
                            .signals = plan.signals,
-                           .releases = plan.clusterBlocks > 1 || (plan.signals && plan.program.releases),
+                           .releases = plan.clusterBlocks > 1 || (plan.program.signals && plan.program.releases),
                            .hasBulkAccesses = plan.program.hasBulkAccesses,
-                           .storeTargets = storeTargets,
-                           .storesAnywhere = plan.program.storeTargets.anywhere,
+                           .writes = writes,
+                           .plainAccesses = plainAccesses,
                            .isOutOfTime = [&plan] { return plan.isOutOfTime(); },
                            .program = &plan.program});
     for (ObserverLists& observers : observerLists) observers.add(analysis->addObserver(), analysis->interests());
@@ -79,7 +79,14 @@ std::vector<WorkerOutcome> runWorkers(WorkerPool& pool, PatternStores& patterns,
   for (uint32_t index = 0; index < plan.workers; ++index) stores[index] = &patterns.of(index, plan.laneCount);
   pool.run(plan.workers, [&](uint32_t index) {
     try {
-      outcomes[index] = Worker(plan, queue, std::move(observerLists[index]), *stores[index], index == 0).run();
+      Worker worker(plan, queue, std::move(observerLists[index]), *stores[index], index == 0);
+      if (index == 0 && plan.workers > 1) {
+        // Workgroups that race mostly show it at once, and the launch then starts over before any thread is woken.
+        constexpr uint64_t mostAlone = 8, shareAlone = 32;
+        worker.runAlone(std::min(mostAlone, plan.workgroups.count / (shareAlone * plan.workers)));
+        pool.startOthers();
+      }
+      outcomes[index] = worker.run();
     } catch (...) {
       plan.stopping = true;
       throw;
@@ -133,20 +140,23 @@ Emulation Device::launch(LoadedModule& module, const DeviceLaunch& launch, const
                          std::span<Analysis* const> analyses) {
   LaunchPlan plan(*this, module, launch, options);
   const auto start = std::chrono::steady_clock::now();
-  const std::vector<const Region*> storeTargets = regionsThatStoresReach(plan);
+  const passes::AccessTargets& targets = plan.program.targets;
+  const std::vector<const Region*> written = regionsOf(plan, targets.ofWrites),
+                                   plain = regionsOf(plan, targets.ofPlainAccesses);
+  const Reach writes{written, targets.ofWrites.anywhere}, plainAccesses{plain, targets.ofPlainAccesses.anywhere};
   if (std::none_of(analyses.begin(), analyses.end(), [](Analysis* each) { return each->interests().values; })) {
-    markWhatMayBeWritten(plan, storeTargets);
+    markWhatMayBeWritten(plan, writes);
   }
   // Another launch may run while this one has stalled, and must leave its patterns alone.
   std::unique_ptr<PatternStores> patterns = patterns_ ? std::move(patterns_) : std::make_unique<PatternStores>();
   std::vector<WorkerOutcome> outcomes;
   try {
-    outcomes = runWorkers(*pool_, *patterns, plan, beginAnalyses(plan, analyses, storeTargets));
+    outcomes = runWorkers(*pool_, *patterns, plan, beginAnalyses(plan, analyses, writes, plainAccesses));
   } catch (const RunInOrder&) {
     for (Analysis* analysis : analyses) analysis->undoLaunch();
     plan.workers = 1;
     plan.stopping = false;
-    outcomes = runWorkers(*pool_, *patterns, plan, beginAnalyses(plan, analyses, storeTargets));
+    outcomes = runWorkers(*pool_, *patterns, plan, beginAnalyses(plan, analyses, writes, plainAccesses));
   }
   patterns_ = std::move(patterns);
 

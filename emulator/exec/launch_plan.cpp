@@ -93,7 +93,7 @@ LaunchPlan::LaunchPlan(Device& host, LoadedModule& loaded, const DeviceLaunch& l
   laneCount = static_cast<uint32_t>(geometry.block.volume());
   rowLanes = static_cast<uint32_t>(alignUp(laneCount, lanesPerWarp));
   workgroups = rangeToRun(options.workgroups, geometry.grid.volume());
-  signals = program.signals && !(options.anyOrder && program.onlyTakesTickets && !program.releases);
+  signals = program.listens && !(options.anyOrder && program.onlyTakesTickets && !program.releases);
   clusterBlocks = static_cast<uint32_t>(geometry.cluster.value_or(Dim3{}).volume());
   if (clusterBlocks > 1) checkClusters(*this);
   if (!signals && workgroups.count > 1) {

@@ -2,6 +2,7 @@
 // were asked for. Whatever an event points to is valid during the call alone.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -13,6 +14,7 @@
 #include "emulator/exec/region.hpp"
 #include "emulator/isa/operation.hpp"
 #include "emulator/launch/finding.hpp"
+#include "emulator/passes/shared_use.hpp"
 #include "emulator/passes/sync_ahead.hpp"
 
 namespace wc::exec {
@@ -28,7 +30,8 @@ struct InstructionInfo {
   std::span<const isa::Operation> operations;  ///< As it was lowered, before any pass.
   /// The innermost line outside the toolkit's headers that it was inlined from, or its own if there is none.
   SourceLine source;
-  uint32_t line = 0;  ///< The same, as an index into LaunchView::lines.
+  uint32_t line = 0;                                            ///< The same, as an index into LaunchView::lines.
+  passes::SharedUse sharedUseAfter = passes::SharedUse::mixed;  ///< If it is a barrier at which all threads meet.
 };
 
 struct LineInfo {
@@ -155,7 +158,8 @@ struct Synchronization {
   isa::Order order = isa::Order::sequential;
   isa::Scope scope = isa::Scope::workgroup;
   uint32_t pendingGroups = 0;
-  uint32_t peer = isa::none;  ///< Of an mbarrier, as in Access.
+  uint32_t peer = isa::none;   ///< Of an mbarrier, as in Access.
+  Context* context = nullptr;  ///< Of a barrier at which all waited in one instruction.
 };
 
 /// Lanes of one warp that come to a collective by one instruction.
@@ -229,6 +233,14 @@ class Observer {
   virtual void willPrint(Site /*site*/, Context& /*context*/, uint32_t /*lane*/, uint32_t /*address*/) {}
 };
 
+/// The allocations that some accesses can reach.
+struct Reach {
+  bool has(const Region& region) const { return anywhere || std::ranges::find(regions, &region) != regions.end(); }
+
+  std::span<const Region* const> regions;
+  bool anywhere = true;
+};
+
 /// What an analysis may know of a launch. Valid until endLaunch returns.
 struct LaunchView {
   Geometry geometry;
@@ -241,11 +253,10 @@ struct LaunchView {
   std::span<const Region> sharedVariables;
   uint32_t sharedBytes = 0;  ///< Static plus dynamic.
   bool signals = false;      ///< Workgroups can signal each other, and so take turns on one worker.
-  bool releases = false;  ///< They can also order their accesses: there is a cluster, or a fence or release beyond one.
+  bool releases =
+      false;  ///< They can order their accesses for others: there is a cluster, or a fence or release beyond one.
   bool hasBulkAccesses = false;
-  /// The allocations that stores and atomics can reach, unless they can reach any.
-  std::span<const Region* const> storeTargets;
-  bool storesAnywhere = true;
+  Reach writes, plainAccesses;        ///< See passes::AccessTargets.
   std::function<bool()> isOutOfTime;  ///< For work that takes long, and is not an event's.
   const Program* program = nullptr;
 };

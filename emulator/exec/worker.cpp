@@ -29,6 +29,11 @@ Worker::Worker(const LaunchPlan& plan, WorkgroupQueue& queue, ObserverLists obse
   context_.checkpoint = [this](Site site, uint32_t lane) { checkpoint(site, lane); };
 }
 
+void Worker::runAlone(uint64_t workgroups) {
+  while (outcome_.workgroups < workgroups && alive_.empty() && !plan_.stopping && startNext()) {
+  }
+}
+
 WorkerOutcome Worker::run() {
   const size_t capacity = plan_.signals ? residentWorkgroups(plan_.geometry, plan_.options.limits) : 1;
   uint64_t quietRounds = 0, changesSeen = 0;

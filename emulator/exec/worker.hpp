@@ -45,6 +45,8 @@ class Worker {
   Worker(const LaunchPlan& plan, WorkgroupQueue& queue, ObserverLists observers, PatternStore& patterns,
          bool reportsProgress);
 
+  /// Runs about so many of its workgroups ahead of `run`, or fewer if one of them waits.
+  void runAlone(uint64_t workgroups);
   WorkerOutcome run();
 
  private:

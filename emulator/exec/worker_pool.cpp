@@ -25,17 +25,30 @@ WorkerPool::~WorkerPool() {
 void WorkerPool::run(uint32_t count, const std::function<void(uint32_t)>& job) {
   if (count == 1) return job(0);
   std::unique_lock lock(mutex_);
-  while (threads_.size() + 1 < count) threads_.emplace_back(&WorkerPool::serve, this, threads_.size() + 1, round_);
   job_ = &job;
-  count_ = busy_ = count;
-  ++round_;
+  wanted_ = count;
+  busy_ = 1;
   lock.unlock();
-  roundBegan_.notify_all();
-
   attempt(0);
   lock.lock();
   roundEnded_.wait(lock, [&] { return busy_ == 0; });
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void WorkerPool::startOthers() {
+  {
+    const std::lock_guard lock(mutex_);
+    count_ = wanted_;
+    busy_ += std::min<uint32_t>(count_ - 1, threads_.size());
+    ++round_;
+  }
+  roundBegan_.notify_all();
+  // Each new thread sets to work while the next is made.
+  while (threads_.size() + 1 < count_) {
+    const std::lock_guard lock(mutex_);
+    threads_.emplace_back([this, worker = threads_.size() + 1, round = round_] { serve(worker, round - 1); });
+    ++busy_;
+  }
 }
 
 void WorkerPool::serve(uint32_t worker, uint64_t lastRound) {

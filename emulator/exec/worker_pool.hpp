@@ -18,8 +18,10 @@ class WorkerPool {
  public:
   ~WorkerPool();
 
-  /// Runs job(0) on this thread and job(1) to job(count - 1) on others, and waits for all. Rethrows one's exception.
+  /// Runs job(0) on this thread, and waits for all that have started. Rethrows one's exception.
   void run(uint32_t count, const std::function<void(uint32_t)>& job);
+  /// For job(0) to call, at most once: runs job(1) to job(count - 1) on other threads.
+  void startOthers();
 
  private:
   void serve(uint32_t worker, uint64_t lastRound);
@@ -30,7 +32,7 @@ class WorkerPool {
   std::vector<std::thread> threads_;
   const std::function<void(uint32_t)>* job_ = nullptr;
   uint64_t round_ = 0;
-  uint32_t count_ = 0, busy_ = 0;
+  uint32_t wanted_ = 0, count_ = 0, busy_ = 0;
   bool closing_ = false;
   std::exception_ptr failure_;
 };

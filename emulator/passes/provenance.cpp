@@ -165,19 +165,29 @@ void annotateAddresses(const ptx::Module& module, isa::LoweredFunction& function
   }
 }
 
-void StoreTargets::trace(const isa::LoweredFunction& function) {
-  if (anywhere) return;
+void AccessTargets::trace(const isa::LoweredFunction& function) {
+  if (ofWrites.anywhere && ofPlainAccesses.anywhere) return;
   const AddressFlow flow(function);
   for (const isa::Operation& operation : function.operations) {
+    const auto add = [&](Targets& targets, const isa::Address& address) {
+      for (const AddressSource& source : flow.sourcesOf(address.base)) {
+        // A map that lies anywhere but in a parameter may have been given any address.
+        const bool inParameter = source.kind == AddressSource::Kind::parameterAddress;
+        targets.anywhere |= source.kind == AddressSource::Kind::unknown || inParameter != storesTensor(operation);
+        if (inParameter) targets.tensorMaps.insert(source.index);
+        if (source.kind == AddressSource::Kind::parameter) targets.parameters.insert({source.index, source.offset});
+        if (source.kind == AddressSource::Kind::variable) targets.variables.insert(source.index);
+      }
+    };
     const isa::Effects effects = isa::effectsOf(operation);
-    if (!effects.mayWrite(Space::global)) continue;
-    for (const AddressSource& source : flow.sourcesOf(effects.writes->base)) {
-      // A map that lies anywhere but in a parameter may have been given any address.
-      const bool inParameter = source.kind == AddressSource::Kind::parameterAddress;
-      anywhere |= source.kind == AddressSource::Kind::unknown || inParameter != storesTensor(operation);
-      if (inParameter) tensorMaps.insert(source.index);
-      if (source.kind == AddressSource::Kind::parameter) parameters.insert({source.index, source.offset});
-      if (source.kind == AddressSource::Kind::variable) variables.insert(source.index);
+    if (effects.mayWrite(Space::global)) add(ofWrites, *effects.writes);
+    const bool isPlain = effects.order == isa::Order::weak || effects.scope == isa::Scope::workgroup ||
+                         (effects.order == isa::Order::isVolatile && effects.writes);
+    if (std::holds_alternative<isa::BulkCopy>(operation.action)) {
+      ofPlainAccesses.anywhere = true;
+    } else if (isPlain) {
+      if (effects.mayWrite(Space::global)) add(ofPlainAccesses, *effects.writes);
+      if (effects.mayRead(Space::global)) add(ofPlainAccesses, *effects.reads);
     }
   }
 }

@@ -78,6 +78,7 @@ class KernelDecoder {
     layOutParameters();
     layOutSharedMemory();
     findSyncAhead();
+    findSharedUse();
     return std::move(program_);
   }
 
@@ -114,7 +115,7 @@ class KernelDecoder {
     layOutStack(function, lowered);
 
     passes::annotateAddresses(module_, lowered);
-    program_.storeTargets.trace(lowered);
+    program_.targets.trace(lowered);
     passes::Function optimized = passes::runPasses(module_, syntax, lowered, dump_);
     function.blocks = std::move(optimized.blocks);
     function.invariants = std::move(optimized.invariants);
@@ -133,7 +134,7 @@ class KernelDecoder {
     }
     // The heap's addresses depend on who asks first.
     if (function.systemCall == SystemCall::allocate || function.systemCall == SystemCall::free) {
-      program_.signals = true;
+      program_.signals = program_.listens = true;
       program_.onlyTakesTickets = false;
     }
   }
@@ -195,6 +196,7 @@ class KernelDecoder {
     for (const passes::BasicBlock& block : function.blocks) {
       for (const isa::Operation& operation : block.body) {
         program_.signals |= canSignal(operation);
+        program_.listens |= canSignal(operation) && !isa::effectsOf(operation).fences;
         program_.hasBulkAccesses |= accessesInBulk(operation);
         program_.needsClusterState |=
             accessesInBulk(operation) || usesMbarrier(operation) || usesClusterBarrier(operation);
@@ -226,6 +228,12 @@ class KernelDecoder {
       if (isUnknown || ahead[index] != SyncAhead::none)
         program_.lines[program_.instructions[index].line].syncAhead = anywhere;
     }
+  }
+
+  void findSharedUse() {
+    const DecodedFunction& kernel = program_.functions[program_.kernel];
+    const std::vector<passes::SharedUse> uses = passes::findSharedUse(kernel.blocks, kernel.inToolkit.size());
+    for (size_t index = 0; index < uses.size(); ++index) program_.instructions[index].sharedUseAfter = uses[index];
   }
 
   void layOutParameters() {

@@ -55,11 +55,12 @@ struct Program {
 
   /// A workgroup may wait for another, or learn something that depends on their order.
   bool signals = false;
+  bool listens = false;          ///< It can learn that. One that only fences can tell the host, but no workgroup.
   bool onlyTakesTickets = true;  ///< It learns that from relaxed atomics alone.
   bool releases = false;         ///< See LaunchView.
   bool hasBulkAccesses = false;
   bool needsClusterState = false;  ///< It has an mbarrier or a cluster's barrier.
-  passes::StoreTargets storeTargets;
+  passes::AccessTargets targets;
 
   /// What an analysis has worked out from the code alone, kept for the next launch. Only beginLaunch may set it.
   mutable std::any analysed;

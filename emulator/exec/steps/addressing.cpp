@@ -103,6 +103,8 @@ bool Addressing::chooseRegion(Context& context, uint64_t address) {
   }
   sampler_ = samplerOf(context, target.space, event_.kind);
   isWatched_ = watchers_ != nullptr || sampler_ != nullptr;
+  isPlainSharedLoad_ =
+      shared && event_.kind == AccessKind::load && event_.order == isa::Order::weak && event_.variable == isa::none;
   event_.context = &context;
   event_.space = target.space;
   event_.region = target.space == isa::Space::global ? region : nullptr;

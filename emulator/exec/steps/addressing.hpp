@@ -35,7 +35,7 @@ class Addressing {
   std::byte* repeat(Context& context, uint64_t into) {
     totals_.count(into + eventBase_);
     if (exceedsCache_) prefetchNext(into);
-    if (isWatched_) [[unlikely]] {
+    if (isWatched(context)) [[unlikely]] {
       announce(into);
     }
     return hostOf(context) + into;
@@ -43,7 +43,9 @@ class Addressing {
 
   /// Counts accesses that were just like the last `repeat`. Only for an instruction that nobody watches.
   void countAgain(uint64_t times) { totals_.countAgain(times); }
-  bool isWatched() const { return isWatched_; }
+  bool isWatched(const Context& context) const {
+    return isWatched_ && !(isPlainSharedLoad_ && context.sharedLoadsAreSafe && !context.tracing);
+  }
 
   passes::Slot base() const { return base_; }
   const Footprint* footprint() const { return footprint_; }
@@ -98,6 +100,7 @@ class Addressing {
   const ObserverLists::Observers* watchers_ = nullptr;
   const Footprint* footprint_ = nullptr;
   bool isWatched_ = false;  ///< By those, or by the sampler.
+  bool isPlainSharedLoad_ = false;
   bool exceedsCache_ = false;
   uint64_t lastInto_ = 0;
   FoldedAccesses totals_;

@@ -45,12 +45,14 @@ class DotProductStep final : public Step {
   struct Places {
     uint64_t lanesSerial = 0;  ///< 0 while they are not known.
     const std::byte* shared = nullptr;
+    bool sharedLoadsAreSafe = false;
     std::vector<std::pair<passes::Slot, Regular>> bases;
   };
 
   bool readsSamePlaces(const Context& context) const {
     if (context.lanesSerial != places_.lanesSerial || context.sharedForLoads != places_.shared || context.tracing)
       return false;
+    if (context.sharedLoadsAreSafe != places_.sharedLoadsAreSafe) return false;
     for (const auto& [slot, value] : places_.bases) {
       if (context.registers[slot].regular != value) return false;
     }
@@ -61,13 +63,14 @@ class DotProductStep final : public Step {
     places_.bases.clear();
     for (const Load& load : loads_) {
       const Addressing& addressing = load.step->addressing();
-      if (addressing.isWatched()) return;
+      if (addressing.isWatched(context)) return;
       const std::pair base(addressing.base(), context.registers[addressing.base()].regular);
       if (std::find(places_.bases.begin(), places_.bases.end(), base) == places_.bases.end())
         places_.bases.push_back(base);
     }
     places_.lanesSerial = context.lanesSerial;
     places_.shared = context.sharedForLoads;
+    places_.sharedLoadsAreSafe = context.sharedLoadsAreSafe;
   }
 
   void forgetPlaces() {

@@ -151,7 +151,8 @@ void Workgroup::completeBarrier(BoundBlock& block, const LaneMask& arrived, cons
                                    .waiters = &waiters,
                                    .wholeWorkgroup = waiters == living_,
                                    .hasCount = barrierOf(block).threads != isa::none,
-                                   .barrier = id});
+                                   .barrier = id,
+                                   .context = context_.lanes == waiters ? &context_ : nullptr});
 }
 
 void Workgroup::reportDivergentBarrier(const std::vector<Strand>& waiters) {

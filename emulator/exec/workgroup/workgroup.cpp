@@ -53,6 +53,7 @@ void Workgroup::enter(bool resumed) {
   context_.cluster = cluster_.get();
   context_.rank = rank_;
   context_.tracing = tracing_;
+  context_.sharedLoadsAreSafe = false;
   if (Observer* sampler = context_.observers.sampler;
       sampler != nullptr && sampler->samples(index_) != (context_.sampler != nullptr)) {
     functions_.reportTotals(context_);  // Steps then forget who watches them.
