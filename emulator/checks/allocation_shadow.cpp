@@ -53,12 +53,14 @@ void AllocationShadow::save(uint64_t page) {
   if (std::exchange(locks_[page].isSaved, true) || wasBlank_) return;
   const auto [first, bytes] = extentOf(page);
   const std::byte* data = reinterpret_cast<const std::byte*>(region.storage) + first;
-  if (std::memcmp(data, zeros.data(), bytes) != 0) std::memcpy(&saved_[first], data, bytes);
+  locks_[page].hasCopy = std::memcmp(data, zeros.data(), bytes) != 0;
+  if (locks_[page].hasCopy) std::memcpy(&saved_[first], data, bytes);
 }
 
 void AllocationShadow::touch(uint64_t page) {
-  // Memory that is read before it is written takes two faults, and the second stops every core.
-  if (!cannotRace) runCells_[page * pageBytes >> shift_ >> runShift] = 0;
+  const auto [first, bytes] = extentOf(page);
+  const uint32_t shift = shift_ + runShift;
+  std::fill_n(&runCells_[first >> shift], (bytes + (1U << shift) - 1) >> shift, 0);
   setState(page, PageState::compact);
   const uint32_t before = touchedCount_++;
   touched_[before] = page;
@@ -71,10 +73,9 @@ void AllocationShadow::expand(uint64_t page) {
   if (hasAllCells(pages_[page])) return;
   if (expandedCount_++ == (isLargeLaunch_ ? 1 : densePages)) cells_.expectDenseUse();
   const auto [first, bytes] = extentOf(page);
-  cells_[first >> shift_] = 0;
   for (uint64_t index = first >> shift_; index << shift_ < first + bytes; index += runLength) {
     const Cell run = runCells_[index / runLength];
-    for (uint32_t lane = 0; run != 0 && lane < runLength; ++lane) cells_[index + lane] = run + lane;
+    for (uint32_t lane = 0; lane < runLength; ++lane) cells_[index + lane] = run != 0 ? run + lane : 0;
   }
   setState(page, PageState::expanded);
 }
@@ -123,25 +124,25 @@ void AllocationShadow::refine(uint32_t shift) {
   if (!needsRefining(shift)) return;
   // The toolkit's narrow atomics reach to the end of the last word.
   const uint64_t bytes = exec::alignUp(region.bytes + 1, 16 * runLength), pages = bytes / pageBytes + 1;
-  ZeroedArray<Cell> finer(bytes >> shift);
+  Cells finer(bytes >> shift);
   if (!cells_) {
-    pages_ = ZeroedArray<PageState>(pages);
-    touched_ = ZeroedArray<uint32_t>(pages);
+    pages_ = LargeArray<PageState>(pages);
+    touched_ = LargeArray<uint32_t>(pages);
     if (inParallel_) {
-      lockBytes_ = ZeroedArray<std::byte>((pages + 1) * sizeof(PageLock));
+      lockBytes_ = LargeArray<std::byte>((pages + 1) * sizeof(PageLock));
       locks_ =
           reinterpret_cast<PageLock*>(exec::alignUp(reinterpret_cast<uint64_t>(lockBytes_.data()), sizeof(PageLock)));
-      if (!wasBlank_) saved_ = ZeroedArray<std::byte>(bytes);
+      if (!wasBlank_) saved_ = decltype(saved_)(bytes);
     }
   }
-  if (touchedCount_ > densePages && !cannotRace) finer.expectDenseUse();
+  if (touchedCount_ > densePages) finer.expectDenseUse();
   for (uint32_t index = 0; index < touchedCount_; ++index) expand(touched_[index]);
   forEachPage([&](uint64_t first, std::span<Cell> cells, uint32_t coarser) {
     Cell* to = &finer[first >> shift];
     for (const Cell cell : cells) to = std::fill_n(to, 1U << (coarser - shift), cell);
   });
   cells_ = std::move(finer);
-  runCells_ = ZeroedArray<Cell>(bytes >> shift >> runShift);
+  runCells_ = Cells(bytes >> shift >> runShift);
   shift_ = shift;
 }
 
@@ -159,7 +160,8 @@ void AllocationShadow::undo() const {
         [&](uint64_t from, uint64_t to) {
           const uint64_t at = first + (from << shift),
                          bytes = std::min(first + (to << shift), region.bytes) - std::min(at, region.bytes);
-          wasBlank_ ? std::memset(data + at, 0, bytes) : std::memcpy(data + at, &saved_[at], bytes);
+          locks_[first / pageBytes].hasCopy ? std::memcpy(data + at, &saved_[at], bytes)
+                                            : std::memset(data + at, 0, bytes);
         });
   });
 }
@@ -202,7 +204,7 @@ void AllocationShadow::setUndefined(uint64_t offset, uint32_t bytes, uint32_t ma
 
 void AllocationShadow::noteOrigin(const UndefinedOrigin& origin, uint32_t workgroup) {
   const std::lock_guard lock(originMutex_);
-  if (!undefined_) undefined_ = ZeroedArray<uint64_t>(exec::wordsForBits(region.bytes) + 1);
+  if (!undefined_) undefined_ = LargeArray<uint64_t>(exec::wordsForBits(region.bytes) + 1);
   if (workgroup < originWorkgroup_) {
     origin_ = origin;
     originWorkgroup_ = workgroup;

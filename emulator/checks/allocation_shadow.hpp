@@ -7,9 +7,9 @@
 #include <atomic>
 #include <mutex>
 
+#include "emulator/checks/large_array.hpp"
 #include "emulator/checks/shadow.hpp"
 #include "emulator/checks/spin_lock.hpp"
-#include "emulator/checks/zeroed_memory.hpp"
 #include "emulator/exec/written_bytes.hpp"
 
 namespace wc::checks {
@@ -91,9 +91,12 @@ class AllocationShadow {
   UndefinedOrigin origin();
 
  private:
+  using Cells = LargeArray<Cell, Start::anything>;
+
   struct alignas(64) PageLock {
     SpinLock lock;
     bool isSaved;
+    bool hasCopy;  ///< If not, it held zeros.
   };
 
   struct alignas(64) WorkersCount {
@@ -114,16 +117,17 @@ class AllocationShadow {
   const bool wasBlank_;  ///< It held only the zeros that it was made with, which need no saving.
   const bool isLargeLaunch_;
   uint32_t shift_ = UINT32_MAX;
-  ZeroedArray<Cell> cells_, runCells_;
-  ZeroedArray<PageState> pages_;
-  ZeroedArray<uint32_t> touched_;
+  Cells cells_, runCells_;  ///< Those of a page mean nothing until its state says so.
+  LargeArray<PageState> pages_;
+  LargeArray<uint32_t> touched_;
   std::vector<WorkersCount> defined_;
   std::atomic<bool> onlyStores_ = true;
-  ZeroedArray<std::byte> lockBytes_, saved_;
+  LargeArray<std::byte> lockBytes_;
+  LargeArray<std::byte, Start::anything> saved_;
   PageLock* locks_ = nullptr;
 
   std::atomic<bool> holdsUndefined_ = false;
-  ZeroedArray<uint64_t> undefined_;
+  LargeArray<uint64_t> undefined_;
 
   // All workers write these, so they stay out of the cache lines that every access reads.
   alignas(64) std::atomic<uint32_t> touchedCount_ = 0;

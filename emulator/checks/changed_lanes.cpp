@@ -82,13 +82,20 @@ const exec::LaneMask& ChangedLanes::get() {
   const exec::Access& store = *store_;
   if (store.asynchronous) return lanes_.emplace(*store.lanes);
   const exec::StoredValues values = store.storedValues();
+  if (store.threads == 1 && store.elements == 1) {
+    const uint32_t lane = store.lanes->first();
+    lanes_.emplace();
+    if (std::memcmp(values.memory + store.offsets[lane], values.rows[0] + lane * values.laneBytes, store.bytes) != 0)
+      lanes_->add(lane);
+    return *lanes_;
+  }
   if (fillsOneRange(store)) {
     return lanes_.emplace(store.lanes->filtered([&](uint32_t warp) {
       const uint32_t first = warp * lanesPerWarp;
       return differingWords(values.memory + store.offsets[first], values.rows[0] + first * values.laneBytes);
     }));
   }
-  const bool mayCollide = store.threads > 1 && !ascends(store);
+  const bool mayCollide = !ascends(store);
   // Of lanes that store one value to one place, only the first can change it.
   const bool storesOneValue = store.elements == 1 && store.valueSlots[0] != isa::none &&
                               store.context->registers[store.valueSlots[0]].regular.isUniform();

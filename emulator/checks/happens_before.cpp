@@ -309,7 +309,7 @@ void HappensBefore::writeFlag(const exec::Access& access, uint64_t address, uint
   SyncClocks* const farFlags = access.space == Space::global ? deviceFlags_ : nullptr;
   const bool reachesDevice = farFlags != nullptr && access.scope != isa::Scope::workgroup;
   const bool releasesNow = isRelease(access.order);
-  VectorClock toWorkgroup, toDevice;
+  VectorClock toWorkgroup, toDevice, basis;
   for (const auto& [members, clocks] : groupsOf(warp)) {
     if ((members & lanes) == 0) continue;
     const VectorClock own = releasesNow
@@ -317,12 +317,13 @@ void HappensBefore::writeFlag(const exec::Access& access, uint64_t address, uint
                                 : releasedBy(clocks.toWorkgroup, warp, members & lanes);
     toWorkgroup = toWorkgroup.joined(own);
     if (!reachesDevice) continue;
+    basis = releasesNow ? clocks.seen : clocks.toDevice.clock;
     const bool alike = releasesNow || clocks.toDevice == clocks.toWorkgroup;
     toDevice = toDevice.joined(alike ? own : releasedBy(clocks.toDevice, warp, members & lanes));
   }
   const uint64_t thread = threadOf(warp) + *SetBits(lanes);
   flagsIn(access.space).write(address, thread, toWorkgroup, access.kind == AccessKind::atomic);
-  if (farFlags != nullptr) farFlags->write(address, thread, toDevice, access.kind == AccessKind::atomic);
+  if (farFlags != nullptr) farFlags->write(address, thread, toDevice, access.kind == AccessKind::atomic, basis);
 }
 
 }  // namespace wc::checks

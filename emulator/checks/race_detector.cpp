@@ -91,9 +91,8 @@ const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& sha
   // The workgroups of a pack share their outcomes, unless one knows more than barriers have told it.
   const bool standsAlone = moment.clocks || !copies.empty();
   const uint64_t who = standsAlone ? moment.workgroup : moment.workgroup >> visit_.packBits;
-  const uint64_t context = mixHash(
-      (standsAlone ? ~lastingContext_ : lastingContext_) + (uint64_t{visit_.oldestAlive} << 32 | moment.phaseStart),
-      who << 32 | moment.time);
+  const uint64_t context = (standsAlone ? ~lastingContext_ : lastingContext_) +
+                           mixHash(uint64_t{visit_.oldestAlive} << 32 | moment.phaseStart, who << 32 | moment.time);
   const bool mayBeIdle = access.footprint != 0 && access.threads > 1;
   const uint64_t idleTag = !mayBeIdle
                                ? 0
@@ -151,7 +150,8 @@ void RaceDetector::checkWarps(uint64_t context) {
   const Shadow& shadow = *shadow_;
   const Moment& moment = *visit_.moment;
   context_ = alike_.context = unlikeLanes_ = 0;
-  const Runs runs = access.bytes == 1U << shadow.shift && access.threads >= runLength ? findRuns() : Runs{};
+  const bool mayRun = access.bytes == 1U << shadow.shift && access.threads >= runLength && !access.isAtOneAddress();
+  const Runs runs = mayRun ? findRuns() : Runs{};
   uint64_t taken = 0;
   if (shadow.region != nullptr && runs.contiguous != 0) {
     if (!moment.clocks) taken = checkCompactRuns(runs, context);
@@ -255,6 +255,8 @@ void RaceDetector::fetchCells() const {
   if (const uint32_t others = lanes & (lanes - 1);
       others != 0 && offsets[*SetBits(lanes)] == offsets[*SetBits(others)]) {
     for (uint32_t byte = 0; byte < access_->bytes; byte += 1U << shadow_->shift) checkGroups(lanes, byte);
+  } else if (access_->threads == 1) {
+    checkLane(*SetBits(lanes));
   } else if (lanes != 0) {
     checkLanes(lanes);
   }
@@ -334,7 +336,7 @@ void RaceDetector::fetchCells() const {
 }
 
 /// Returns the outcome of its last cell.
-[[gnu::always_inline]] inline RaceDetector::Outcome RaceDetector::checkLane(uint32_t bit) {
+inline RaceDetector::Outcome RaceDetector::checkLane(uint32_t bit) {
   const uint32_t lane = visit_.warp * lanesPerWarp + bit, cellBytes = 1U << shadow_->shift;
   for (uint32_t byte = 0, alone = 0;; byte += cellBytes) {
     const Outcome outcome = advance(access_->base + access_->offsets[lane] + byte, lane, alone);
@@ -541,6 +543,10 @@ RaceDetector::Outcome RaceDetector::learn(Cell cell, uint64_t offset, uint32_t l
     group = 0;
   }
 
+  // For one lane it costs less to read the value than to try both ways.
+  if (cell != 0 && access_->threads == 1 && shadow_->region != nullptr && visit_.accessor.isStore() &&
+      visit_.clocks != nullptr)
+    changed_->get();
   const bool wasAsked = changed_->wasAsked();
   compute(transition_, cell, lane, alone, !wasAsked || changed_->get().has(lane));
   if (!transition_.usedValue || wasAsked) return settle(cell, offset, lane, transition_.usedValue);

@@ -24,9 +24,12 @@ class SyncClocks {
   }
 
   /// An atomic carries on what was released before it, and a store only what its own thread released (manual, 8.8).
-  void write(uint64_t address, uint64_t thread, const VectorClock& released, bool isAtomic) {
+  /// `basis` is a clock that `released` includes. If the flag still has that one, as a lock does, no join is needed.
+  void write(uint64_t address, uint64_t thread, const VectorClock& released, bool isAtomic,
+             const VectorClock& basis = {}) {
     if (Flag* flag = flags_.find(address)) {
-      flag->released = isAtomic || flag->writer == thread ? flag->released.joined(released) : released;
+      const bool carriesOn = (isAtomic || flag->writer == thread) && flag->released != basis;
+      flag->released = carriesOn ? flag->released.joined(released) : released;
       if (!isAtomic || !released.empty()) flag->writer = thread;
     } else if (flags_.size() == mostFlags) {
       overflow_ = overflow_.joined(released);

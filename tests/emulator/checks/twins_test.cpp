@@ -107,6 +107,14 @@ TEST_CASE("a retry loop and a contended lock give the right totals") {
   CHECK(firstWordOf(locked, "total") == 3 * 32);
 }
 
+TEST_CASE("a launch that is run again in order applies its atomics once") {
+  if (!corpusIsCompiled()) return skip(Need::toolkit);
+  Launch launch;
+  twinsNamed("lateRaceBesideAtomics").run(true, {.threads = 4}, CorpusBuild::lineinfo, &launch);
+  const std::span<const int32_t> total = launch.buffer("total").as<int32_t>();
+  CHECK(std::vector{total[0], total[1], total[1024]} == std::vector{1 + 512 * 32, 1, 1 + 512 * 32});
+}
+
 TEST_CASE("a race names both threads, and counts its repeats") {
   if (!corpusIsCompiled()) return skip(Need::toolkit);
   const Finding race = twinsNamed("overlappingBlocks").run(true).findings.at(0);

@@ -72,3 +72,16 @@ KERNEL pipelineOfABlock(const int* in, int* out, int batches) {
   }
   out[threadIdx.x] = sum;
 }
+
+// launch: 2 64 out=i32:128 5
+// finds: error shared-race A B
+KERNEL barrierReusedTooSoon(int* out, int turns) {
+  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  if (threadIdx.x == 0) init(&barrier, blockDim.x);
+  __syncthreads();
+#pragma unroll 1
+  for (int k = 0; k < turns; ++k) barrier.arrive_and_wait();  // A
+  if (!buggy) __syncthreads();
+  if (threadIdx.x == 0) init(&barrier, 1);  // B
+  out[blockIdx.x * 64 + threadIdx.x] = 1;
+}

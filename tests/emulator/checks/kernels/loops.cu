@@ -54,3 +54,61 @@ KERNEL lastOfTwoValuesAgrees(int* found, int turns) {
     asm volatile("" ::: "memory");
   }
 }
+
+// launch: 3 64 out=f32:192 100
+// finds: error shared-race A B
+KERNEL lastTurnLacksWarpBarrier(float* out, int turns) {
+  __shared__ float slots[64];
+  float v = threadIdx.x;
+#pragma unroll 1
+  for (int k = 1; k <= turns; ++k) {
+    slots[threadIdx.x] = v;  // A
+    if (!buggy || k != turns) __syncwarp();
+    v += slots[threadIdx.x ^ 1];  // B
+    __syncwarp();
+  }
+  out[blockIdx.x * 64 + threadIdx.x] = v;
+}
+
+// launch: 3 64 out=f32:192 100
+// finds: error shared-race A B
+KERNEL otherWarpAfterWarpLoop(float* out, int turns) {
+  __shared__ float slots[64];
+  float v = threadIdx.x;
+#pragma unroll 1
+  for (int k = 0; k < turns; ++k) {
+    slots[threadIdx.x] = v;  // A
+    __syncwarp();
+    v += slots[threadIdx.x ^ 1];
+    __syncwarp();
+  }
+  out[blockIdx.x * 64 + threadIdx.x] = v + slots[threadIdx.x ^ (buggy ? 32 : 16)];  // B
+}
+
+// launch: 700 2 data=i32:1400:0 512
+// finds: error global-race A B
+KERNEL neighbourAmongTinyBlocks(int* data, unsigned from) {
+  const unsigned id = blockIdx.x * 2 + threadIdx.x;
+  const int before = data[buggy && blockIdx.x > from ? id - 2 : id];  // A
+  data[id] = before + 1;                                              // B
+}
+
+// launch: 512 64 total=i32:2048:1 out=i32:32768
+// finds: error global-race A A
+KERNEL lateRaceBesideAtomics(int* total, int* out) {
+  const unsigned id = blockIdx.x * 64 + threadIdx.x;
+  atomicAdd(&total[id % 2 * 1024], 1);
+  out[buggy && id == 32767 ? 0 : id] = id;  // A
+}
+
+// launch: 2 64 out=i32:128 20
+// finds: warning uninitialized A B
+KERNEL tableWithGap(int* out, int turns) {
+  __shared__ unsigned table[64];
+  if (!buggy || threadIdx.x != 63) table[threadIdx.x] = mix(threadIdx.x);
+  __syncthreads();
+  unsigned sum = 0;
+#pragma unroll 1
+  for (int k = 0; k < turns; ++k) sum += table[mix(threadIdx.x * 20 + k) % 64];  // A
+  out[blockIdx.x * 64 + threadIdx.x] = sum;                                      // B
+}
