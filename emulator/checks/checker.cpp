@@ -3,7 +3,7 @@
 namespace wc::checks {
 
 Checker::WorkgroupState::WorkgroupState(Checker& checker)
-    : order(checker.launch_.geometry.block.volume(), checker.launch_.releases ? &checker.deviceFlags_ : nullptr),
+    : order(checker.launch_, checker.launch_.releases ? &checker.deviceFlags_ : nullptr),
       shared(checker.launch_, checker.sharedTools_, order, copies),
       local(checker.launch_.geometry.block.volume()),
       values(checker.launch_, checker.findings_) {}

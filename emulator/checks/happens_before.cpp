@@ -56,7 +56,7 @@ uint32_t HappensBefore::lanesKnowing(uint32_t warp, uint32_t lanes, uint64_t thr
 }
 
 uint32_t HappensBefore::tick(exec::Site site, const exec::LaneMask& lanes, uint32_t detail) {
-  signature_ = lanes.mixedInto(mixHash(signature_, uint64_t{site.instruction} << 32 | detail));
+  if (usesSignature_) signature_ = lanes.mixedInto(mixHash(signature_, uint64_t{site.instruction} << 32 | detail));
   return ++now_.time;
 }
 
@@ -298,7 +298,8 @@ void HappensBefore::readFlag(const exec::Access& access, uint64_t address, uint3
                     &far = reachesDevice ? deviceFlags_->read(address) : nothing;
   if (far.empty() && nearby.empty()) return;
   // What other workgroups pass on may include this one's own doings, and no signature can stand for that.
-  if (!far.empty() || hasPeers_) signature_ = mixHash(signature_, now_.workgroup);
+  if (hasPeers_ || (usesSignature_ && far.latestAround(now_.firstThread(), workgroupBits) != 0))
+    signature_ = mixHash(signature_, now_.workgroup);
   update(warp, lanes, [&](ThreadClocks& clocks) {
     clocks.see(nearby, true, isAcquire(access.order));
     if (far != nearby) clocks.see(far, false, isAcquire(access.order));

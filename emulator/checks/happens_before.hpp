@@ -19,8 +19,10 @@ namespace wc::checks {
 class HappensBefore {
  public:
   /// `deviceFlags` is null unless workgroups can order each other's accesses.
-  HappensBefore(uint32_t laneCount, SyncClocks* deviceFlags)
-      : allLanes_(exec::LaneMask::firstLanes(laneCount)), deviceFlags_(deviceFlags) {}
+  HappensBefore(const exec::LaunchView& launch, SyncClocks* deviceFlags)
+      : allLanes_(exec::LaneMask::firstLanes(launch.geometry.block.volume())),
+        usesSignature_(launch.sharedBytes != 0),
+        deviceFlags_(deviceFlags) {}
 
   void beginWorkgroup(uint32_t workgroup);
   /// After that, if flags in shared memory are the whole cluster's. What threads have acquired then outlasts barriers.
@@ -86,6 +88,7 @@ class HappensBefore {
   void writeFlag(const exec::Access& access, uint64_t address, uint32_t warp, uint32_t lanes);
 
   exec::LaneMask allLanes_;
+  bool usesSignature_;  ///< Only shared memory does.
   SyncClocks* deviceFlags_;
   SyncClocks ownFlags_;
   SyncClocks* clusterFlags_ = nullptr;

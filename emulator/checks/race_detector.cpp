@@ -149,7 +149,7 @@ void RaceDetector::checkWarps(uint64_t context) {
   const ShadowAccess& access = *access_;
   const Shadow& shadow = *shadow_;
   const Moment& moment = *visit_.moment;
-  context_ = alike_.context = unlikeLanes_ = 0;
+  context_ = alike_.context = ofEmptyCell_.tag = unlikeLanes_ = 0;
   const bool mayRun = access.bytes == 1U << shadow.shift && access.threads >= runLength && !access.isAtOneAddress();
   const Runs runs = mayRun ? findRuns() : Runs{};
   uint64_t taken = 0;
@@ -167,7 +167,9 @@ void RaceDetector::checkWarps(uint64_t context) {
     const uint64_t warpContext = contextOfWarp(context, warp);
     if (!moment.clocks) {
       const uint32_t takenLanes = takenInWarp == 0 ? 0 : wholeRun << (takenInWarp - 1) * runLength;
+      ofLastGroup_.tag = 0;
       checkWarp(access.lanes->warp(warp) - takenLanes, runsInWarp, warpContext);
+      if (access.isAtOneAddress() && takeOtherWarps()) return;
       continue;
     }
     visit_.warpMet = moment.clocks->warpMet[warp];
@@ -179,6 +181,22 @@ void RaceDetector::checkWarps(uint64_t context) {
       checkWarp(lanes, runsInWarp, mixHash(warpContext, view << 32 | visit_.warpMet));
     }
   }
+}
+
+/// For an access at one address, whose last outcome may hold for everyone. Returns whether it does.
+bool RaceDetector::takeOtherWarps() {
+  const Outcome outcome = ofLastGroup_;
+  constexpr uint32_t unusualFlags = Outcome::changes | Outcome::byValue | Outcome::wasUnwritten;
+  const uint32_t flags =
+      outcome.next & unusualFlags & (shadow_->unwritten != nullptr ? ~0U : ~uint32_t{Outcome::wasUnwritten});
+  if (outcome.tag == 0 || outcome.validity() != Validity::anyWorkgroup || flags != 0 ||
+      access_->bytes != 1U << shadow_->shift)
+    return false;
+  uint32_t others = 0;
+  for (const uint32_t warp : SetBits(access_->lanes->warps() & ~1U << visit_.warp))
+    others += std::popcount(access_->lanes->warp(warp));
+  for (const uint32_t number : SetBits(outcome.reports)) counts_[number] += others;
+  return true;
 }
 
 /// The loop for regular accesses: stretches of aligned runs, on a compact page, with one outcome that finds nothing.
@@ -432,6 +450,7 @@ void RaceDetector::checkVariedLanes(uint32_t lanes) {
   const Outcome* const outcomes = outcomes_.data();
   const uint32_t rareFlags =
       (shadow.isShared ? Outcome::changes : 0) | (shadow.unwritten != nullptr ? Outcome::wasUnwritten : 0);
+  const uint64_t context = context_;
   Tagger tagger = tagger_;
   // A byte for each of the first few reports, since a branch on which ones a lane has is mostly guessed wrong.
   constexpr uint32_t packedReports = 7;
@@ -441,8 +460,10 @@ void RaceDetector::checkVariedLanes(uint32_t lanes) {
     if (hasAllCells(stateAt(pages, offset))) [[likely]] {
       const Cell cell = cells[offset >> shift];
       const uint64_t tag = tagger.tagOf(cell, bit, firstSeat + bit);
-      const Outcome& outcome = outcomes[slotIndex(tag, slotShift)];
-      if (outcome.tag == tag && ((outcome.next & rareFlags) | outcome.reports >> packedReports) == 0) [[likely]] {
+      // An empty cell's outcome mostly has another validity than those around it.
+      const Outcome& outcome = cell != 0 ? outcomes[slotIndex(tag, slotShift)] : ofEmptyCell_;
+      if (outcome.tag == (cell != 0 ? tag : context) &&
+          ((outcome.next & rareFlags) | outcome.reports >> packedReports) == 0) [[likely]] {
         packedCounts += outcome.reports * uint64_t{0x0000040810204081} & 0x0001010101010101;
         if (!outcome.has(Outcome::changes)) continue;
         cells[offset >> shift] = outcome.after(cell, firstSeat + bit);
@@ -452,8 +473,14 @@ void RaceDetector::checkVariedLanes(uint32_t lanes) {
       }
     }
     uint32_t alone = 0;
-    account(advance(offset, first + bit, alone), 1U << bit, allBytes_);
-    tagger = tagger_;
+    const Outcome outcome = advance(offset, first + bit, alone);
+    account(outcome, 1U << bit, allBytes_);
+    if (outcome.validity() == Validity::anyLane && !outcome.has(Outcome::byValue) &&
+        outcome.tag == tagger_.contexts[0]) {
+      ofEmptyCell_ = {context, outcome.next};
+    } else {
+      tagger = tagger_;
+    }
   }
   for (uint32_t number = 0; packedCounts != 0; ++number, packedCounts >>= 8) {
     counts_[number] += packedCounts & 0xFF;
@@ -477,6 +504,7 @@ void RaceDetector::checkGroups(uint32_t lanes, uint32_t byte) {
                                                       : ~tagger_.changed);
     }
     account(outcome, group | 1U << bit, bytes);
+    ofLastGroup_ = outcome;
     lanes &= ~(group | 1U << bit);
   }
 }

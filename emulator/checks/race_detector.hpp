@@ -83,6 +83,7 @@ class RaceDetector {
   uint64_t checkCompactRuns(const Runs& runs, uint64_t context);
   void fetchCells() const;
   void checkWarps(uint64_t context);
+  bool takeOtherWarps();
   void checkWarp(uint32_t lanes, uint32_t runs, uint64_t context);
   bool checkRun(uint32_t lane);
   void checkLanes(uint32_t lanes);
@@ -131,6 +132,8 @@ class RaceDetector {
   bool taggerIsByValue_ = false;
   std::array<Validity, 64> usualValidity_{};  ///< By a hash of the accessor.
   Alike alike_;
+  Outcome ofEmptyCell_;  ///< Its tag is the context that it holds in.
+  Outcome ofLastGroup_;
   uint32_t firstSeat_ = 0, allBytes_ = 0, cellsDefined_ = 0;
   uint32_t unlikeLanes_ = 0;  ///< How often `alike_` was of little use.
   // A bit for each report, and what goes with it: in the whole access, and in the warp in hand.

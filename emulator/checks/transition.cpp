@@ -85,7 +85,7 @@ Transition::Unordered Transition::unorderedAt(const AccessRecord& record, uint32
   if (time < known.ofWorkgroup) return {};
   narrow(Validity::sameXorWithAnchor);
   if (time < known.ofWarp) return {};
-  if (time >= known.ofThread && time >= visit.clocks->seen.latestInWarpOf(first)) return {lanes, lanes};
+  if (time >= known.ofThread && time >= visit.clocks->seen.latestAround(first, warpBits)) return {lanes, lanes};
   narrow(Validity::thisLane);
   if (time < known.ofThread) lanes &= lanes - 1;
   Unordered unordered;

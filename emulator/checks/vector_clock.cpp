@@ -86,11 +86,11 @@ VectorClock::Times VectorClock::timesOf(uint64_t thread) const {
   return times;
 }
 
-uint32_t VectorClock::latestInWarpOf(uint64_t thread) const {
+uint32_t VectorClock::latestAround(uint64_t thread, uint32_t bits) const {
   uint32_t latest = 0;
   for (const VectorClock* clock = this; !clock->empty();) {
     const Node& here = clock->node();
-    if (here.bits <= warpBits) return (thread ^ here.first) >> warpBits == 0 ? std::max(latest, here.latest) : latest;
+    if (here.bits <= bits) return (thread ^ here.first) >> bits == 0 ? std::max(latest, here.latest) : latest;
     if (!here.covers(thread)) break;
     latest = std::max(latest, here.time);
     clock = &here.halves[here.sideOf(thread)];

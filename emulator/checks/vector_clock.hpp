@@ -39,8 +39,8 @@ class VectorClock {
     uint32_t ofWorkgroup = 0, ofWarp = 0, ofThread = 0;
   };
   Times timesOf(uint64_t thread) const;
-  /// No thread in this one's warp has a later time.
-  uint32_t latestInWarpOf(uint64_t thread) const;
+  /// None of the 2^`bits` threads around this one has a later time.
+  uint32_t latestAround(uint64_t thread, uint32_t bits) const;
   uint32_t timeOf(uint64_t thread) const { return timesOf(thread).ofThread; }
 
   /// The later time for each thread. It is a copy of one of the two if the other adds nothing.
