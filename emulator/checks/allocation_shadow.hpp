@@ -66,6 +66,16 @@ class AllocationShadow {
             .guard = &guard,
             .isShared = inParallel_};
   }
+  /// Returns `change(cell)`, or false if the access takes more than one cell of a page that is ready for it.
+  template <class Change>
+  bool withCell(uint64_t offset, const exec::Access& access, Change&& change) {
+    const auto isReady = [&] { return stateAt(pages_.data(), offset) == PageState::expanded; };
+    if (access.bytes != 1U << shift_ || !isReady()) return false;
+    if (!inParallel_) return change(cells_[offset >> shift_]);
+    PageLock& page = locks_[offset >> pageShift];
+    const std::lock_guard lock(page.lock);
+    return isReady() && (page.isSaved || access.kind == AccessKind::load) && change(cells_[offset >> shift_]);
+  }
   uint64_t touchedBytes() const { return std::min(region.bytes, uint64_t{touchedCount_} << pageShift); }
   uint64_t cellBytes() const;
   /// Of one that cannot race: whether a write must first go to a guard.

@@ -169,16 +169,24 @@ void Checker::moveValues(const exec::Access& access, uint64_t base, StoredOrigin
   if (access.kind != AccessKind::load) local.write(access, written_);
 }
 
-[[gnu::noinline]] void Checker::checkGlobal(const exec::Access& access) {
+void Checker::checkGlobal(const exec::Access& access) {
   AllocationShadow& allocation = global_.of(*access.region, client_);
   const bool hasShadow = access.kind != AccessKind::load || allocation.tracksLoads();
   if (!hasShadow && allocation.wasWritten) return;
   access.context->pace(access.site, access.threads);
-  if (allocation.cannotRace && !access.context->tracing && !allocation.holdsUndefined()) {
+  const Moment& now = current_->order.now();
+  const bool isAllDefined = !access.context->tracing && !allocation.holdsUndefined();
+  if (allocation.cannotRace && isAllDefined) {
     if (access.kind != AccessKind::load && allocation.needsSaving())
       global_.prepareUndo(client_, allocation, shadowAccessOf(access, allocation.region.address));
     return;
   }
+  const bool isLone = access.threads == 1 && hasShadow && isAllDefined && !now.clocks && current_->copies.empty();
+  if (!isLone || !global_.repeatsStep(client_, allocation, access, now)) checkInShadow(access, allocation, isLone);
+}
+
+[[gnu::noinline]] void Checker::checkInShadow(const exec::Access& access, AllocationShadow& allocation, bool isLone) {
+  const bool hasShadow = access.kind != AccessKind::load || allocation.tracksLoads();
   const ShadowAccess shadowed = shadowAccessOf(access, allocation.region.address);
   read_.clear();
   const bool reads = access.kind != AccessKind::store;
@@ -186,6 +194,7 @@ void Checker::moveValues(const exec::Access& access, uint64_t base, StoredOrigin
     ChangedLanes changed(access);
     global_.check(client_, allocation, shadowed, current_->order.now(), current_->copies, changed,
                   reads && !allocation.wasWritten ? &read_ : nullptr);
+    if (isLone) GlobalShadow::rememberStep(client_, allocation, access.site);
   }
   if (reads && (!hasShadow || !read_.empty() || allocation.holdsUndefined()))
     findUndefined(access, shadowed, allocation, hasShadow);

@@ -73,6 +73,7 @@ class Checker final : public exec::Observer {
     current_->warpLoops.interrupt([&](const exec::Access& skipped) { checkLate(skipped); });
   }
   void checkGlobal(const exec::Access& access);
+  void checkInShadow(const exec::Access& access, AllocationShadow& allocation, bool isLone);
   void findUndefined(const exec::Access& access, const ShadowAccess& shadowed, AllocationShadow& allocation,
                      bool hasShadow);
   void storeUndefined(const exec::Access& access, const ShadowAccess& shadowed, AllocationShadow& allocation);

@@ -22,7 +22,12 @@ class GlobalShadow {
     RaceDetector detector;
     HistoryStore::Cursor cursor;
     std::array<std::shared_ptr<AllocationShadow>, 32> recent;
-    uint32_t oldestAlive = 0;  ///< Its workgroups before this one have finished.
+    struct LastStep {
+      uint64_t site = 0, allocation = 0;
+      RaceDetector::LoneStep step;
+    };
+    std::array<LastStep, 32> lastSteps;  ///< Of lone lanes, by instruction.
+    uint32_t oldestAlive = 0;            ///< Its workgroups before this one have finished.
   };
 
   explicit GlobalShadow(const exec::LaunchView& launch) : launch_(launch) {}
@@ -40,6 +45,28 @@ class GlobalShadow {
   void check(Client& client, AllocationShadow& allocation, const ShadowAccess& access, const Moment& moment,
              const AsyncCopies& copies, ChangedLanes& changed, UndefinedBytes* unwritten);
 
+  /// After `check`, for a lone lane that has no clocks and no copies.
+  static void rememberStep(Client& client, const AllocationShadow& allocation, exec::Site site) {
+    client.lastSteps[site.instruction % client.lastSteps.size()] = {keyOf(site), allocation.region.id,
+                                                                    client.detector.loneStep()};
+  }
+  /// Returns whether such a lane's step is that one again, and then takes it in place of `check`.
+  bool repeatsStep(Client& client, AllocationShadow& allocation, const exec::Access& access, const Moment& moment) {
+    const Client::LastStep& last = client.lastSteps[access.site.instruction % client.lastSteps.size()];
+    if (last.site != keyOf(access.site) || last.allocation != allocation.region.id) return false;
+    std::unique_lock busy(client.busy, std::defer_lock);
+    if (launch_.workers > 1) {
+      if (isMaintaining_.load(std::memory_order_relaxed)) return false;
+      busy.lock();
+    }
+    const uint32_t lane = access.lanes->first();
+    const bool holds =
+        allocation.withCell(access.base - allocation.region.address + access.offsets[lane], access,
+                            [&](Cell& cell) { return client.detector.repeat(last.step, cell, moment, lane); });
+    if (holds && last.step.defines) allocation.noteDefined(client.number, 1);
+    return holds;
+  }
+
   /// In place of `check`, for a write to an allocation that cannot race.
   void prepareUndo(Client& client, AllocationShadow& allocation, const ShadowAccess& access);
 
@@ -50,6 +77,7 @@ class GlobalShadow {
   size_t bytes() const;
 
  private:
+  static uint64_t keyOf(exec::Site site) { return uint64_t{site.blame} << 32 | site.instruction; }
   std::shared_ptr<AllocationShadow> find(const exec::Region& region);
   bool isCrowded() const { return histories_.bytes() > collectAt_ && !isAbandoned_; }
   /// Takes the client's lock, if there are others, once the shadow is fit for the access.

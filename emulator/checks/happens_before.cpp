@@ -136,7 +136,7 @@ VectorClock HappensBefore::withBarriers(const VectorClock& clock, uint32_t warp)
 }
 
 VectorClock HappensBefore::releasedBy(const ThreadClocks::Release& release, uint32_t warp, uint32_t lanes) const {
-  return release.clock.joined(VectorClock::ofLanes(threadOf(warp), lanes, release.ownTime));
+  return release.clock.extended(VectorClock::ofLanes(threadOf(warp), lanes, release.ownTime));
 }
 
 ThreadClocks HappensBefore::pooled(uint32_t warp, uint32_t lanes) const {

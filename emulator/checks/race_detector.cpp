@@ -85,7 +85,7 @@ RaceDetector::Runs RaceDetector::findRuns() {
 const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& shadow, const Moment& moment,
                                    const AsyncCopies& copies, ChangedLanes& changed) {
   charges_.clear();
-  cellsDefined_ = 0;
+  cellsDefined_ = loneStep_.generation = 0;
   lastingContext_ =
       mixHash(generation_, 4 * access.accessor.bits() + (access.isJudged ? 2 : 0) + (access.observes ? 1 : 0));
   // The workgroups of a pack share their outcomes, unless one knows more than barriers have told it.
@@ -117,7 +117,7 @@ const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& sha
   visit_.observes = access.observes;
   visit_.clocks = nullptr;
   visit_.warpMet = 0;
-  firstSeat_ = moment.workgroup << (anchorBits - visit_.packBits) & anchorMask;
+  firstSeat_ = firstSeatOf(moment);
   allBytes_ = (1U << access.bytes) - 1;
   Validity& usualValidity = usualValidity_[access.accessor.bits() * 0x9E3779B1 >> 26];
   taggerValidity_ = usualValidity;
@@ -125,12 +125,7 @@ const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& sha
   const uint64_t changedBefore = cellsChanged_;
 
   if (access.threads == 1 && !moment.clocks) {
-    const uint32_t lane = access.lanes->first();
-    visit_.warp = lane / lanesPerWarp;
-    context_ = contextOfWarp(context, visit_.warp);
-    tagger_ = taggerFor(taggerValidity_, false);
-    checkLane(lane % lanesPerWarp);
-    countRacingLanes();
+    checkLoneLane(context);
   } else {
     checkWarps(context);
   }
@@ -143,6 +138,28 @@ const Charges& RaceDetector::check(const ShadowAccess& access, const Shadow& sha
                        (shadow.unwritten == nullptr || shadow.unwritten->empty());
   if (wasIdle) idle = {idleTag, cellsChanged_};
   return charges_;
+}
+
+void RaceDetector::checkLoneLane(uint64_t context) {
+  const uint32_t lane = access_->lanes->first();
+  visit_.warp = lane / lanesPerWarp;
+  context_ = contextOfWarp(context, visit_.warp);
+  tagger_ = taggerFor(taggerValidity_, false);
+  const Outcome outcome = checkLane(lane % lanesPerWarp);
+  countRacingLanes();
+  const bool readsUnwritten = outcome.has(Outcome::wasUnwritten) && shadow_->unwritten != nullptr;
+  if (outcome.validity() == Validity::thisLane || outcome.reports != 0 || outcome.has(Outcome::byValue) ||
+      readsUnwritten || !visit_.copies->empty() || access_->bytes != 1U << shadow_->shift)
+    return;
+  loneStep_ = {generation_,
+               whoOf(*visit_.moment, lane),
+               whenOf(*visit_.moment),
+               ~anchorMask | tagger_.relationBits,
+               static_cast<Cell>(outcome.tag - tagger_.contexts[0]),
+               outcome.next & ~anchorMask,
+               outcome.has(Outcome::reanchors) ? 0 : anchorMask,
+               outcome.has(Outcome::changes),
+               outcome.has(Outcome::defines)};
 }
 
 void RaceDetector::checkWarps(uint64_t context) {

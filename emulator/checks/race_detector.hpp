@@ -20,7 +20,28 @@ class RaceDetector {
   const Charges& check(const ShadowAccess& access, const Shadow& shadow, const Moment& moment,
                        const AsyncCopies& copies, ChangedLanes& changed);
 
-  /// The cells to which that access was the first store.
+  /// A step that found nothing. It holds for any lone lane of a pack at one time, if its cell is of the same sort.
+  struct LoneStep {
+    uint64_t generation = 0, who = 0, when = 0;
+    Cell compared = 0, key = 0;
+    Cell history = 0, keptBits = 0;  ///< What the cell becomes, and what stays of it.
+    bool changes = false, defines = false;
+  };
+  /// That of the last access, or one that holds for nobody.
+  const LoneStep& loneStep() const { return loneStep_; }
+  /// Returns whether the step holds, and then takes it.
+  bool repeat(const LoneStep& step, Cell& cell, const Moment& moment, uint32_t lane) {
+    const uint32_t seat = (firstSeatOf(moment) + lane) & anchorMask;
+    if (step.generation != generation_ || step.who != whoOf(moment, lane) || step.when != whenOf(moment) ||
+        ((cell ^ seat) & step.compared) != step.key)
+      return false;
+    if (!step.changes) return true;
+    cell = step.history | (((cell ^ seat) & step.keptBits) ^ seat);
+    ++cellsChanged_;
+    return true;
+  }
+
+  /// The cells to which the last access was the first store.
   uint32_t cellsDefined() const { return cellsDefined_; }
 
   void setOldestAlive(uint32_t workgroup) { visit_.oldestAlive = workgroup >> visit_.packBits << visit_.packBits; }
@@ -93,6 +114,14 @@ class RaceDetector {
   Outcome checkLane(uint32_t bit);
   void checkVariedLanes(uint32_t lanes);
   void checkGroups(uint32_t lanes, uint32_t byte);
+  void checkLoneLane(uint64_t context);
+  uint64_t whoOf(const Moment& moment, uint32_t lane) const {
+    return uint64_t{moment.workgroup >> visit_.packBits} << 32 | lane >> anchorBits;
+  }
+  static uint64_t whenOf(const Moment& moment) { return uint64_t{moment.phaseStart} << 32 | moment.time; }
+  uint32_t firstSeatOf(const Moment& moment) const {
+    return moment.workgroup << (anchorBits - visit_.packBits) & anchorMask;
+  }
   /// The lane as an anchor names it.
   uint32_t seatOf(uint32_t lane) const { return firstSeat_ + lane; }
   Outcome advance(uint64_t offset, uint32_t lane, uint32_t& group);
@@ -132,6 +161,7 @@ class RaceDetector {
   bool taggerIsByValue_ = false;
   std::array<Validity, 64> usualValidity_{};  ///< By a hash of the accessor.
   Alike alike_;
+  LoneStep loneStep_;
   Outcome ofEmptyCell_;  ///< Its tag is the context that it holds in.
   Outcome ofLastGroup_;
   uint32_t firstSeat_ = 0, allBytes_ = 0, cellsDefined_ = 0;

@@ -57,15 +57,6 @@ uint64_t Transition::firstThreadOf(const AccessRecord& record) const {
          (record.warp ^ anchor_ >> warpBits) * lanesPerWarp;
 }
 
-VectorClock::Times Transition::acquiredTimesOf(uint64_t thread) {
-  for (const auto& [known, times] : lookedUp_) {
-    if (known == thread) return times;
-  }
-  const VectorClock::Times times = visit_->clocks->acquired.timesOf(thread);
-  lookedUp_[lookedUp_[0].first == UINT64_MAX ? 0 : 1] = {thread, times};
-  return times;
-}
-
 Transition::Unordered Transition::unorderedAt(const AccessRecord& record, uint32_t lanes, uint32_t time) {
   const Visit& visit = *visit_;
   if (!isForeign(record)) {
@@ -81,13 +72,14 @@ Transition::Unordered Transition::unorderedAt(const AccessRecord& record, uint32
   if (visit.clocks == nullptr || lanes == 0) return {lanes, lanes};
 
   const uint64_t first = firstThreadOf(record);
-  const VectorClock::Times known = acquiredTimesOf(first + (*SetBits(lanes) ^ anchor_) % lanesPerWarp);
+  const VectorClock::Times known =
+      visit.clocks->acquired.timesOf(first + (*SetBits(lanes) ^ anchor_) % lanesPerWarp, time);
   if (time < known.ofWorkgroup) return {};
   narrow(Validity::sameXorWithAnchor);
   if (time < known.ofWarp) return {};
   if (time >= known.ofThread && time >= visit.clocks->seen.latestAround(first, warpBits)) return {lanes, lanes};
   narrow(Validity::thisLane);
-  if (time < known.ofThread) lanes &= lanes - 1;
+  if (time < known.ofThread && (lanes &= lanes - 1) == 0) return {};
   Unordered unordered;
   for (const uint32_t lane : SetBits(lanes)) {
     const uint64_t thread = first + (lane ^ anchor_) % lanesPerWarp;
@@ -304,7 +296,6 @@ void Transition::compute(const Visit& visit, uint32_t anchor, HistoryId history,
   visit_ = &visit;
   anchorWorkgroup_ = anchor >> (anchorBits - visit.packBits);
   anchor_ = anchor &= anchorMask >> visit.packBits;
-  lookedUp_[0].first = lookedUp_[1].first = UINT64_MAX;
   own_ = {visit.moment->workgroup ^ anchorWorkgroup_, visit.moment->time, xorLanes(visit.lanes, anchor),
           visit.accessor.bits(), visit.warp ^ anchor >> warpBits};
   validity = Validity::anyWorkgroup;

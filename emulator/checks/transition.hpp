@@ -77,7 +77,6 @@ class Transition {
     return record.form != AccessRecord::threads || record.workgroup != own_.workgroup;
   }
   uint64_t firstThreadOf(const AccessRecord& record) const;
-  VectorClock::Times acquiredTimesOf(uint64_t thread);
   Unordered unorderedAt(const AccessRecord& record, uint32_t lanes, uint32_t time);
   Unordered unorderedCopies(const AccessRecord& record);
   Unordered unorderedLanes(const AccessRecord& record);
@@ -94,8 +93,6 @@ class Transition {
 
   const Visit* visit_ = nullptr;
   uint32_t anchor_ = 0, anchorWorkgroup_ = 0;  ///< The two parts of the cell's anchor.
-  /// The threads that this visit last looked up in what it has acquired. One location's records name few.
-  std::array<std::pair<uint64_t, VectorClock::Times>, 2> lookedUp_;
   AccessRecord own_;
 };
 

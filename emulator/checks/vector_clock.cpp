@@ -33,6 +33,9 @@ struct VectorClock::Node : Counted {
   uint64_t first = 0;
   uint32_t time = 0;
   uint32_t latest = 0;  ///< The greatest time here or below.
+  /// If not 0 it is no part of a trie, but a join that was put off: of its first half, which may be another, and its
+  /// second. So many lie on top of each other.
+  uint32_t deferred = 0;
   std::array<VectorClock, 2> halves;
 
   bool covers(uint64_t thread) const { return (thread ^ first) >> bits == 0; }
@@ -45,7 +48,7 @@ VectorClock::VectorClock(uint64_t first, uint32_t bits, uint32_t time, VectorClo
     return !half.empty() && half.node().bits + 1 == bits ? half.node().time : 0;
   };
   time = std::max(time, std::min(wholeTime(lower), wholeTime(upper)));
-  auto* made = new Node{{}, bits, first, time, time, {std::move(lower), std::move(upper)}};
+  auto* made = new Node{{}, bits, first, time, time, 0, {std::move(lower), std::move(upper)}};
   for (VectorClock& half : made->halves) {
     if (!half.empty() && half.node().latest <= time) half = {};
     if (!half.empty()) made->latest = std::max(made->latest, half.node().latest);
@@ -72,17 +75,24 @@ VectorClock VectorClock::ofLanes(uint64_t first, uint32_t lanes, uint32_t time) 
   return clock;
 }
 
-VectorClock::Times VectorClock::timesOf(uint64_t thread) const {
+VectorClock::Times VectorClock::timesOf(uint64_t thread, uint32_t enough) const {
   Times times;
-  for (const VectorClock* clock = this; !clock->empty();) {
-    const Node& here = clock->node();
-    if (!here.covers(thread)) break;
-    times.ofThread = std::max(times.ofThread, here.time);
-    if (here.bits >= warpBits) times.ofWarp = times.ofThread;
-    if (here.bits >= workgroupBits) times.ofWorkgroup = times.ofThread;
-    if (here.latest <= times.ofThread) break;
-    clock = &here.halves[here.sideOf(thread)];
+  const auto search = [&](const VectorClock* clock) {
+    while (!clock->empty() && clock->node().covers(thread)) {
+      const Node& here = clock->node();
+      times.ofThread = std::max(times.ofThread, here.time);
+      if (here.bits >= warpBits) times.ofWarp = std::max(times.ofWarp, here.time);
+      if (here.bits >= workgroupBits) times.ofWorkgroup = std::max(times.ofWorkgroup, here.time);
+      if (here.latest <= times.ofThread) break;
+      clock = &here.halves[here.sideOf(thread)];
+    }
+  };
+  const VectorClock* rest = this;
+  for (; !rest->empty() && rest->node().deferred != 0; rest = &rest->node().halves[0]) {
+    search(&rest->node().halves[1]);
+    if (times.ofThread > enough) return times;
   }
+  search(rest);
   return times;
 }
 
@@ -90,6 +100,11 @@ uint32_t VectorClock::latestAround(uint64_t thread, uint32_t bits) const {
   uint32_t latest = 0;
   for (const VectorClock* clock = this; !clock->empty();) {
     const Node& here = clock->node();
+    if (here.deferred != 0) {
+      latest = std::max(latest, here.halves[1].latestAround(thread, bits));
+      clock = &here.halves[0];
+      continue;
+    }
     if (here.bits <= bits) return (thread ^ here.first) >> bits == 0 ? std::max(latest, here.latest) : latest;
     if (!here.covers(thread)) break;
     latest = std::max(latest, here.time);
@@ -98,8 +113,35 @@ uint32_t VectorClock::latestAround(uint64_t thread, uint32_t bits) const {
   return latest;
 }
 
+VectorClock VectorClock::extended(const VectorClock& few) const {
+  constexpr uint32_t mostDeferred = 16;
+  // Within one workgroup a path is short anyway.
+  if (empty() || few.empty() || (node().deferred == 0 && node().bits <= workgroupBits)) return joined(few);
+  const VectorClock& rest = node().deferred < mostDeferred ? *this : settled();
+  VectorClock both;
+  both.root_ = new Node{{}, 0, 0, 0, 0, rest.node().deferred + 1, {rest, few}};
+  return both;
+}
+
+const VectorClock& VectorClock::settled() const {
+  auto& top = *static_cast<Node*>(root_);
+  if (top.deferred == 0) return *this;
+  if (top.halves[1].empty()) return top.halves[0];
+  VectorClock few;
+  const VectorClock* rest = this;
+  for (; rest->node().deferred != 0; rest = &rest->node().halves[0]) few = few.joined(rest->node().halves[1]);
+  top.halves = {rest->joined(few), {}};
+  top.deferred = 1;
+  return top.halves[0];
+}
+
 VectorClock VectorClock::merged(const VectorClock& other) const {
   const Node &a = node(), &b = other.node();
+  if (a.deferred != 0 || b.deferred != 0) {
+    const VectorClock &own = settled(), &theirs = other.settled();
+    const VectorClock both = own.joined(theirs);
+    return both == own ? *this : both == theirs ? other : both;
+  }
   if (a.bits < b.bits) return other.merged(*this);
   if (!a.covers(b.first)) {
     const uint32_t bits = std::bit_width(a.first ^ b.first);

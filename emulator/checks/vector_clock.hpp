@@ -38,7 +38,8 @@ class VectorClock {
   struct Times {
     uint32_t ofWorkgroup = 0, ofWarp = 0, ofThread = 0;
   };
-  Times timesOf(uint64_t thread) const;
+  /// It may stop looking once the thread's time is later than `enough`.
+  Times timesOf(uint64_t thread, uint32_t enough = UINT32_MAX) const;
   /// None of the 2^`bits` threads around this one has a later time.
   uint32_t latestAround(uint64_t thread, uint32_t bits) const;
   uint32_t timeOf(uint64_t thread) const { return timesOf(thread).ofThread; }
@@ -47,6 +48,10 @@ class VectorClock {
   VectorClock joined(const VectorClock& other) const {
     return other.empty() || other == *this ? *this : empty() ? other : merged(other);
   }
+
+  /// The same, for a clock of a few threads that are new to this one. Several such joins are put off and done at once,
+  /// so that a lock's next holder finds the last at the top of its clock, and copies no path.
+  VectorClock extended(const VectorClock& few) const;
 
   /// Whether the two are copies. Clocks that were built apart differ, even if they hold the same times.
   bool operator==(const VectorClock&) const = default;
@@ -60,6 +65,8 @@ class VectorClock {
   VectorClock(uint64_t first, uint32_t bits, uint32_t time, VectorClock lower, VectorClock upper);
   /// Joins two that are not empty.
   VectorClock merged(const VectorClock& other) const;
+  /// Does the joins that were put off, and returns the trie.
+  const VectorClock& settled() const;
   const Node& node() const;
   void destroy();
 
