@@ -29,13 +29,13 @@ struct VectorClock::Node : Counted {
   static void* operator new(size_t bytes) { return spareNodes.take(bytes); }
   static void operator delete(void* node) { spareNodes.give(node); }
 
-  uint32_t bits = 0;  ///< It stands for the 2^bits threads from `first`.
+  uint16_t bits = 0;  ///< It stands for the 2^bits threads from `first`.
+  /// If not 0 it is no part of a trie, but a join that was put off: of its first half, which may be another, and its
+  /// second. So many lie on top of each other.
+  uint16_t deferred = 0;
   uint64_t first = 0;
   uint32_t time = 0;
   uint32_t latest = 0;  ///< The greatest time here or below.
-  /// If not 0 it is no part of a trie, but a join that was put off: of its first half, which may be another, and its
-  /// second. So many lie on top of each other.
-  uint32_t deferred = 0;
   std::array<VectorClock, 2> halves;
 
   bool covers(uint64_t thread) const { return (thread ^ first) >> bits == 0; }
@@ -45,10 +45,10 @@ struct VectorClock::Node : Counted {
 VectorClock::VectorClock(uint64_t first, uint32_t bits, uint32_t time, VectorClock lower, VectorClock upper) {
   // What two whole halves both know holds for all, so lanes that release in turn end up as one warp.
   const auto wholeTime = [&](const VectorClock& half) {
-    return !half.empty() && half.node().bits + 1 == bits ? half.node().time : 0;
+    return !half.empty() && half.node().bits + 1U == bits ? half.node().time : 0;
   };
   time = std::max(time, std::min(wholeTime(lower), wholeTime(upper)));
-  auto* made = new Node{{}, bits, first, time, time, 0, {std::move(lower), std::move(upper)}};
+  auto* made = new Node{{}, static_cast<uint16_t>(bits), 0, first, time, time, {std::move(lower), std::move(upper)}};
   for (VectorClock& half : made->halves) {
     if (!half.empty() && half.node().latest <= time) half = {};
     if (!half.empty()) made->latest = std::max(made->latest, half.node().latest);
@@ -119,7 +119,7 @@ VectorClock VectorClock::extended(const VectorClock& few) const {
   if (empty() || few.empty() || (node().deferred == 0 && node().bits <= workgroupBits)) return joined(few);
   const VectorClock& rest = node().deferred < mostDeferred ? *this : settled();
   VectorClock both;
-  both.root_ = new Node{{}, 0, 0, 0, 0, rest.node().deferred + 1, {rest, few}};
+  both.root_ = new Node{{}, 0, static_cast<uint16_t>(rest.node().deferred + 1), 0, 0, 0, {rest, few}};
   return both;
 }
 

@@ -53,15 +53,17 @@ void benchCores(const Request& request) {
   fmt::print("\nThose classes with checks on: wall time on one thread, and the gain of {}\n", cores);
   const Table table(request, "classes");
   fmt::print("{:<19}{:>9}{:>8}\n", "launch", "ms", "gain");
-  std::vector<double> gains;
+  std::vector<double> gains, longGains;
   for (const Row& row : table.rows()) {
     const Workload workload = table.workload(row);
     if (workload.launch.geometry.grid.volume() < cores) continue;
     const double alone = bestOf(3, workload, 1, Checks::on).wall;
     gains.push_back(alone / bestOf(3, workload, cores, Checks::on).wall);
     fmt::print("{:<19}{:>9.1f}{:>8.2f}\n", row.name, 1e3 * alone, gains.back());
+    if (alone >= 0.1) longGains.push_back(gains.back());
   }
   printSummary("gain", gains);
+  printSummary("of launches that take 0.1 s or more", longGains);
 }
 
 void benchVariants(const Request& request) {
