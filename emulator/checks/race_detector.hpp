@@ -129,7 +129,16 @@ class RaceDetector {
   void account(Outcome outcome, uint32_t lanes, uint32_t bytes);
   void countRacingLanes();
 
-  Tagger taggerFor(Validity validity, bool byValue);
+  [[gnu::always_inline]] Tagger taggerFor(Validity validity, bool byValue) {
+    // A cell takes the low 32 bits of a tag, and which 256 lanes the next two.
+    const uint64_t context = (validity == Validity::anyWorkgroup ? lastingContext_ : context_) +
+                             (uint64_t{static_cast<uint8_t>(validity)} << 36);
+    const uint32_t relationBits = validity == Validity::sameXorWithAnchor ? anchorMask : 0;
+    if (!byValue) return {{context, context}, relationBits};
+    return {{context + (uint64_t{1} << 34), context + (uint64_t{2} << 34)},
+            relationBits,
+            changed_->get().warp(visit_.warp)};
+  }
   static size_t slotIndex(uint64_t tag, uint32_t shift) { return tag * 0x9E3779B97F4A7C15 >> shift; }
   Outcome& slotOf(uint64_t tag) { return outcomes_[slotIndex(tag, slotShift_)]; }
   /// `group` are the lanes that are to be visited together, or 0. It comes back as 0 if they were not.
