@@ -9,6 +9,7 @@ Checker::WorkgroupState::WorkgroupState(Checker& checker)
       values(checker.launch_, checker.findings_) {}
 
 void Checker::enterWorkgroup(uint64_t workgroup, bool resumed) {
+  clockArena_.use();
   const auto number = static_cast<uint32_t>(workgroup - launch_.firstWorkgroup);
   if (current_ && current_->order.now().workgroup == number) return;
   if (current_) {
@@ -30,6 +31,7 @@ void Checker::enterWorkgroup(uint64_t workgroup, bool resumed) {
 }
 
 void Checker::finishWorkgroup() {
+  clockArena_.use();  // Another launch may have run while this one stalled.
   WorkgroupState& state = *current_;
   isComplete_ &= !state.order.wasLenient() && !state.shared.hasOverflowed() && !state.copies.wasForgetful();
   state.values.finishWorkgroup();

@@ -20,6 +20,7 @@ class Checker final : public exec::Observer {
  public:
   Checker(const exec::LaunchView& launch, GlobalShadow& global)
       : launch_(launch), global_(global), client_(global.addClient()), sharedTools_(launch) {}
+  ~Checker() override { clockArena_.close(); }
 
   void enterWorkgroup(uint64_t workgroup, bool resumed) override;
   void finishWorkgroup() override;
@@ -84,6 +85,7 @@ class Checker final : public exec::Observer {
   void moveValues(const exec::Access& access, uint64_t base, StoredOrigin&& storedOrigin);
   void meet(const exec::Synchronization& barrier);
 
+  ClockArena clockArena_;  ///< It must outlast all other members.
   const exec::LaunchView& launch_;
   GlobalShadow& global_;
   GlobalShadow::Client& client_;

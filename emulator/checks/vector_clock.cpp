@@ -7,27 +7,21 @@
 namespace wc::checks {
 namespace {
 
-/// A join makes a path of nodes and frees another, which is more at once than malloc keeps at hand.
-class SpareNodes {
- public:
-  ~SpareNodes() {
-    while (count_ != 0) ::operator delete(nodes_[--count_]);
-  }
-  void* take(size_t bytes) { return count_ != 0 ? nodes_[--count_] : ::operator new(bytes); }
-  void give(void* node) { count_ < nodes_.size() ? void(nodes_[count_++] = node) : ::operator delete(node); }
-
- private:
-  std::array<void*, 512> nodes_{};
-  size_t count_ = 0;
-};
-
-thread_local SpareNodes spareNodes;
+thread_local ClockArena* arenaInUse = nullptr;
 
 }  // namespace
 
+void ClockArena::use() { arenaInUse = this; }
+
+void* ClockArena::take(size_t bytes) {
+  return spare_ != nullptr ? std::exchange(spare_, spare_->next) : memory_.allocate(bytes, alignof(uint64_t));
+}
+
+void ClockArena::give(void* node) { spare_ = new (node) Spare{spare_}; }
+
 struct VectorClock::Node : Counted {
-  static void* operator new(size_t bytes) { return spareNodes.take(bytes); }
-  static void operator delete(void* node) { spareNodes.give(node); }
+  static void* operator new(size_t bytes) { return arenaInUse->take(bytes); }
+  static void operator delete(void* node) { arenaInUse->give(node); }
 
   uint16_t bits = 0;  ///< It stands for the 2^bits threads from `first`.
   /// If not 0 it is no part of a trie, but a join that was put off: of its first half, which may be another, and its
@@ -58,7 +52,9 @@ VectorClock::VectorClock(uint64_t first, uint32_t bits, uint32_t time, VectorClo
 
 const VectorClock::Node& VectorClock::node() const { return *static_cast<const Node*>(root_); }
 
-void VectorClock::destroy() { delete static_cast<Node*>(root_); }
+void VectorClock::destroy() {
+  if (!arenaInUse->isClosing()) delete static_cast<Node*>(root_);
+}
 
 VectorClock VectorClock::ofRange(uint64_t first, uint32_t bits, uint32_t time) {
   return time == 0 ? VectorClock() : VectorClock(first, bits, time, {}, {});

@@ -6,12 +6,39 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
 #include <utility>
 
 namespace wc::checks {
 
 /// A thread's number is its workgroup's times 1024, plus its lane.
 inline constexpr uint32_t workgroupBits = 10, warpBits = 5;
+
+/// Holds the nodes of one worker's clocks. A kernel with locks leaves millions, which go all at once.
+class ClockArena {
+ public:
+  /// Until another's turn, all clocks that this thread makes or drops must be this arena's.
+  void use();
+  /// Likewise, when they are all about to be dropped.
+  void close() {
+    use();
+    isClosing_ = true;
+  }
+  bool isClosing() const { return isClosing_; }
+
+  /// All nodes have one size.
+  void* take(size_t bytes);
+  void give(void* node);
+
+ private:
+  struct Spare {
+    Spare* next;
+  };
+
+  std::pmr::monotonic_buffer_resource memory_;
+  Spare* spare_ = nullptr;
+  bool isClosing_ = false;
+};
 
 class VectorClock {
  public:
