@@ -3,12 +3,13 @@
 namespace wc::checks {
 
 Checker::WorkgroupState::WorkgroupState(Checker& checker)
-    : order(checker.launch_.geometry.block.volume(), checker.launch_.releases ? &checker.deviceFlags_ : nullptr),
+    : order(checker.launch_, checker.launch_.releases ? &checker.deviceFlags_ : nullptr),
       shared(checker.launch_, checker.sharedTools_, order, copies),
       local(checker.launch_.geometry.block.volume()),
       values(checker.launch_, checker.findings_) {}
 
 void Checker::enterWorkgroup(uint64_t workgroup, bool resumed) {
+  clockArena_.use();
   const auto number = static_cast<uint32_t>(workgroup - launch_.firstWorkgroup);
   if (current_ && current_->order.now().workgroup == number) return;
   if (current_) {
@@ -22,18 +23,22 @@ void Checker::enterWorkgroup(uint64_t workgroup, bool resumed) {
     current_ = spare_ ? std::move(spare_) : std::make_unique<WorkgroupState>(*this);
     current_->order.beginWorkgroup(number);
     current_->shared.beginWorkgroup();
+    current_->warpLoops.beginPhase();
+    current_->mbarriers.clear();
     if (launch_.hasBulkAccesses || launch_.geometry.cluster) joinCluster(workgroup);
   }
   client_.oldestAlive = suspended_.empty() ? number : std::min(number, suspended_.begin()->first);
 }
 
 void Checker::finishWorkgroup() {
+  clockArena_.use();  // Another launch may have run while this one stalled.
   WorkgroupState& state = *current_;
   isComplete_ &= !state.order.wasLenient() && !state.shared.hasOverflowed() && !state.copies.wasForgetful();
   state.values.finishWorkgroup();
   if (state.cluster) {
     state.sums.finishWorkgroup(findings_);
-    std::exchange(state.cluster, nullptr)->leave(state.rank, findings_);
+    state.cluster->leave(state.rank, findings_);
+    isComplete_ &= !std::exchange(state.cluster, nullptr)->order().wasLenient();
   }
   state.copies.clear();
   state.local.clear();
@@ -43,6 +48,7 @@ void Checker::finishWorkgroup() {
 
 void Checker::accessed(const exec::Access& access) {
   WorkgroupState& state = *current_;
+  if (access.asynchronous || access.order != isa::Order::weak) interruptWarpLoops();
   if (access.asynchronous) state.copies.issue(*access.lanes, state.order.tick(access.site, *access.lanes));
   if (access.space == Space::shared) {
     if (state.cluster) [[unlikely]] {
@@ -50,13 +56,49 @@ void Checker::accessed(const exec::Access& access) {
       if (access.peer != isa::none) return;
     }
     if (access.variable != isa::none) state.dynamicArrays.check(launch_, access, findings_);
-    if (access.context->tracing || !state.shared.recall(access)) checkShared(access);
+    if (access.context->tracing || !state.shared.isSafe()) accessedShared(access);
   } else if (access.space == Space::global) {
     checkGlobal(access);
   } else {
     return checkLocal(access);
   }
   if (access.order != isa::Order::weak) state.order.communicate(access);
+}
+
+[[gnu::always_inline]] inline void Checker::accessedShared(const exec::Access& access) {
+  WorkgroupState& state = *current_;
+  const bool isTraced = access.context->tracing;
+  if (access.order != isa::Order::weak || access.asynchronous || isTraced || state.cluster) {
+    interruptWarpLoops();
+    state.warpLoops.note(access);
+    if (!isTraced && MbarrierTraffic::includes(access)) return accessedMbarrier(access);
+  } else if (state.warpLoops.skips(access, state.shared.races(), [&](const exec::Access& late) { checkLate(late); })) {
+    return;
+  }
+  if (!state.mbarriers.empty() && access.order == isa::Order::weak) {
+    state.mbarriers.yieldTo(
+        access, [&](const ShadowAccess& late, uint32_t time) { state.shared.recordLate(late, time, access); });
+  }
+  ChangedLanes changed(access);
+  if (isTraced || !state.shared.recall(access, changed)) checkShared(access, changed);
+}
+
+[[gnu::noinline]] void Checker::accessedMbarrier(const exec::Access& access) {
+  WorkgroupState& state = *current_;
+  const ShadowAccess shadowed = shadowAccessOf(access, 0);
+  if (state.mbarriers.skips(shadowed, state.order.now().time)) return;
+  const uint64_t races = state.shared.races();
+  ChangedLanes changed(access);
+  if (!state.shared.recall(access, changed)) checkShared(access, changed);
+  if (state.shared.races() == races) state.mbarriers.add(shadowed);
+}
+
+[[gnu::noinline]] void Checker::checkLate(const exec::Access& access) {
+  SharedShadow& shared = current_->shared;
+  ChangedLanes unchanged{exec::LaneMask()};
+  if (shared.recall(access, unchanged)) return;
+  read_.clear();
+  shared.check(shadowAccessOf(access, 0), access, unchanged, read_);
 }
 
 bool Checker::ignoresPlainLoads(const exec::Region& allocation) {
@@ -67,7 +109,7 @@ bool Checker::ignoresPlainLoads(const exec::Region& allocation) {
 ShadowAccess Checker::shadowAccessOf(const exec::Access& access, uint64_t start) const {
   const Accessor accessor(access, launch_.instructions[access.site.blame].line, current_->order.hasFenced());
   return {access.base - start, access.offsets,  access.lanes,     access.footprint, accessor,
-          access.bytes,        access.elements, observes(access), access.span};
+          access.bytes,        access.elements, observes(access), access.span,      access.threads};
 }
 
 template <class StoredOrigin>
@@ -111,12 +153,12 @@ void Checker::moveValues(const exec::Access& access, uint64_t base, StoredOrigin
   if (access.kind != AccessKind::store) values.load(access, read_);
 }
 
-[[gnu::noinline]] void Checker::checkShared(const exec::Access& access) {
+[[gnu::noinline]] void Checker::checkShared(const exec::Access& access, ChangedLanes& changed) {
   const ShadowAccess shadowed = shadowAccessOf(access, 0);
   SharedShadow& shared = current_->shared;
   access.context->pace(access.site, access.threads);
   read_.clear();
-  shared.check(shadowed, access, read_);
+  shared.check(shadowed, access, changed, read_);
   moveValues(access, access.base, [&](uint64_t offset) { return shared.originAt(offset); });
   if (shadowed.accessor.defines() || !written_.empty()) shared.write(shadowed, written_);
 }
@@ -129,11 +171,24 @@ void Checker::moveValues(const exec::Access& access, uint64_t base, StoredOrigin
   if (access.kind != AccessKind::load) local.write(access, written_);
 }
 
-[[gnu::noinline]] void Checker::checkGlobal(const exec::Access& access) {
+void Checker::checkGlobal(const exec::Access& access) {
   AllocationShadow& allocation = global_.of(*access.region, client_);
   const bool hasShadow = access.kind != AccessKind::load || allocation.tracksLoads();
   if (!hasShadow && allocation.wasWritten) return;
   access.context->pace(access.site, access.threads);
+  const Moment& now = current_->order.now();
+  const bool isAllDefined = !access.context->tracing && !allocation.holdsUndefined();
+  if (allocation.cannotRace && isAllDefined) {
+    if (access.kind != AccessKind::load && allocation.needsSaving())
+      global_.prepareUndo(client_, allocation, shadowAccessOf(access, allocation.region.address));
+    return;
+  }
+  const bool isLone = access.threads == 1 && hasShadow && isAllDefined && !now.clocks && current_->copies.empty();
+  if (!isLone || !global_.repeatsStep(client_, allocation, access, now)) checkInShadow(access, allocation, isLone);
+}
+
+[[gnu::noinline]] void Checker::checkInShadow(const exec::Access& access, AllocationShadow& allocation, bool isLone) {
+  const bool hasShadow = access.kind != AccessKind::load || allocation.tracksLoads();
   const ShadowAccess shadowed = shadowAccessOf(access, allocation.region.address);
   read_.clear();
   const bool reads = access.kind != AccessKind::store;
@@ -141,9 +196,11 @@ void Checker::moveValues(const exec::Access& access, uint64_t base, StoredOrigin
     ChangedLanes changed(access);
     global_.check(client_, allocation, shadowed, current_->order.now(), current_->copies, changed,
                   reads && !allocation.wasWritten ? &read_ : nullptr);
+    if (isLone) GlobalShadow::rememberStep(client_, allocation, access.site);
   }
   if (reads && (!hasShadow || !read_.empty() || allocation.holdsUndefined()))
     findUndefined(access, shadowed, allocation, hasShadow);
+  if (read_.empty() && !access.context->tracing && !allocation.holdsUndefined()) return;
   moveValues(access, shadowed.base, [&](uint64_t offset) -> std::optional<OriginId> {
     const uint64_t key = uint64_t{1} << 63 | allocation.region.id;
     if (allocation.holdsUndefined() && allocation.undefinedAt(offset, 1) != 0)
@@ -211,8 +268,14 @@ void Checker::synchronized(const exec::Synchronization& event) {
   using Kind = exec::Synchronization::Kind;
   HappensBefore& order = current_->order;
   AsyncCopies& copies = current_->copies;
+  if (event.kind == Kind::barrier) return meet(event);
+  if (event.kind == Kind::warpBarrier && order.hasWholeWarps(*event.lanes)) {
+    current_->warpLoops.meet(event.lanes->warps(), current_->shared.races(),
+                             [&](const exec::Access& late) { checkLate(late); });
+  } else {
+    interruptWarpLoops();
+  }
   switch (event.kind) {
-    case Kind::barrier: return meet(event);
     case Kind::arrival: return order.arrive(event);
     case Kind::warpBarrier: return order.meetInWarps(event);
     case Kind::fence: return order.fence(event);
@@ -229,7 +292,13 @@ void Checker::meet(const exec::Synchronization& barrier) {
   WorkgroupState& state = *current_;
   const bool ordersAll =
       barrier.wholeWorkgroup && (!barrier.hasCount || barrier.waiters->count() == launch_.geometry.block.volume());
-  if (!ordersAll) return state.order.meetAtBarrier(barrier);
+  if (trusting_ != nullptr) std::exchange(trusting_, nullptr)->sharedLoadsAreSafe = false;
+  if (!ordersAll) {
+    interruptWarpLoops();
+    return state.order.meetAtBarrier(barrier);
+  }
+  state.warpLoops.beginPhase();
+  state.mbarriers.clear();
   const Moment& now = state.order.now();
   if (state.copies.anyInFlight() && now.clocks)
     state.copies.landAcquired(state.order.acquiredByAny(), now.firstThread(), now.time);
@@ -239,8 +308,13 @@ void Checker::meet(const exec::Synchronization& barrier) {
     state.shared.passBarrier(signature);
     if (!state.shared.isLogging()) state.copies.forgetLanded();
   } else {
-    state.shared.beginPhase();
+    const bool isKnown = barrier.context != nullptr && !state.cluster;
+    state.shared.beginPhase(isKnown ? launch_.instructions[barrier.site.instruction].sharedUseAfter
+                                    : passes::SharedUse::mixed);
     state.copies.clear();
+    if (!state.shared.isSafe() || barrier.context->observers.shared.size() != 1) return;
+    trusting_ = barrier.context;
+    trusting_->sharedLoadsAreSafe = true;
   }
 }
 

@@ -8,9 +8,11 @@
 #include "emulator/checks/dynamic_arrays.hpp"
 #include "emulator/checks/global_shadow.hpp"
 #include "emulator/checks/local_shadow.hpp"
+#include "emulator/checks/mbarrier_traffic.hpp"
 #include "emulator/checks/shared_shadow.hpp"
 #include "emulator/checks/sums_in_flight.hpp"
 #include "emulator/checks/undefined_values.hpp"
+#include "emulator/checks/warp_loops.hpp"
 
 namespace wc::checks {
 
@@ -18,6 +20,7 @@ class Checker final : public exec::Observer {
  public:
   Checker(const exec::LaunchView& launch, GlobalShadow& global)
       : launch_(launch), global_(global), client_(global.addClient()), sharedTools_(launch) {}
+  ~Checker() override { clockArena_.close(); }
 
   void enterWorkgroup(uint64_t workgroup, bool resumed) override;
   void finishWorkgroup() override;
@@ -45,6 +48,8 @@ class Checker final : public exec::Observer {
     HappensBefore order;
     AsyncCopies copies;
     SharedShadow shared;
+    WarpLoops warpLoops;
+    MbarrierTraffic mbarriers;
     LocalShadow local;
     UndefinedValues values;
     DynamicArrays dynamicArrays;
@@ -60,8 +65,16 @@ class Checker final : public exec::Observer {
   void checkInCluster(const exec::Access& access);
   void checkBulkGlobal(const exec::BulkAccess& access);
   void synchronizeAsync(const exec::Synchronization& event);
-  void checkShared(const exec::Access& access);
+  void accessedShared(const exec::Access& access);
+  void accessedMbarrier(const exec::Access& access);
+  void checkShared(const exec::Access& access, ChangedLanes& changed);
+  /// For an access that `warpLoops` skipped.
+  void checkLate(const exec::Access& access);
+  void interruptWarpLoops() {
+    current_->warpLoops.interrupt([&](const exec::Access& skipped) { checkLate(skipped); });
+  }
   void checkGlobal(const exec::Access& access);
+  void checkInShadow(const exec::Access& access, AllocationShadow& allocation, bool isLone);
   void findUndefined(const exec::Access& access, const ShadowAccess& shadowed, AllocationShadow& allocation,
                      bool hasShadow);
   void storeUndefined(const exec::Access& access, const ShadowAccess& shadowed, AllocationShadow& allocation);
@@ -72,6 +85,7 @@ class Checker final : public exec::Observer {
   void moveValues(const exec::Access& access, uint64_t base, StoredOrigin&& storedOrigin);
   void meet(const exec::Synchronization& barrier);
 
+  ClockArena clockArena_;  ///< It must outlast all other members.
   const exec::LaunchView& launch_;
   GlobalShadow& global_;
   GlobalShadow::Client& client_;
@@ -79,6 +93,7 @@ class Checker final : public exec::Observer {
   SyncClocks deviceFlags_;  ///< Used only where there is one worker.
   FindingSet findings_;
   bool isComplete_ = true;
+  exec::Context* trusting_ = nullptr;  ///< Set while it has been told that shared loads are safe.
 
   std::unique_ptr<WorkgroupState> current_, spare_;
   std::map<uint32_t, std::unique_ptr<WorkgroupState>> suspended_;

@@ -15,14 +15,21 @@ constexpr uint64_t clusterBarrierAddress = 0;
 bool isAcquire(isa::Order order) { return order == isa::Order::acquire || order >= isa::Order::acquireRelease; }
 bool isRelease(isa::Order order) { return order >= isa::Order::release; }
 
+/// Whether a warp's lanes would learn nothing from each other but their own accesses.
+bool knowTheSame(const LaneGroups& groups) {
+  return groups.size() == 1 && groups.front().clocks.toWorkgroup.ownTime == 0;
+}
+
 }  // namespace
 
 void HappensBefore::beginWorkgroup(uint32_t workgroup) {
-  now_ = {workgroup};
+  if (now_.clocks) forgetClocks();
+  now_.workgroup = workgroup;
+  now_.time = now_.phaseStart = 0;
   signature_ = 0;
   hasFenced_ = false;
   ownFlags_.clear();
-  arrivals_.clear();
+  if (!arrivals_.empty()) arrivals_.clear();
 }
 
 void HappensBefore::joinCluster(SyncClocks& flags, uint32_t rank, bool hasPeers) {
@@ -49,24 +56,47 @@ uint32_t HappensBefore::lanesKnowing(uint32_t warp, uint32_t lanes, uint64_t thr
 }
 
 uint32_t HappensBefore::tick(exec::Site site, const exec::LaneMask& lanes, uint32_t detail) {
-  signature_ = lanes.mixedInto(mixHash(signature_, uint64_t{site.instruction} << 32 | detail));
+  if (usesSignature_) signature_ = lanes.mixedInto(mixHash(signature_, uint64_t{site.instruction} << 32 | detail));
   return ++now_.time;
 }
 
 WorkgroupClocks& HappensBefore::edit() {
   if (!now_.clocks) {
-    now_.clocks = std::make_shared<WorkgroupClocks>();
+    now_.clocks = spareClocks_ ? std::move(spareClocks_) : std::make_shared<WorkgroupClocks>();
   } else if (now_.clocks.use_count() > 1) {
     now_.clocks = std::make_shared<WorkgroupClocks>(*now_.clocks);
   }
   return *now_.clocks;
 }
 
-LaneGroups& HappensBefore::editGroups(uint32_t warp) {
+std::vector<std::shared_ptr<LaneGroups>>& HappensBefore::editWarps() {
   WorkgroupClocks& clocks = edit();
   clocks.warps.resize(std::bit_width(allLanes_.warps()));
-  if (clocks.warps[warp].use_count() != 1) clocks.warps[warp] = std::make_shared<LaneGroups>(clocks.groupsOf(warp));
-  return *clocks.warps[warp];
+  return clocks.warps;
+}
+
+LaneGroups& HappensBefore::editGroups(uint32_t warp) {
+  std::shared_ptr<LaneGroups>& groups = editWarps()[warp];
+  if (groups.use_count() == 1) return *groups;
+  const LaneGroups& before = groupsOf(warp);
+  if (spareGroups_.empty()) return *(groups = std::make_shared<LaneGroups>(before));
+  *spareGroups_.back() = before;
+  groups = std::move(spareGroups_.back());
+  spareGroups_.pop_back();
+  return *groups;
+}
+
+/// Their memory is kept, since the next phase or workgroup most likely needs as much.
+void HappensBefore::forgetClocks() {
+  if (now_.clocks.use_count() != 1) return now_.clocks.reset();
+  for (std::shared_ptr<LaneGroups>& groups : now_.clocks->warps) {
+    if (groups.use_count() != 1 || spareGroups_.size() == exec::maxWarps) continue;
+    groups->clear();
+    spareGroups_.push_back(std::move(groups));
+  }
+  now_.clocks->warps.clear();
+  now_.clocks->warpMet = {};
+  spareClocks_ = std::move(now_.clocks);
 }
 
 const LaneGroups& HappensBefore::groupsOf(uint32_t warp) const {
@@ -106,7 +136,7 @@ VectorClock HappensBefore::withBarriers(const VectorClock& clock, uint32_t warp)
 }
 
 VectorClock HappensBefore::releasedBy(const ThreadClocks::Release& release, uint32_t warp, uint32_t lanes) const {
-  return release.clock.joined(VectorClock::ofLanes(threadOf(warp), lanes, release.ownTime));
+  return release.clock.extended(VectorClock::ofLanes(threadOf(warp), lanes, release.ownTime));
 }
 
 ThreadClocks HappensBefore::pooled(uint32_t warp, uint32_t lanes) const {
@@ -143,9 +173,13 @@ void HappensBefore::meetAll() {
   // The new phase says all that there is to say about this workgroup, but not about others.
   ThreadClocks pool;
   if (deviceFlags_ != nullptr || clusterFlags_ != nullptr) {
-    for (const uint32_t warp : SetBits(allLanes_.warps())) pool.join(pooled(warp, exec::wholeWarp));
+    const LaneGroups* previous = nullptr;
+    for (const uint32_t warp : SetBits(allLanes_.warps())) {
+      const LaneGroups& groups = groupsOf(warp);
+      if (std::exchange(previous, &groups) != &groups || !knowTheSame(groups)) pool.join(pooled(warp, exec::wholeWarp));
+    }
   }
-  now_.clocks.reset();
+  forgetClocks();
   if (pool == ThreadClocks{}) return;
   edit().warps.assign(std::bit_width(allLanes_.warps()),
                       std::make_shared<LaneGroups>(1, LaneGroup{exec::wholeWarp, pool}));
@@ -153,18 +187,15 @@ void HappensBefore::meetAll() {
 
 void HappensBefore::meetInWarps(const exec::Synchronization& event) {
   tick(event.site, *event.lanes);
+  WorkgroupClocks& clocks = edit();
   for (const uint32_t warp : SetBits(event.lanes->warps())) {
     const uint32_t lanes = event.lanes->warp(warp);
     if (lanes != allLanes_.warp(warp)) {
       assign(warp, lanes, brought(warp, lanes));
       continue;
     }
-    WorkgroupClocks& clocks = edit();
     clocks.warpMet[warp] = now_.time;
-    if (clocks.warps.empty()) continue;
-    if (groupsOf(warp).size() > 1 || groupsOf(warp).front().clocks.toWorkgroup.ownTime != 0) {
-      assign(warp, exec::wholeWarp, pooled(warp, lanes));
-    }
+    if (!clocks.warps.empty() && !knowTheSame(groupsOf(warp))) assign(warp, exec::wholeWarp, pooled(warp, lanes));
   }
 }
 
@@ -183,7 +214,11 @@ void HappensBefore::meetAtBarrier(const exec::Synchronization& event) {
     if (const auto arrival = arrivals_.extract({event.barrier, warp})) pool.join(arrival.mapped());
     if (event.waiters->warp(warp) != 0) pool.join(brought(warp, event.waiters->warp(warp)));
   }
-  for (const uint32_t warp : SetBits(event.waiters->warps())) assign(warp, event.waiters->warp(warp), pool);
+  const auto shared = std::make_shared<LaneGroups>(1, LaneGroup{exec::wholeWarp, pool});
+  for (const uint32_t warp : SetBits(event.waiters->warps())) {
+    const uint32_t lanes = event.waiters->warp(warp);
+    lanes == exec::wholeWarp ? void(editWarps()[warp] = shared) : assign(warp, lanes, pool);
+  }
 }
 
 void HappensBefore::fence(const exec::Synchronization& event) {
@@ -263,7 +298,8 @@ void HappensBefore::readFlag(const exec::Access& access, uint64_t address, uint3
                     &far = reachesDevice ? deviceFlags_->read(address) : nothing;
   if (far.empty() && nearby.empty()) return;
   // What other workgroups pass on may include this one's own doings, and no signature can stand for that.
-  if (!far.empty() || hasPeers_) signature_ = mixHash(signature_, now_.workgroup);
+  if (hasPeers_ || (usesSignature_ && far.latestAround(now_.firstThread(), workgroupBits) != 0))
+    signature_ = mixHash(signature_, now_.workgroup);
   update(warp, lanes, [&](ThreadClocks& clocks) {
     clocks.see(nearby, true, isAcquire(access.order));
     if (far != nearby) clocks.see(far, false, isAcquire(access.order));
@@ -274,7 +310,7 @@ void HappensBefore::writeFlag(const exec::Access& access, uint64_t address, uint
   SyncClocks* const farFlags = access.space == Space::global ? deviceFlags_ : nullptr;
   const bool reachesDevice = farFlags != nullptr && access.scope != isa::Scope::workgroup;
   const bool releasesNow = isRelease(access.order);
-  VectorClock toWorkgroup, toDevice;
+  VectorClock toWorkgroup, toDevice, basis;
   for (const auto& [members, clocks] : groupsOf(warp)) {
     if ((members & lanes) == 0) continue;
     const VectorClock own = releasesNow
@@ -282,12 +318,13 @@ void HappensBefore::writeFlag(const exec::Access& access, uint64_t address, uint
                                 : releasedBy(clocks.toWorkgroup, warp, members & lanes);
     toWorkgroup = toWorkgroup.joined(own);
     if (!reachesDevice) continue;
+    basis = releasesNow ? clocks.seen : clocks.toDevice.clock;
     const bool alike = releasesNow || clocks.toDevice == clocks.toWorkgroup;
     toDevice = toDevice.joined(alike ? own : releasedBy(clocks.toDevice, warp, members & lanes));
   }
   const uint64_t thread = threadOf(warp) + *SetBits(lanes);
   flagsIn(access.space).write(address, thread, toWorkgroup, access.kind == AccessKind::atomic);
-  if (farFlags != nullptr) farFlags->write(address, thread, toDevice, access.kind == AccessKind::atomic);
+  if (farFlags != nullptr) farFlags->write(address, thread, toDevice, access.kind == AccessKind::atomic, basis);
 }
 
 }  // namespace wc::checks

@@ -19,14 +19,21 @@ namespace wc::checks {
 class HappensBefore {
  public:
   /// `deviceFlags` is null unless workgroups can order each other's accesses.
-  HappensBefore(uint32_t laneCount, SyncClocks* deviceFlags)
-      : allLanes_(exec::LaneMask::firstLanes(laneCount)), deviceFlags_(deviceFlags) {}
+  HappensBefore(const exec::LaunchView& launch, SyncClocks* deviceFlags)
+      : allLanes_(exec::LaneMask::firstLanes(launch.geometry.block.volume())),
+        usesSignature_(launch.sharedBytes != 0),
+        deviceFlags_(deviceFlags) {}
 
   void beginWorkgroup(uint32_t workgroup);
   /// After that, if flags in shared memory are the whole cluster's. What threads have acquired then outlasts barriers.
   void joinCluster(SyncClocks& flags, uint32_t rank, bool hasPeers);
 
   const Moment& now() const { return now_; }
+  bool hasWholeWarps(const exec::LaneMask& lanes) const {
+    uint32_t absent = 0;
+    for (const uint32_t warp : exec::SetBits(lanes.warps())) absent |= lanes.warp(warp) ^ allLanes_.warp(warp);
+    return absent == 0;
+  }
   bool hasFenced() const { return hasFenced_; }
   /// A hash of the synchronization in this phase so far. Equal signatures mean equal order within the workgroup.
   uint64_t signature() const { return signature_; }
@@ -55,7 +62,9 @@ class HappensBefore {
 
  private:
   WorkgroupClocks& edit();
+  std::vector<std::shared_ptr<LaneGroups>>& editWarps();
   LaneGroups& editGroups(uint32_t warp);
+  void forgetClocks();
   const LaneGroups& groupsOf(uint32_t warp) const;
   /// Calls `change` on the clocks of each group among these lanes, and splits those that change only in part.
   template <class Change>
@@ -79,12 +88,15 @@ class HappensBefore {
   void writeFlag(const exec::Access& access, uint64_t address, uint32_t warp, uint32_t lanes);
 
   exec::LaneMask allLanes_;
+  bool usesSignature_;  ///< Only shared memory does.
   SyncClocks* deviceFlags_;
   SyncClocks ownFlags_;
   SyncClocks* clusterFlags_ = nullptr;
   uint32_t rank_ = 0;
   bool hasPeers_ = false;
   Moment now_;
+  std::shared_ptr<WorkgroupClocks> spareClocks_;
+  std::vector<std::shared_ptr<LaneGroups>> spareGroups_;
   uint64_t signature_ = 0;
   bool hasFenced_ = false;
   std::map<std::pair<uint32_t, uint32_t>, ThreadClocks> arrivals_;  ///< By barrier and warp.

@@ -5,9 +5,28 @@
 #include <bit>
 
 namespace wc::checks {
+namespace {
+
+thread_local ClockArena* arenaInUse = nullptr;
+
+}  // namespace
+
+void ClockArena::use() { arenaInUse = this; }
+
+void* ClockArena::take(size_t bytes) {
+  return spare_ != nullptr ? std::exchange(spare_, spare_->next) : memory_.allocate(bytes, alignof(uint64_t));
+}
+
+void ClockArena::give(void* node) { spare_ = new (node) Spare{spare_}; }
 
 struct VectorClock::Node : Counted {
-  uint32_t bits = 0;  ///< It stands for the 2^bits threads from `first`.
+  static void* operator new(size_t bytes) { return arenaInUse->take(bytes); }
+  static void operator delete(void* node) { arenaInUse->give(node); }
+
+  uint16_t bits = 0;  ///< It stands for the 2^bits threads from `first`.
+  /// If not 0 it is no part of a trie, but a join that was put off: of its first half, which may be another, and its
+  /// second. So many lie on top of each other.
+  uint16_t deferred = 0;
   uint64_t first = 0;
   uint32_t time = 0;
   uint32_t latest = 0;  ///< The greatest time here or below.
@@ -20,10 +39,10 @@ struct VectorClock::Node : Counted {
 VectorClock::VectorClock(uint64_t first, uint32_t bits, uint32_t time, VectorClock lower, VectorClock upper) {
   // What two whole halves both know holds for all, so lanes that release in turn end up as one warp.
   const auto wholeTime = [&](const VectorClock& half) {
-    return !half.empty() && half.node().bits + 1 == bits ? half.node().time : 0;
+    return !half.empty() && half.node().bits + 1U == bits ? half.node().time : 0;
   };
   time = std::max(time, std::min(wholeTime(lower), wholeTime(upper)));
-  auto* made = new Node{{}, bits, first, time, time, {std::move(lower), std::move(upper)}};
+  auto* made = new Node{{}, static_cast<uint16_t>(bits), 0, first, time, time, {std::move(lower), std::move(upper)}};
   for (VectorClock& half : made->halves) {
     if (!half.empty() && half.node().latest <= time) half = {};
     if (!half.empty()) made->latest = std::max(made->latest, half.node().latest);
@@ -33,7 +52,9 @@ VectorClock::VectorClock(uint64_t first, uint32_t bits, uint32_t time, VectorClo
 
 const VectorClock::Node& VectorClock::node() const { return *static_cast<const Node*>(root_); }
 
-void VectorClock::destroy() { delete static_cast<Node*>(root_); }
+void VectorClock::destroy() {
+  if (!arenaInUse->isClosing()) delete static_cast<Node*>(root_);
+}
 
 VectorClock VectorClock::ofRange(uint64_t first, uint32_t bits, uint32_t time) {
   return time == 0 ? VectorClock() : VectorClock(first, bits, time, {}, {});
@@ -50,25 +71,37 @@ VectorClock VectorClock::ofLanes(uint64_t first, uint32_t lanes, uint32_t time) 
   return clock;
 }
 
-VectorClock::Times VectorClock::timesOf(uint64_t thread) const {
+VectorClock::Times VectorClock::timesOf(uint64_t thread, uint32_t enough) const {
   Times times;
-  for (const VectorClock* clock = this; !clock->empty();) {
-    const Node& here = clock->node();
-    if (!here.covers(thread)) break;
-    times.ofThread = std::max(times.ofThread, here.time);
-    if (here.bits >= warpBits) times.ofWarp = times.ofThread;
-    if (here.bits >= workgroupBits) times.ofWorkgroup = times.ofThread;
-    if (here.latest <= times.ofThread) break;
-    clock = &here.halves[here.sideOf(thread)];
+  const auto search = [&](const VectorClock* clock) {
+    while (!clock->empty() && clock->node().covers(thread)) {
+      const Node& here = clock->node();
+      times.ofThread = std::max(times.ofThread, here.time);
+      if (here.bits >= warpBits) times.ofWarp = std::max(times.ofWarp, here.time);
+      if (here.bits >= workgroupBits) times.ofWorkgroup = std::max(times.ofWorkgroup, here.time);
+      if (here.latest <= times.ofThread) break;
+      clock = &here.halves[here.sideOf(thread)];
+    }
+  };
+  const VectorClock* rest = this;
+  for (; !rest->empty() && rest->node().deferred != 0; rest = &rest->node().halves[0]) {
+    search(&rest->node().halves[1]);
+    if (times.ofThread > enough) return times;
   }
+  search(rest);
   return times;
 }
 
-uint32_t VectorClock::latestInWarpOf(uint64_t thread) const {
+uint32_t VectorClock::latestAround(uint64_t thread, uint32_t bits) const {
   uint32_t latest = 0;
   for (const VectorClock* clock = this; !clock->empty();) {
     const Node& here = clock->node();
-    if (here.bits <= warpBits) return (thread ^ here.first) >> warpBits == 0 ? std::max(latest, here.latest) : latest;
+    if (here.deferred != 0) {
+      latest = std::max(latest, here.halves[1].latestAround(thread, bits));
+      clock = &here.halves[0];
+      continue;
+    }
+    if (here.bits <= bits) return (thread ^ here.first) >> bits == 0 ? std::max(latest, here.latest) : latest;
     if (!here.covers(thread)) break;
     latest = std::max(latest, here.time);
     clock = &here.halves[here.sideOf(thread)];
@@ -76,26 +109,51 @@ uint32_t VectorClock::latestInWarpOf(uint64_t thread) const {
   return latest;
 }
 
-VectorClock VectorClock::joined(const VectorClock& other) const {
-  if (other.empty() || other == *this) return *this;
-  if (empty()) return other;
+VectorClock VectorClock::extended(const VectorClock& few) const {
+  constexpr uint32_t mostDeferred = 16;
+  // Within one workgroup a path is short anyway.
+  if (empty() || few.empty() || (node().deferred == 0 && node().bits <= workgroupBits)) return joined(few);
+  const VectorClock& rest = node().deferred < mostDeferred ? *this : settled();
+  VectorClock both;
+  both.root_ = new Node{{}, 0, static_cast<uint16_t>(rest.node().deferred + 1), 0, 0, 0, {rest, few}};
+  return both;
+}
+
+const VectorClock& VectorClock::settled() const {
+  auto& top = *static_cast<Node*>(root_);
+  if (top.deferred == 0) return *this;
+  if (top.halves[1].empty()) return top.halves[0];
+  VectorClock few;
+  const VectorClock* rest = this;
+  for (; rest->node().deferred != 0; rest = &rest->node().halves[0]) few = few.joined(rest->node().halves[1]);
+  top.halves = {rest->joined(few), {}};
+  top.deferred = 1;
+  return top.halves[0];
+}
+
+VectorClock VectorClock::merged(const VectorClock& other) const {
   const Node &a = node(), &b = other.node();
-  if (a.bits < b.bits) return other.joined(*this);
+  if (a.deferred != 0 || b.deferred != 0) {
+    const VectorClock &own = settled(), &theirs = other.settled();
+    const VectorClock both = own.joined(theirs);
+    return both == own ? *this : both == theirs ? other : both;
+  }
+  if (a.bits < b.bits) return other.merged(*this);
   if (!a.covers(b.first)) {
     const uint32_t bits = std::bit_width(a.first ^ b.first);
     const bool isLower = a.first < b.first;
     return {a.first >> bits << bits, bits, 0, isLower ? *this : other, isLower ? other : *this};
   }
   if (b.latest <= a.time) return *this;
-  std::array<VectorClock, 2> halves = a.halves;
   if (a.bits > b.bits) {
-    VectorClock& half = halves[a.sideOf(b.first)];
-    half = half.joined(other);
-    return halves == a.halves ? *this
-                              : VectorClock(a.first, a.bits, a.time, std::move(halves[0]), std::move(halves[1]));
+    const size_t side = a.sideOf(b.first);
+    VectorClock half = a.halves[side].joined(other);
+    if (half == a.halves[side]) return *this;
+    if (side == 0) return {a.first, a.bits, a.time, std::move(half), a.halves[1]};
+    return {a.first, a.bits, a.time, a.halves[0], std::move(half)};
   }
   if (a.latest <= b.time) return other;
-  for (const size_t side : {0, 1}) halves[side] = halves[side].joined(b.halves[side]);
+  std::array halves = {a.halves[0].joined(b.halves[0]), a.halves[1].joined(b.halves[1])};
   if (a.time >= b.time && halves == a.halves) return *this;
   if (b.time >= a.time && halves == b.halves) return other;
   return {a.first, a.bits, std::max(a.time, b.time), std::move(halves[0]), std::move(halves[1])};

@@ -6,12 +6,39 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
 #include <utility>
 
 namespace wc::checks {
 
 /// A thread's number is its workgroup's times 1024, plus its lane.
 inline constexpr uint32_t workgroupBits = 10, warpBits = 5;
+
+/// Holds the nodes of one worker's clocks. A kernel with locks leaves millions, which go all at once.
+class ClockArena {
+ public:
+  /// Until another's turn, all clocks that this thread makes or drops must be this arena's.
+  void use();
+  /// Likewise, when they are all about to be dropped.
+  void close() {
+    use();
+    isClosing_ = true;
+  }
+  bool isClosing() const { return isClosing_; }
+
+  /// All nodes have one size.
+  void* take(size_t bytes);
+  void give(void* node);
+
+ private:
+  struct Spare {
+    Spare* next;
+  };
+
+  std::pmr::monotonic_buffer_resource memory_;
+  Spare* spare_ = nullptr;
+  bool isClosing_ = false;
+};
 
 class VectorClock {
  public:
@@ -38,13 +65,20 @@ class VectorClock {
   struct Times {
     uint32_t ofWorkgroup = 0, ofWarp = 0, ofThread = 0;
   };
-  Times timesOf(uint64_t thread) const;
-  /// No thread in this one's warp has a later time.
-  uint32_t latestInWarpOf(uint64_t thread) const;
+  /// It may stop looking once the thread's time is later than `enough`.
+  Times timesOf(uint64_t thread, uint32_t enough = UINT32_MAX) const;
+  /// None of the 2^`bits` threads around this one has a later time.
+  uint32_t latestAround(uint64_t thread, uint32_t bits) const;
   uint32_t timeOf(uint64_t thread) const { return timesOf(thread).ofThread; }
 
   /// The later time for each thread. It is a copy of one of the two if the other adds nothing.
-  VectorClock joined(const VectorClock& other) const;
+  VectorClock joined(const VectorClock& other) const {
+    return other.empty() || other == *this ? *this : empty() ? other : merged(other);
+  }
+
+  /// The same, for a clock of a few threads that are new to this one. Several such joins are put off and done at once,
+  /// so that a lock's next holder finds the last at the top of its clock, and copies no path.
+  VectorClock extended(const VectorClock& few) const;
 
   /// Whether the two are copies. Clocks that were built apart differ, even if they hold the same times.
   bool operator==(const VectorClock&) const = default;
@@ -56,6 +90,10 @@ class VectorClock {
   struct Node;
 
   VectorClock(uint64_t first, uint32_t bits, uint32_t time, VectorClock lower, VectorClock upper);
+  /// Joins two that are not empty.
+  VectorClock merged(const VectorClock& other) const;
+  /// Does the joins that were put off, and returns the trie.
+  const VectorClock& settled() const;
   const Node& node() const;
   void destroy();
 
