@@ -4,6 +4,7 @@
 #   cmake -DALL=ON -P cmake/GeneratePtx.cmake      rewrites all of it, as for a new compiler
 #   cmake -DCHECK=ON -P cmake/GeneratePtx.cmake    writes nothing, needs no toolkit, and fails if any is out of date
 #
+# A file named *_sm90a.cu is for Hopper alone, and any other for every GPU.
 # Each PTX file opens with the SHA-256 of its sources. -DROOT=DIR names another tree.
 cmake_minimum_required(VERSION 3.22)
 
@@ -32,16 +33,24 @@ endfunction()
 
 function(generate source ptx heading)
   set(draft "${ROOT}/${ptx}.draft.ptx")
-  run_tool(nvcc -ptx -arch=compute_75 -std=c++17 -lineinfo -Werror all-warnings -I . -o "${draft}" "${source}")
+  # 7.2 is the first version with line information for inlined functions, and 8.4 with all that we ask of Hopper.
+  set(architecture 75)
+  set(version 7.2)
+  if(source MATCHES "_sm90a\\.cu$")
+    set(architecture 90a)
+    set(version 8.4)
+  endif()
+  run_tool(nvcc -ptx -arch=compute_${architecture} -std=c++17 -lineinfo -Werror all-warnings -I .
+    -o "${draft}" "${source}")
   file(READ "${draft}" text)
   # Nothing in the file may depend on where the tree or the toolkit lies.
   string(REPLACE "\"${ROOT}/./" "\"" text "${text}")
   string(REPLACE "\"${ROOT}/" "\"" text "${text}")
   string(REGEX REPLACE "(\\.file[ \t]+[0-9]+ \")/[^\"\n]*/include/" "\\1" text "${text}")
-  # 7.2 is the first version with line information for inlined functions. ptxas shows that nothing newer is used.
-  string(REGEX REPLACE "\n\\.version [0-9.]+" "\n.version 7.2" text "${text}")
+  # ptxas shows that nothing newer is used.
+  string(REGEX REPLACE "\n\\.version [0-9.]+" "\n.version ${version}" text "${text}")
   file(WRITE "${draft}" "${heading}${text}")
-  run_tool(ptxas -arch=sm_75 -o "${draft}.cubin" "${draft}")
+  run_tool(ptxas -arch=sm_${architecture} -o "${draft}.cubin" "${draft}")
   file(REMOVE "${draft}.cubin")
   file(RENAME "${draft}" "${ROOT}/${ptx}")
   message(STATUS "Wrote ${ptx}")

@@ -72,6 +72,10 @@ void addSite(const SiteCounts& site, const SiteEstimate* estimate, const AccessE
   line.mergeable = line.mergeable || site.mergeable;
   if (estimate == nullptr) return addAccessesOf(site, counts, {}, nullptr, line.accesses);
   line.microseconds += estimate->microseconds;
+  if (estimate->divides) {
+    line.divisions.add(estimate->demand);
+    line.divisionInstructions += counts.warpInstructions;
+  }
   if (traced == nullptr) return;
   LineAccess costs;
   costs.demand = costs.waste = estimate->demand;

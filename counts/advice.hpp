@@ -36,13 +36,15 @@ struct LineAccess {
 struct Advice {
   enum class Kind : uint8_t {
     // clang-format off
-    uncoalesced, bankConflict, divergence, scatteredConstants, contendedAtomics, reuse, widerLoads, spills, idleGpu
+    uncoalesced, bankConflict, divergence, scatteredConstants, contendedAtomics, reuse, widerLoads, spills, idleGpu,
+    division
     // clang-format on
   };
   enum class Cure : uint8_t {
     // clang-format off
     joinArrays, orderIndices, widenBlock, splitFields, swapAxes, spreadIndices, oddStride, swizzle, padRows,
-    alignBranches, leaveConstantMemory, combineFirst, tile, takeSeveral, freeRegisters, moreBlocks
+    alignBranches, leaveConstantMemory, combineFirst, tile, takeSeveral, freeRegisters, moreBlocks,
+    smallerBlocks, avoidDivision
     // clang-format on
   };
 
@@ -52,7 +54,9 @@ struct Advice {
   uint64_t branches = 0, divergentBranches = 0;
   double activeLanes = 0;  ///< Of the whole kernel.
   /// For spills, their bytes and their sectors. For an idle GPU, the grid's blocks and those that it could hold.
+  /// For divisions, their machine instructions and all of the kernel's.
   uint64_t amount = 0, beside = 0;
+  uint32_t threads = 0;  ///< Of the smaller block.
   /// The share of the predicted time that the cure would save, where the grid fills the GPU. Empty without an Estimate.
   std::optional<double> saving;
   std::vector<SourceLine> inlining;  ///< The access's own line and its callers, innermost first, if it was inlined.
@@ -66,6 +70,8 @@ struct LineExplanation {
   std::vector<LineAccess> accesses;  ///< Of the normal build, the most wasteful first.
   std::vector<Advice> advice;        ///< The most valuable first.
   bool mergeable = false;            ///< It has shared loads that ptxas merges into wider ones.
+  Demand divisions;                  ///< What its integer divisions by a variable ask for,
+  uint64_t divisionInstructions = 0;  ///< and their machine instructions.
 };
 
 /// One for each of the lines, in their order, and for any call that is at fault but has no counts of its own.

@@ -21,6 +21,10 @@ constexpr double leastRepeats = 8, leastReusedSectors = 128;
 constexpr double savedByFour = 0.75;
 /// A launch this short is most likely a small test, and nobody waits for it.
 constexpr double leastIdleMicroseconds = 10;
+/// Other advice holds at any size, so beside it a launch is taken for a test of it up to this time.
+constexpr double leastIdleMicrosecondsBesideAdvice = 100;
+/// One division for a thread's row and column is everywhere, and seldom worth a change.
+constexpr double leastDivisionShare = 0.2;
 
 bool isContiguous(const AccessSample& sample) {
   const auto stride = strideOf(sample);
@@ -85,6 +89,7 @@ class Adviser {
       if (estimate_ == nullptr) continue;
       adviseOnContention(line);
       if (given_.size() == before) adviseOnReuse(line);
+      adviseOnDivisions(line);
     }
     if (estimate_ != nullptr && !lines_.empty()) {
       adviseOnWidth();
@@ -103,8 +108,10 @@ class Adviser {
     if (estimate_ != nullptr) {
       Demand cured = estimate_->demand;
       cured.add(waste, -1);
-      advice.saving =
-          1 - filledTime(cured, estimate_->blocksPerSm) / filledTime(estimate_->demand, estimate_->blocksPerSm);
+      const auto timeOf = [&](const Demand& demand) {
+        return filledTime(demand, estimate_->background, estimate_->blocksPerSm);
+      };
+      advice.saving = 1 - timeOf(cured) / timeOf(estimate_->demand);
     }
     if (advice.saving.value_or(1) >= leastSaving) given_.emplace_back(place, std::move(advice));
   }
@@ -181,6 +188,16 @@ class Adviser {
       give(line.source, {Advice::Kind::reuse, Advice::Cure::tile, *worst}, waste);
   }
 
+  void adviseOnDivisions(const LineExplanation& line) {
+    if (perUnit(line.divisionInstructions, total_.warpInstructions) < leastDivisionShare) return;
+    give(line.source,
+         {.kind = Advice::Kind::division,
+          .cure = Advice::Cure::avoidDivision,
+          .amount = line.divisionInstructions,
+          .beside = total_.warpInstructions},
+         line.divisions);
+  }
+
   /// For a kernel that only streams, where a thread may as well take several elements as one.
   void adviseOnWidth() {
     if (total_.sharedBytes != 0 || total_.atomics != 0) return;
@@ -216,15 +233,22 @@ class Adviser {
     }
     const Prediction& prediction = estimate_->prediction;
     const double launches = perUnit(total_.workgroups, estimate_->blocks);
-    // Other advice holds at any size, and this launch may be no more than a test of it.
-    if (!given_.empty() || prediction.limitedBy != Limit::fewBlocks ||
-        prediction.microseconds < leastIdleMicroseconds * std::max(1.0, launches))
+    const double least = given_.empty() ? leastIdleMicroseconds : leastIdleMicrosecondsBesideAdvice;
+    if (prediction.limitedBy != Limit::fewBlocks || prediction.microseconds < least * std::max(1.0, launches) ||
+        (!given_.empty() && estimate_->blocks == 1))
       return;
-    given_.emplace_back(costliest, Advice{.kind = Advice::Kind::idleGpu,
-                                          .cure = Advice::Cure::moreBlocks,
-                                          .amount = estimate_->blocks,
-                                          .beside = estimate_->residentBlocks,
-                                          .saving = 1 - prediction.filledMicroseconds / prediction.microseconds});
+    Advice advice{.kind = Advice::Kind::idleGpu,
+                  .cure = Advice::Cure::moreBlocks,
+                  .amount = estimate_->blocks,
+                  .beside = estimate_->residentBlocks,
+                  .saving = 1 - prediction.filledMicroseconds / prediction.microseconds};
+    // It needs no change to the kernel, so it is the cure if it does half as well.
+    if (2 * estimate_->savedBySmallerBlock >= *advice.saving) {
+      advice.cure = Advice::Cure::smallerBlocks;
+      advice.threads = estimate_->smallerBlock;
+      advice.saving = estimate_->savedBySmallerBlock;
+    }
+    given_.emplace_back(costliest, std::move(advice));
   }
 
   std::vector<LineExplanation>& lines_;

@@ -8,8 +8,9 @@ namespace {
 constexpr auto memoryTable = std::to_array<MemoryMetric>({
     {"l1ReadSectors", &MemoryTraffic::l1ReadSectors, "Sectors that global and local loads ask of L1"},
     {"l1WriteSectors", &MemoryTraffic::l1WriteSectors, "Sectors of global and local stores"},
-    {"l2ReadSectors", &MemoryTraffic::l2ReadSectors, "Sectors that loads miss in L1"},
-    {"l2WriteSectors", &MemoryTraffic::l2WriteSectors, "Sectors that stores write through to L2"},
+    {"l2ReadSectors", &MemoryTraffic::l2ReadSectors, "Sectors that loads miss in L1, and those of bulk loads"},
+    {"l2WriteSectors", &MemoryTraffic::l2WriteSectors,
+     "Sectors that stores write through to L2, and those of bulk stores"},
     {"dramReadBytes", &MemoryTraffic::dramReadBytes, "Read from DRAM"},
     {"dramWriteBytes", &MemoryTraffic::dramWriteBytes, "Written to DRAM before the launch ends"},
     {"dirtyBytes", &MemoryTraffic::dirtyBytes, "Written, and still in L2 when it ends"},
@@ -60,6 +61,7 @@ void Estimate::add(const Estimate& other) {
   });
   demand.add(other.demand);
   spills.add(other.spills);
+  background.add(other.background);
   for (size_t index = 0; index < flops.size(); ++index) flops[index] += other.flops[index];
 }
 

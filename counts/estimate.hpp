@@ -53,6 +53,7 @@ struct SiteEstimate {
   Counts optimized;
   Demand demand;
   double microseconds = 0;  ///< Its share of the predicted time, the launch itself aside.
+  bool divides = false;     ///< Integers, by a variable.
 };
 
 struct Estimate {
@@ -62,11 +63,14 @@ struct Estimate {
 
   std::vector<SiteEstimate> sites;  ///< One for each of Profile::sites.
   std::vector<AccessEstimate> accesses;
-  Demand demand, spills;  ///< Of the whole grid. The second is a part of the first.
+  Demand demand, spills, background;  ///< Of the whole grid. The others are parts of the first.
   std::array<uint64_t, isa::precisionCount> flops{};
   uint32_t blocksPerSm = 1, spilledBytes = 0;
   uint64_t blocks = 0,
            residentBlocks = 0;  ///< Those of the grid, and those that the GPU can hold. Of the first launch.
+  /// If the grid leaves SMs idle and its warps need not share a block: the best smaller block, and what it would save.
+  uint32_t smallerBlock = 0;
+  double savedBySmallerBlock = 0;
 
   /// What goes to and from DRAM, sooner or later.
   uint64_t dramBytes() const { return memory.dramReadBytes + memory.dramWriteBytes + memory.dirtyBytes; }

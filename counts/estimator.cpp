@@ -5,9 +5,11 @@
 #include <cmath>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "counts/machine/optimized_counts.hpp"
 #include "counts/timing/latency.hpp"
+#include "counts/timing/overlap.hpp"
 #include "emulator/exec/program/program.hpp"
 #include "emulator/exec/program/source_lines.hpp"
 
@@ -54,9 +56,12 @@ class Estimator {
       : observed_(observed),
         built_(built),
         gpu_(gpu),
-        sites_(observed.sites),
         code_(machineCodeOf(observed.program)),
-        placement_(placementOf(observed, built.needs, gpu)) {}
+        overlaps_(observed.program.hasBulkAccesses),
+        steadySites_(overlaps_ ? asEachWarpRuns(observed.sites, code_) : std::vector<SiteCounts>()),
+        sites_(overlaps_ ? std::span<const SiteCounts>(steadySites_) : observed.sites),
+        placement_(placementOf(observed, built.needs, gpu)),
+        workers_(workersOf(placement_, observed.imbalance, gpu)) {}
 
   Estimate run() {
     const std::vector<SiteTraffic> traffic = trafficOf(observed_.traces, sites_, placement_, gpu_);
@@ -68,12 +73,17 @@ class Estimator {
       while (next != traffic.end() && next->site == site) ++next;
       addSite(site, {first, next});
     }
-    addLatencies(loads_, sites_, code_, placement_, gpu_.rates, observed_.inLockstep);
+    addLatencies(loads_, sites_, code_, placement_, gpu_.rates, observed_.inLockstep || overlaps_,
+                 overlaps_ ? std::optional(workers_.busyShare) : std::nullopt);
+    if (overlaps_) overlapWarps(loads_, sites_, code_, observed_.traces, placement_, workers_);
     addSpills();
     sumDemands();
     sumTraffic(traffic);
-    made_.prediction = predict(made_.demand, placement_, gpu_);
+    Placement working = placement_;
+    working.blocks = workers_.blocks;
+    made_.prediction = predict(made_.demand, made_.background, working, gpu_);
     shareTime();
+    trySmallerBlocks();
     made_.blocksPerSm = static_cast<uint32_t>(placement_.perSm);
     made_.blocks = observed_.gridBlocks;
     made_.residentBlocks = uint64_t{made_.blocksPerSm} * gpu_.multiprocessors;
@@ -89,12 +99,17 @@ class Estimator {
         made_.sites
             .emplace_back(SiteEstimate{site.site.instruction, site.site.blame, optimizedCountsOf(sites_, index, code_)})
             .optimized;
+    const ptx::Instruction& syntax = *observed_.program.instructions[site.site.instruction].syntax;
+    made_.sites.back().divides =
+        machine.what.kind == ClassKind::integerDivide && syntax.operands.back().kind != ptx::Operand::Kind::integer;
     made_.flops[static_cast<size_t>(machine.what.precision)] += std::llround(placement_.scale * site.counts.flops);
 
     const double warps = placement_.scale * site.warps;
     SiteLoad& load = loads_.emplace_back(
         loadOfInstruction(machine, work, warps, placement_.scale * optimized.warpInstructions, gpu_));
-    if (site.counts.globalRequests() + site.counts.sharedRequests() == 0) addBulkWork(load, site.counts);
+    const Asynchrony::Role role = machine.asynchrony.role;
+    if (role == Asynchrony::Role::bulkLoad || role == Asynchrony::Role::bulkStore)
+      return addCopies(load, traffic, placement_.scale * site.counts.sharedBytes, gpu_);
     if (traffic.empty() && site.counts.sharedRequests() == 0) return;
 
     SiteLoad ideal = load;
@@ -116,18 +131,16 @@ class Estimator {
     access.ideal = ideal.demand;
     access.ideal[Limit::latency] = load.latency > 0 ? std::min(1.0, ideal.latency / load.latency) : 1;
     findCallers(site, access, ideal.demand != load.demand);
+    if (overlaps_ && role == Asynchrony::Role::threadCopy) moveToBackground(load, traffic, access);
   }
 
-  /// Bulk copies and wgmma move bytes with no requests. The copies are not traced, so they are taken to hit in L2.
-  void addBulkWork(SiteLoad& load, const Counts& counts) const {
-    const Rates& rates = gpu_.rates;
-    const double sectors = placement_.scale * gpu_.multiprocessors * counts.globalBytes / sectorBytes;
-    if (counts.globalLoads != 0) load.demand[Limit::l2Reads] += sectors / rates.l2ReadSectorsPerCycle;
-    if (counts.globalStores != 0) load.demand[Limit::l2Writes] += sectors / rates.l2WriteSectorsPerCycle;
-    if (counts.mma == 0 || counts.sharedLoads == 0) return;
-    // Only wgmma reaches the tensor cores' peak. The calibrated rate is that of mma.
-    const double peak = 1e3 * peakGflopsOf(isa::Precision::tensor16, gpu_) / gpu_.multiprocessors / gpu_.clockMHz;
-    load.demand[Limit::tensor] *= rates.tensorFlopsPerCycle / peak;
+  /// Beside wgmma, cp.async does what bulk copies do. Its ideal falls with it, so what it wastes stays the same.
+  void moveToBackground(SiteLoad& load, std::span<const SiteTraffic> traffic, AccessEstimate& access) const {
+    addCopies(load, traffic, 0, gpu_);
+    for (const Limit limit : {Limit::dram, Limit::l2Reads, Limit::loadPath}) {
+      if (limit == Limit::loadPath) load.background[limit] = load.demand[limit];
+      access.ideal[limit] += load.background[limit] - std::exchange(load.demand[limit], 0);
+    }
   }
 
   static double bytesPerRequest(const SiteCounts& site, const SiteTraffic& traffic) {
@@ -210,13 +223,22 @@ class Estimator {
   /// A block that is alone on its SM is also held up by the SM's pipes. Only the rest of its time is latency.
   void sumDemands() {
     Demand& total = made_.demand;
-    for (const SiteLoad& load : loads_) total.add(load.demand);
+    for (SiteLoad& load : loads_) {
+      load.demand.add(load.background);
+      total.add(load.demand);
+      made_.background.add(load.background);
+    }
+    made_.background[Limit::tensor] = 0;  // The blocks of an SM queue for it as for any pipe.
     const Rates& rates = gpu_.rates;
     const double alone =
-        total[Limit::latency] + placement_.blocks * (rates.blockLatency + placement_.warps * rates.warpStartCycles);
+        total[Limit::latency] + workers_.blocks * (rates.blockLatency + placement_.warps * rates.warpStartCycles);
     Demand own = total;
-    for (const Limit limit : {Limit::dram, Limit::l2Reads, Limit::l2Writes, Limit::atomics, Limit::latency})
-      own[limit] = 0;
+    own.add(made_.background, -1);
+    own = waveOf(own, 1, workers_.busyShare);
+    for (const Limit limit : {Limit::dram, Limit::l2Reads, Limit::l2Writes, Limit::atomics}) {
+      if (!overlaps_) own[limit] = 0;
+    }
+    own[Limit::latency] = 0;
     total[Limit::latency] = remainderOf(alone, combined(own));
 
     auto access = made_.accesses.begin();
@@ -241,9 +263,13 @@ class Estimator {
     const auto isGlobalAtomic = [](const SiteTraffic& each) {
       return each.kind == AccessKind::atomic && each.space == Space::global;
     };
-    add(&MemoryTraffic::l1ReadSectors, [](auto& each) { return each.kind == AccessKind::load ? each.sectors : 0; });
+    const auto sectorsInL1 = [](AccessKind kind) {
+      return [kind](const SiteTraffic& each) { return each.kind == kind && !each.isBulk ? each.sectors : 0; };
+    };
+    add(&MemoryTraffic::l1ReadSectors, sectorsInL1(AccessKind::load));
+    add(&MemoryTraffic::l1WriteSectors, sectorsInL1(AccessKind::store));
     add(&MemoryTraffic::l2ReadSectors, [](auto& each) { return each.kind == AccessKind::load ? each.l2Sectors : 0; });
-    add(&MemoryTraffic::l1WriteSectors, [](auto& each) { return each.kind == AccessKind::store ? each.sectors : 0; });
+    add(&MemoryTraffic::l2WriteSectors, [](auto& each) { return each.kind == AccessKind::store ? each.sectors : 0; });
     add(&MemoryTraffic::dramReadBytes, [](auto& each) { return each.coldReadSectors * sectorBytes; });
     add(&MemoryTraffic::dramWriteBytes, [](auto& each) { return each.coldWriteSectors * sectorBytes; });
     add(&MemoryTraffic::atomicRequests, [&](auto& each) { return isGlobalAtomic(each) ? each.requests : 0; });
@@ -252,9 +278,28 @@ class Estimator {
     add(&MemoryTraffic::constantRequests, [](auto& each) { return each.space == Space::constant ? each.requests : 0; });
     add(&MemoryTraffic::constantPasses, [](auto& each) { return each.space == Space::constant ? each.passes : 0; });
     MemoryTraffic& memory = made_.memory;
-    memory.l2WriteSectors = memory.l1WriteSectors;
     memory.dirtyBytes = std::min(memory.dramWriteBytes, static_cast<uint64_t>(dirtyShare * gpu_.rates.l2UsableBytes));
     memory.dramWriteBytes -= memory.dirtyBytes;
+  }
+
+  /// The same warps in more blocks reach more SMs.
+  void trySmallerBlocks() {
+    const Counts& counts = made_.optimized;
+    if (placement_.blocks >= gpu_.multiprocessors || counts.barriers != 0 || counts.sharedBytes != 0 || overlaps_)
+      return;
+    constexpr double leastGain = 0.05;
+    Placement split = placement_;
+    Demand demand = made_.demand;
+    for (uint32_t threads = built_.needs.threads / 2; threads % lanesPerWarp == 0 && threads != 0; threads /= 2) {
+      split.blocks *= 2;
+      split.perSm = std::min<double>(2 * split.perSm, gpu_.blocksPerSm);
+      // What its own pipes took of a block's time halves, and the rest does not.
+      demand[Limit::latency] *= 2;
+      const double saved = 1 - predict(demand, {}, split, gpu_).microseconds / made_.prediction.microseconds;
+      if (saved < made_.savedBySmallerBlock + leastGain) return;
+      made_.smallerBlock = threads;
+      made_.savedBySmallerBlock = saved;
+    }
   }
 
   /// Each limit's part of the time goes to the sites as they ask for it.
@@ -275,9 +320,12 @@ class Estimator {
   const Observed& observed_;
   const Built& built_;
   const GpuModel& gpu_;
-  std::span<const SiteCounts> sites_;
   const MachineCode& code_;
+  bool overlaps_;  ///< The kernel has bulk copies or wgmma. See overlap.hpp.
+  std::vector<SiteCounts> steadySites_;
+  std::span<const SiteCounts> sites_;
   Placement placement_;
+  Workers workers_;
   std::vector<SiteLoad> loads_;
   Estimate made_;
 };

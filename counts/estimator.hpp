@@ -16,6 +16,7 @@ struct Observed {
   std::span<const WorkgroupTrace> traces;
   uint64_t workgroups = 1, gridBlocks = 1;  ///< At least one ran, of so many.
   bool inLockstep = true;
+  double imbalance = 1;  ///< As in Tracer.
 };
 
 /// What ptxas said of the kernel, as far as it could be asked.

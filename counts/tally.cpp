@@ -15,6 +15,7 @@ void SiteCounts::add(const SiteCounts& other) {
   sharedSample.offer(other.sharedSample);
   warps += other.warps;
   issues += other.issues;
+  warpMask |= other.warpMask;
   mergedWavefronts += other.mergedWavefronts;
   mergedConflicts += other.mergedConflicts;
   mergeable = mergeable || other.mergeable;
@@ -85,6 +86,7 @@ class Tally::Worker final : public exec::Observer {
     countExecutions(tally.counts, work, totals);
     tally.warps += totals.warps;
     tally.issues += totals.issues;
+    tally.warpMask |= totals.warpMask;
     inexact_ = inexact_ || (work.inexact && totals.threads != 0);
   }
 

@@ -23,11 +23,15 @@ struct SiteCounts {
   Counts counts;
   uint64_t warps = 0;   ///< Those for which its guard held.
   uint64_t issues = 0;  ///< As in Executions.
+  uint32_t warpMask = 0;  ///< Likewise.
   AccessSample globalSample, sharedSample;
   /// If it leads a merged shared access: what that costs. The sample is then of that access too.
   uint64_t mergedWavefronts = 0, mergedConflicts = 0;
   bool isMatrix = false;   ///< Moves a fragment, in a layout that the programmer cannot choose.
   bool mergeable = false;  ///< A shared load that ptxas merges with a neighbour.
+
+  /// Of a bulk copy, the only thing that moves global bytes with no request.
+  uint64_t bulkBytes() const { return counts.globalRequests() == 0 ? counts.globalBytes : 0; }
 
   /// Adds what the same site did on another worker or in another launch.
   void add(const SiteCounts& other);

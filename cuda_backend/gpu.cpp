@@ -22,6 +22,7 @@
 #include "cuda_backend/gpu_module.hpp"
 #include "cuda_backend/instruments.hpp"
 #include "cuda_backend/recordings.hpp"
+#include "emulator/launch/tensor_map.hpp"
 
 namespace wc::cuda {
 namespace {
@@ -159,7 +160,8 @@ Measurement Gpu::measureInPlace(const Ptx& ptx, Launch launch, bool time) {
   const State::Turn turn = state_->takeTurn();
   const Driver& driver = state_->driver;
   std::list<GpuAllocation> allocations;
-  for (Argument& argument : launch.arguments) {
+  for (size_t index = 0; index < launch.arguments.size(); ++index) {
+    Argument& argument = launch.arguments[index];
     const auto* outline = std::get_if<Buffer>(&argument);
     if (outline == nullptr || !outline->bytes.empty()) continue;
     const uint64_t bytes = std::accumulate(outline->shape.begin(), outline->shape.end(),
@@ -167,6 +169,9 @@ Measurement Gpu::measureInPlace(const Ptx& ptx, Launch launch, bool time) {
     const cu::Address address = allocations.emplace_back(driver, bytes).address();
     fillWithVariedBytes(driver, address, bytes);
     argument = Scalar::of(address);
+    for (TensorArgument& mapped : launch.tensorMaps) {
+      if (mapped.argument == index) mapped.map = Scalar::of(tensorMapOf(launch, index, address).value());
+    }
   }
   GpuLaunch onGpu(driver, state_->moduleOf(ptx, Build::normal), launch);
   onGpu.run();

@@ -55,15 +55,25 @@ GpuLaunch::GpuLaunch(const Driver& driver, const GpuModule& module, Launch& laun
 }
 
 void GpuLaunch::placeArguments() {
+  const auto place = [&](Buffer& buffer) {
+    const cu::Address address = allocations_.emplace_back(driver_, buffer.bytes.size()).address();
+    if (!buffer.bytes.empty()) areas_.push_back({address, buffer.bytes, buffer.written, &buffer});
+    return address;
+  };
   for (Argument& argument : launch_.arguments) {
     if (auto* buffer = std::get_if<Buffer>(&argument)) {
-      const cu::Address address = allocations_.emplace_back(driver_, buffer->bytes.size()).address();
-      if (!buffer->bytes.empty()) areas_.push_back({address, buffer->bytes, buffer->written, buffer});
+      const cu::Address address = place(*buffer);
       const std::optional<TensorMap> map = tensorMapOf(launch_, values_.size(), address);
       values_.push_back(map ? encodeOnGpu(driver_, *map) : Scalar::of(address));
+    } else if (const std::optional<TensorMap> map = tensorMapOf(launch_, values_.size(), 0)) {
+      values_.push_back(encodeOnGpu(driver_, *map));  // Its tensor is on the GPU already.
     } else {
       values_.push_back(std::get<Scalar>(argument));
     }
+  }
+  for (FieldBuffer& field : launch_.fields) {
+    const cu::Address address = place(field.buffer);
+    std::memcpy(&values_[field.argument].bytes[field.offset], &address, sizeof address);
   }
   for (Scalar& value : values_) parameters_.push_back(value.bytes.data());
 }

@@ -35,8 +35,8 @@ constexpr std::array<HardwareCounter, 9> hardwareCounters = {{
     {"globalStoreRequests", "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum"},
     {"globalLoadSectors", "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"},
     {"globalStoreSectors", "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum"},
-    {"sharedLoadRequests", "smsp__inst_executed_op_shared_ld_pred_on_any.sum"},
-    {"sharedStoreRequests", "smsp__inst_executed_op_shared_st_pred_on_any.sum"},
+    {"sharedLoadRequests", "smsp__sass_inst_executed_op_shared_ld.sum"},
+    {"sharedStoreRequests", "smsp__sass_inst_executed_op_shared_st.sum"},
     {"sharedLoadWavefronts", "smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_ld.sum"},
     {"sharedStoreWavefronts", "smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_st.sum"},
 }};

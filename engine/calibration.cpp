@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
+#include "emulator/launch/tensor_map.hpp"
 
 namespace wc::engine {
 namespace {
@@ -28,7 +29,8 @@ class Calibration {
       : gpu_(gpu),
         stopwatch_(stopwatch),
         full_{{gpu.multiprocessors * (gpu.threadsPerSm / usualThreads)}, {usualThreads}},
-        l2Words_(std::bit_floor(std::max(gpu.l2Bytes, 1U << 20) / 16)) {}
+        l2Words_(std::bit_floor(std::max(gpu.l2Bytes, 1U << 20) / 16)),
+        rates_(gpu.rates) {}
 
   counts::Rates run() {
     measureStarts();
@@ -37,6 +39,13 @@ class Calibration {
     measureLatencies();
     measureL2();
     measureDram();
+    if (gpu_.computeCapability == 90) {
+      measureWarpgroups();
+      measureCopyEngine();
+      measureClusters();
+    } else {
+      rates_.tensor8FlopsPerCycle = 2 * rates_.tensorFlopsPerCycle;
+    }
     for (const counts::RateFigure& figure : counts::rateFigures()) {
       double& rate = rates_.*figure.member;
       if (!std::isfinite(rate) || rate <= 0) {
@@ -177,6 +186,64 @@ class Calibration {
         "copyQuads", {{quads / usualThreads}, {usualThreads}}, {wordsOnGpu(dramWords / 2), wordsOnGpu(dramWords / 2)}};
     rates_.dramCopyBytesPerCycle = 4.0 * dramWords / cycles("copyDram", copy);
     rates_.dramLinesPerCycle = sweep("gatherDram", "readWords", dramWords, 1, 0, 0.5 / wordsPerSector);
+  }
+
+  void measureWarpgroups() {
+    constexpr double flopsPerRound = 4 * 2 * 64 * 128 * 16, narrowMmaFlops = 2 * 16 * 8 * 32;
+    constexpr uint32_t sharedBytes = 24 << 10, warpgroup = 128, rounds = 512;
+    // Less what it takes to make the factors.
+    const auto perRoundOf = [&](const std::string& kernel, uint32_t blocks, uint32_t threads) {
+      const auto of = [&](const char* variant, uint32_t count) {
+        return cycles(kernel + variant,
+                      {kernel, {{blocks}, {threads}, sharedBytes}, {Scalar::of(count), Scalar::of(0U), wordsOnGpu(1)}});
+      };
+      const double start = of("Start", 1);
+      return (of("", 1 + rounds) - start) / rounds;
+    };
+    const double round = perRoundOf("warpgroupRate", gpu_.multiprocessors, 2 * warpgroup) / 2;
+    rates_.warpgroupFlopsPerCycle = flopsPerRound / round;
+    rates_.warpgroupLatency = perRoundOf("warpgroupChain", 1, warpgroup) - round;
+    rates_.tensor8FlopsPerCycle = narrowMmaFlops * stepsPerRound / perRound("tensor8Rate", full_, 32);
+  }
+
+  /// For each round in which so many blocks move `copies` boxes of `rows` lines.
+  double perRoundOfBoxes(const std::string& name, const char* kernel, uint32_t blocks, uint32_t rounds, uint32_t copies,
+                         uint16_t rows) const {
+    constexpr uint32_t lineBytes = 4 * wordsPerLine;
+    const uint32_t lines = l2Words_ / wordsPerLine, boxBytes = rows * lineBytes;
+    TensorMap map{.type = TensorMap::Type::u32, .lastDimension = 1, .swizzle = 3};
+    map.strides = {lineBytes};
+    map.extents = {wordsPerLine, lines};
+    map.box = {wordsPerLine, rows};
+    map.steps.fill(1);
+    const Launch launch{.kernel = kernel,
+                        .geometry = {{blocks}, {1}, boxBytes + 1024},
+                        .arguments = {wordsOnGpu(l2Words_), Scalar::of(rounds), Scalar::of(copies),
+                                      Scalar::of(uint32_t{rows}), Scalar::of(lines - 1), Scalar::of(boxBytes)},
+                        .tensorMaps = {{0, Scalar::of(map)}}};
+    return cycles(name, launch) / rounds;
+  }
+
+  void measureCopyEngine() {
+    constexpr uint32_t copies = 32, rows = 128, manyCopies = 256;
+    const double latency = rates_.bulkLoadLatency = perRoundOfBoxes("loadLine", "loadBoxes", 1, 256, 1, 1);
+    rates_.bulkStoreLatency = perRoundOfBoxes("storeLine", "storeBoxes", 1, 256, 1, 1);
+    rates_.bulkCopyCycles = (perRoundOfBoxes("loadLines", "loadBoxes", 1, 16, manyCopies, 1) - latency) / manyCopies;
+    rates_.bulkLineCycles = (perRoundOfBoxes("loadBoxes", "loadBoxes", 1, 16, copies, rows) - latency) / copies / rows;
+    // The blocks start in a few places of the tensor, so each box goes to many at once.
+    const double together = perRoundOfBoxes("loadBoxesTogether", "loadBoxes", gpu_.multiprocessors, 4, copies, rows);
+    rates_.l2SharedSectorsPerCycle =
+        double{wordsPerLine} / wordsPerSector * rows * copies * gpu_.multiprocessors / (together - latency);
+  }
+
+  void measureClusters() {
+    constexpr uint32_t rounds = 256, warps = usualThreads / lanesPerWarp;
+    const auto barrier = [&](const char* name, uint32_t threads) {
+      return cycles(name, {"clusterBarriers", {{2}, {threads}}, {Scalar::of(rounds)}}) / rounds;
+    };
+    const double small = barrier("clusterBarriers", lanesPerWarp);
+    rates_.clusterBarrierCycles = std::max(0.25, (barrier("wideClusterBarriers", usualThreads) - small) / (warps - 1));
+    rates_.clusterBarrierLatency = small - rates_.clusterBarrierCycles;
   }
 
   const counts::GpuModel& gpu_;

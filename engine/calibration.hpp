@@ -1,4 +1,5 @@
-// Measures a GPU's rates with the microbenchmarks of kernels/cuda/calibration.cu.
+// Measures a GPU's rates with the microbenchmarks of kernels/cuda/calibration.cu, and Hopper's with those of
+// calibration_sm90a.cu.
 #pragma once
 
 #include <functional>

@@ -21,10 +21,11 @@ counts::Estimate estimateOf(const LaunchResult& result, const exec::Program& pro
   static const counts::GpuModel usual = counts::loadGpuModel();
   const std::optional<cuda::KernelResources> resources = options.resources ? options.resources() : std::nullopt;
   const cuda::KernelResources known = resources.value_or(cuda::KernelResources());
-  return counts::estimateOf({program, result.sites, tracer.traces(), result.counts.workgroups,
-                             result.geometry.grid.volume(), result.schedule.kind == exec::Schedule::Kind::lockstep},
-                            {needsOf(result, resources), known.spillStoreBytes, known.spillLoadBytes},
-                            options.gpu != nullptr ? *options.gpu : usual);
+  return counts::estimateOf(
+      {program, result.sites, tracer.traces(), result.counts.workgroups, result.geometry.grid.volume(),
+       result.schedule.kind == exec::Schedule::Kind::lockstep, tracer.imbalance()},
+      {needsOf(result, resources), known.spillStoreBytes, known.spillLoadBytes},
+      options.gpu != nullptr ? *options.gpu : usual);
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ std::string wasteText(const counts::LineAccess& access) {
 std::string_view nameOf(counts::Advice::Kind kind) {
   constexpr auto names =
       std::to_array<std::string_view>({"uncoalesced", "bank-conflict", "divergence", "scattered-constants",
-                                       "contended-atomics", "reuse", "wider-loads", "spills", "idle-gpu"});
+                                       "contended-atomics", "reuse", "wider-loads", "spills", "idle-gpu", "division"});
   return names.at(static_cast<size_t>(kind));
 }
 
@@ -72,6 +72,9 @@ std::string causeText(const counts::Advice& advice) {
     case Kind::idleGpu:
       return fmt::format("The GPU is mostly idle: the grid has {} where it could hold {}.",
                          counted(advice.amount, "block"), grouped(advice.beside));
+    case Kind::division:
+      return fmt::format("Integer division by a variable takes {:.0f}% of the instructions: a GPU has no divider.",
+                         100 * counts::perUnit(advice.amount, advice.beside));
   }
   return {};
 }
@@ -110,6 +113,10 @@ std::string cureText(const counts::Advice& advice) {
     case Cure::takeSeveral: return "Let each thread take 16 bytes at once, as a float4 does.";
     case Cure::freeRegisters: return "Allow more registers with looser launch bounds, or keep fewer values live.";
     case Cure::moreBlocks: return "Split the work over more threads and blocks.";
+    case Cure::smallerBlocks:
+      return fmt::format("Launch the same threads in blocks of {}, so that they reach more SMs.", advice.threads);
+    case Cure::avoidDivision:
+      return "Use a mask or a shift for a power of two, make the divisor a constant, or step the index instead.";
   }
   return {};
 }

@@ -57,6 +57,9 @@ std::string countsText(const engine::LaunchResult& result) {
     if (result.estimate) heading.insert(heading.end() - 1, "predicted optimized");
     compared.insert(compared.begin(), heading);
     text += '\n' + tableText(compared, "lrrrr");
+    if (result.counts.sharedRequests() != 0 && measured->counters.contains("sharedLoadRequests") &&
+        std::ranges::any_of(result.sites, &counts::SiteCounts::bulkBytes))
+      text += "  The GPU's shared counters leave out mbarriers, ldmatrix and stmatrix.\n";
   }
   return measured != nullptr && !measured->countersMissing.empty() ? text + measured->countersMissing + '\n' : text;
 }
@@ -67,6 +70,7 @@ struct LineColumn {
   std::string_view title;
   /// Empty where the line does nothing of the kind.
   std::string (*cell)(const counts::Counts&);
+  counts::Counts counts::LineExplanation::*of = &counts::LineExplanation::optimized;
 };
 
 std::string perRequest(uint64_t transfers, uint64_t requests) {
@@ -80,7 +84,9 @@ constexpr auto lineColumns = std::to_array<LineColumn>({
      [](const counts::Counts& c) {
        return c.divergentBranches == 0 ? "" : fmt::format("{}/{}", grouped(c.divergentBranches), grouped(c.branches));
      }},
-    {"lanes", [](const counts::Counts& c) { return c.warpInstructions == 0 ? "" : rounded(activeLanesOf(c)); }},
+    // The normal build also issues for lanes that a predicate turns off.
+    {"lanes", [](const counts::Counts& c) { return c.warpInstructions == 0 ? "" : rounded(activeLanesOf(c)); },
+     &counts::LineExplanation::counts},
 });
 
 std::string shortPlaceText(const SourceLine& place) {
@@ -102,11 +108,11 @@ std::string costTable(std::span<const counts::LineExplanation> lines, double tot
   }
   std::string alignment = "lr";
   for (const LineColumn& column : lineColumns) {
-    const auto isBlank = [&](const counts::LineExplanation& line) { return column.cell(line.optimized).empty(); };
+    const auto isBlank = [&](const counts::LineExplanation& line) { return column.cell(line.*column.of).empty(); };
     if (std::ranges::all_of(lines, isBlank)) continue;
     alignment += 'r';
     rows[0].emplace_back(column.title);
-    for (size_t i = 0; i < lines.size(); ++i) rows[i + 1].push_back(column.cell(lines[i].optimized));
+    for (size_t i = 0; i < lines.size(); ++i) rows[i + 1].push_back(column.cell(lines[i].*column.of));
   }
 
   constexpr size_t leastRoom = 40;

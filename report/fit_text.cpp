@@ -56,13 +56,16 @@ std::string_view peakNameOf(isa::Precision precision) {
                                                                        "tensor cores'",
                                                                        "tensor cores' tf32",
                                                                        "tensor cores' float64",
-                                                                       "tensor cores' integer"};
+                                                                       "tensor cores' integer", "tensor cores' 8-bit float"};
   return names[static_cast<size_t>(precision)];
 }
 
 std::string rooflineText(const engine::LaunchResult& result) {
   const counts::Roofline roofline = engine::rooflineOf(result);
-  const std::string_view bytesCounted = result.estimate ? "DRAM traffic" : "global sectors";
+  const bool hasBulkCopies = roofline.traffic.bytes > result.counts.globalSectors() * counts::sectorBytes;
+  const std::string_view bytesCounted = result.estimate ? "DRAM traffic"
+                                        : hasBulkCopies ? "bulk copies and global sectors"
+                                                        : "global sectors";
   if (roofline.traffic.bytes == 0) return fmt::format("no {}, so bandwidth is no limit", bytesCounted);
   if (roofline.flops == 0) {
     return fmt::format("no flops for {} of {}, so bandwidth is the only roof", counted(roofline.traffic.bytes, "byte"),
@@ -76,7 +79,9 @@ std::string rooflineText(const engine::LaunchResult& result) {
 /// Where loads are served, and what the rarer kinds of access cost.
 std::string memoryText(const counts::MemoryTraffic& memory) {
   std::vector<std::string> parts;
-  if (memory.l1ReadSectors != 0) {
+  if (memory.l2ReadSectors > memory.l1ReadSectors) {
+    parts.push_back(fmt::format("bulk copies and loads ask L2 for {}", counted(memory.l2ReadSectors, "sector")));
+  } else if (memory.l1ReadSectors != 0) {
     parts.push_back(fmt::format("loads ask L1 for {} and L2 for {}", counted(memory.l1ReadSectors, "sector"),
                                 grouped(memory.l2ReadSectors)));
   }

@@ -23,7 +23,7 @@ std::string_view nameOf(counts::Limit limit) {
                                                                       "integer multiplies",
                                                                       "the special-function pipe",
                                                                       "the tensor cores",
-                                                                      "barriers",
+                                                                      "barriers", "the copy engine",
                                                                       "latency",
                                                                       "the rate at which blocks start",
                                                                       "the launch itself",

@@ -110,7 +110,7 @@ Json positionJson(const counts::Roofline& roofline) {
 
 std::string_view peakKeyOf(isa::Precision precision) {
   constexpr std::array<std::string_view, isa::precisionCount> keys = {
-      "fp32", "fp64", "fp16", "tensor", "tensorTf32", "tensorFp64", "tensorInteger"};
+      "fp32", "fp64", "fp16", "tensor", "tensorTf32", "tensorFp64", "tensorInteger", "tensorFp8"};
   return keys[static_cast<size_t>(precision)];
 }
 

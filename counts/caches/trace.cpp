@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "counts/access_cost.hpp"
+#include "emulator/isa/warpgroup_product.hpp"
 
 namespace wc::counts {
 namespace {
@@ -42,15 +44,21 @@ class RequestWriter {
   void addGlobal(const WarpAccess& access, bool isAtomic) {
     if (runsOn(access)) {
       const uint64_t last = access.base + access.offsets[0] + lanesPerWarp * access.bytes - 1;
-      for (uint64_t at = access.base + access.offsets[0]; at <= last; at = (at | (lineBytes - 1)) + 1) {
-        add(at / lineBytes, wordsFrom(at, std::min(last, at | (lineBytes - 1))));
-      }
-      return;
+      return addRange(access.base + access.offsets[0], last);
     }
     for (const uint32_t lane : exec::SetBits(access.lanes)) {
       const uint64_t at = access.base + access.offsets[lane];
       Touch& touch = add(at / lineBytes, wordsFrom(at, at + access.bytes - 1));
       if (isAtomic) touch.passes = std::max<uint32_t>(touch.passes, lanesAt(access, access.offsets[lane]));
+    }
+  }
+
+  /// The rows of a box seldom share a line, and only with their neighbours.
+  void addRange(uint64_t first, uint64_t last) {
+    for (uint64_t at = first; at <= last; at = (at | (lineBytes - 1)) + 1) {
+      const bool starts = touches_.size() == first_;
+      if (starts || touches_.back().line != at / lineBytes) touches_.push_back({at / lineBytes, 0, stream_, 1, starts});
+      touches_.back().words |= wordsFrom(at, std::min(last, at | (lineBytes - 1)));
     }
   }
 
@@ -113,6 +121,7 @@ class Tracer::Worker final : public exec::Observer {
   bool samples(uint64_t workgroup) const override { return traceOf(workgroup) != nullptr; }
 
   void enterWorkgroup(uint64_t workgroup, bool /*resumed*/) override {
+    workgroup_ = workgroup;
     WorkgroupTrace* trace = traceOf(workgroup);
     if (trace == nullptr || trace == trace_) return;
     trace_ = trace;
@@ -122,7 +131,7 @@ class Tracer::Worker final : public exec::Observer {
   void accessed(const exec::Access& access) override {
     const uint32_t index = streamOf(access);
     AccessStream& stream = trace_->streams[index];
-    if (stream.totals.requests >= (trace_->touches.size() < longTrace ? mostRequests : fewestRequests)) {
+    if (isLongEnough(stream)) {
       stream.skippedRequests += access.requests;
       return;
     }
@@ -130,7 +139,43 @@ class Tracer::Worker final : public exec::Observer {
     for (const uint32_t warp : exec::SetBits(access.lanes->warps())) addRequest(access, warp, index);
   }
 
+  void accessedInBulk(const exec::BulkAccess& access) override {
+    const uint64_t place = workgroup_ - tracer_.traces_.front().workgroup;
+    if (access.product != nullptr) {
+      tracer_.productBytes_[place] += isa::sharedBytesPerWarp(*access.product) * std::popcount(access.lanes->warps());
+      return;
+    }
+    uint64_t bytes = 0;
+    for (const exec::BulkAccess::Range& range : access.ranges) bytes += range.bytes;
+    tracer_.copiedBytes_[place] += bytes;
+    if (trace_ == nullptr || trace_->workgroup != workgroup_) return;
+    if (access.space == Space::global) return addCopy(access, bytes);
+    if (access.kind != AccessKind::load) ++trace_->fills[{access.peer, access.ranges.front().offset}];
+  }
+
  private:
+  bool isLongEnough(const AccessStream& stream) const {
+    return stream.totals.requests >= (trace_->touches.size() < longTrace ? mostRequests : fewestRequests);
+  }
+
+  void addCopy(const exec::BulkAccess& access, uint64_t bytes) {
+    if (access.kind == AccessKind::load) trace_->mbarriers[access.region->id].insert(access.mbarrier);
+    const uint32_t index = streamOf(
+        {.site = access.site, .kind = access.kind, .cache = isa::CacheOperator::globalLevel, .region = access.region});
+    AccessStream& stream = trace_->streams[index];
+    stream.isBulk = true;
+    if (isLongEnough(stream)) {
+      ++stream.skippedRequests;
+      return;
+    }
+    ++stream.totals.requests;
+    stream.totals.elements += bytes / access.elementBytes;
+    RequestWriter request(trace_->touches, index);
+    for (const auto [offset, length] : access.ranges)
+      request.addRange(access.region->address + offset, access.region->address + offset + length - 1);
+    request.total(stream.totals);
+  }
+
   WorkgroupTrace* traceOf(uint64_t workgroup) const {
     const auto found = std::ranges::find(tracer_.traces_, workgroup, &WorkgroupTrace::workgroup);
     return found == tracer_.traces_.end() ? nullptr : &*found;
@@ -186,7 +231,8 @@ class Tracer::Worker final : public exec::Observer {
 
   Tracer& tracer_;
   CostRules rules_;
-  WorkgroupTrace* trace_ = nullptr;
+  uint64_t workgroup_ = 0;
+  WorkgroupTrace* trace_ = nullptr;     ///< That of the latest workgroup that has one.
   std::vector<uint32_t> latestStream_;  ///< For each instruction, a guess.
 };
 
@@ -199,6 +245,8 @@ void Tracer::beginLaunch(const exec::LaunchView& launch) {
   workers_.clear();
   traces_.clear();
   const uint64_t first = launch.firstWorkgroup, count = launch.workgroupCount;
+  productBytes_.assign(launch.hasBulkAccesses ? count : 0, 0);
+  copiedBytes_ = productBytes_;
   traces_.push_back({first});
   if (count >= fewWorkgroups) {
     // At the golden sections, which fall on no edge of a grid whose sides are round numbers.
@@ -206,6 +254,14 @@ void Tracer::beginLaunch(const exec::LaunchView& launch) {
       traces_.push_back({first + static_cast<uint64_t>(share * static_cast<double>(count))});
   }
   if (count > 1) traces_.push_back({first + count - 1});
+}
+
+double Tracer::imbalance() const {
+  for (const std::vector<uint64_t>* bytes : {&productBytes_, &copiedBytes_}) {
+    const double sum = std::accumulate(bytes->begin(), bytes->end(), 0.0);
+    if (sum > 0) return static_cast<double>(std::ranges::max(*bytes) * bytes->size()) / sum;
+  }
+  return 1;
 }
 
 exec::Observer& Tracer::addObserver() { return *workers_.emplace_back(std::make_unique<Worker>(*this)); }

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "counts/access_sample.hpp"
@@ -50,12 +52,16 @@ struct AccessStream {
   RequestTotals totals;
   uint64_t skippedRequests = 0;  ///< Those after it had been traced for long enough.
   AccessSample sample;           ///< Of atomics and constant loads, of which the Tally keeps none.
+  bool isBulk = false;           ///< Each request is a copy.
 };
 
 struct WorkgroupTrace {
   uint64_t workgroup = 0;
   std::vector<AccessStream> streams;
   std::vector<Touch> touches;
+  /// Of bulk loads: the mbarriers that those from each allocation tell, and how often each place is filled.
+  std::map<uint64_t, std::set<uint32_t>> mbarriers;
+  std::map<std::pair<uint32_t, uint64_t>, uint32_t> fills;
 };
 
 class Tracer final : public exec::Analysis {
@@ -69,6 +75,8 @@ class Tracer final : public exec::Analysis {
 
   /// Of the last launch, ascending. The first and the last workgroup that ran are among them.
   const std::vector<WorkgroupTrace>& traces() const { return traces_; }
+  /// The busiest workgroup's work over the mean: that of its wgmma, or failing that of its bulk copies.
+  double imbalance() const;
 
  private:
   class Worker;
@@ -76,6 +84,7 @@ class Tracer final : public exec::Analysis {
   size_t instructions_ = 0;
   exec::SimdLevel simd_ = exec::SimdLevel::portable;
   std::vector<WorkgroupTrace> traces_;
+  std::vector<uint64_t> productBytes_, copiedBytes_;  ///< For each workgroup, if the kernel has such accesses.
   std::vector<std::unique_ptr<Worker>> workers_;
 };
 

@@ -42,6 +42,7 @@ struct AllocationUse {
 std::pair<uint64_t, uint64_t> amountsOf(const AccessStream& stream, const Counts& counts) {
   const bool isLoad = stream.kind == AccessKind::load;
   if (stream.kind == AccessKind::atomic) return {counts.atomics, stream.totals.elements};
+  if (stream.isBulk) return {isLoad ? counts.globalLoads : counts.globalStores, stream.totals.elements};
   if (stream.space == Space::global)
     return {isLoad ? counts.globalLoadSectors : counts.globalStoreSectors, stream.totals.sectors};
   if (stream.space == Space::constant) return {counts.constantLoads, stream.totals.elements};
@@ -206,6 +207,7 @@ class TrafficModel {
                      weight * totals.wavefronts,
                      weight * totals.passes,
                      weight * totals.uniformPasses};
+    made.isBulk = stream.isBulk;
     if (totals.lines == 0) return made;
     const AllocationUse& use = allocations_[sampled.allocation];
     const double missed = weight * (stream.bypassesL1 ? 1 : leftByOtherBlocks(use));
@@ -257,6 +259,12 @@ class TrafficModel {
       traffic.push_back({site, space, kind, nullptr, requests, sectors, lines, 0, lines, requests, 0, missed * sectors,
                          missed * lines, missed * requests, sectors});
     };
+    if (const uint64_t bytes = sites_[site].bulkBytes(); bytes != 0) {
+      add(Space::global, counts.globalLoads != 0 ? AccessKind::load : AccessKind::store, bytes,
+          placement_.scale * bytes / sectorBytes);
+      traffic.back().isBulk = true;
+      return;
+    }
     add(Space::global, AccessKind::load, counts.globalLoads, placement_.scale * counts.globalLoadSectors);
     add(Space::global, AccessKind::store, counts.globalStores, placement_.scale * counts.globalStoreSectors);
     add(Space::global, AccessKind::atomic, counts.atomics, requests);

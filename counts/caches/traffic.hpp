@@ -38,6 +38,7 @@ struct SiteTraffic {
   double warmReadSectors = 0, warmWriteSectors = 0, warmLines = 0;  ///< If the same launch has just run.
   double atomicLines = 0;       ///< Over how many lines the grid's atomics spread in that allocation,
   double hottestLineShare = 0;  ///< and the share of their passes that the busiest has.
+  bool isBulk = false;
 };
 
 /// In the order of the sites. A site has several if it reaches several memories or allocations.

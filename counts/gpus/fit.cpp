@@ -57,12 +57,10 @@ Occupancy occupancyOf(const BlockNeeds& needs, const GpuModel& gpu) {
   return occupancy;
 }
 
-Traffic sectorTraffic(const Counts& counts) {
-  if (counts.globalSectors() == 0 && counts.globalBytes != 0) {
-    return {counts.globalBytes, "the bytes of each bulk copy, as if no cache ever hit"};
-  }
-  return {(counts.globalSectors()) * sectorBytes,
-          "32 bytes for each sector that a global load or store touches, as if no cache ever hit"};
+Traffic sectorTraffic(const Counts& counts, uint64_t bulkBytes) {
+  return {counts.globalSectors() * sectorBytes + bulkBytes,
+          bulkBytes != 0 ? "the bytes of each bulk copy and of each other global sector, as if no cache ever hit"
+                         : "32 bytes for each sector that a global load or store touches, as if no cache ever hit"};
 }
 
 Traffic compulsoryTraffic(uint64_t bufferBytes) {
@@ -86,7 +84,8 @@ double peakGflopsOf(isa::Precision precision, const GpuModel& gpu) {
     case isa::Precision::tensor16: return tensor;
     case isa::Precision::tensorTf32: return tensor / 2;
     case isa::Precision::tensor64: return gpu.fp64Gflops() * (2 * gpu.fp64Gflops() < gpu.fp32Gflops ? 1 : 2);
-    case isa::Precision::tensorInteger: return tensor * 2;
+    case isa::Precision::tensorInteger:
+    case isa::Precision::tensor8: return tensor * 2;
   }
   return 0;
 }

@@ -55,8 +55,8 @@ struct Traffic {
   std::string_view description;  ///< Which bytes these are. Must outlive whatever holds it.
 };
 
-/// Every sector of every global load and store, as if no cache ever hit.
-Traffic sectorTraffic(const Counts& counts);
+/// Every sector of every global load and store, and what bulk copies move, as if no cache ever hit.
+Traffic sectorTraffic(const Counts& counts, uint64_t bulkBytes = 0);
 /// Each of these bytes once, as if caches served every repeat.
 Traffic compulsoryTraffic(uint64_t bufferBytes);
 

@@ -147,8 +147,11 @@ Rates guessedRates(const GpuModel& gpu) {
   // Before Hopper, mma reaches the peak.
   const double tensorPeak = 1e3 * perCycle(gpu, std::max(gpu.tensorGflops, gpu.fp32Gflops)) / gpu.multiprocessors;
   rates.tensorFlopsPerCycle = std::min(rates.tensorFlopsPerCycle, tensorPeak);
+  // Hopper's mma has no circuits for 8-bit floats, and converts them to halves.
+  if (gpu.computeCapability != 90) rates.tensor8FlopsPerCycle = 2 * rates.tensorFlopsPerCycle;
+  rates.warpgroupFlopsPerCycle *= ofGpu(std::max(gpu.tensorGflops, gpu.fp32Gflops), known.tensorGflops) / sms;
   for (double* rate : {&rates.l2ReadSectorsPerCycle, &rates.l2ReadLinesPerCycle, &rates.l2WriteSectorsPerCycle,
-                       &rates.l2AtomicSectorsPerCycle, &rates.blocksPerMicrosecond}) {
+                       &rates.l2AtomicSectorsPerCycle, &rates.l2SharedSectorsPerCycle, &rates.blocksPerMicrosecond}) {
     *rate *= sms;
   }
   for (double* rate : {&rates.dramReadBytesPerCycle, &rates.dramCopyBytesPerCycle, &rates.dramLinesPerCycle}) {

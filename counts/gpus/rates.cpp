@@ -44,6 +44,16 @@ constexpr auto rateTable = std::to_array<RateFigure>({
     {"dramLinesPerCycle", &Rates::dramLinesPerCycle},
     {"integerAtomicCycles", &Rates::integerAtomicCycles},
     {"floatAtomicCycles", &Rates::floatAtomicCycles},
+    {"tensor8FlopsPerCycle", &Rates::tensor8FlopsPerCycle},
+    {"warpgroupFlopsPerCycle", &Rates::warpgroupFlopsPerCycle},
+    {"warpgroupLatency", &Rates::warpgroupLatency},
+    {"bulkLoadLatency", &Rates::bulkLoadLatency},
+    {"bulkStoreLatency", &Rates::bulkStoreLatency},
+    {"bulkCopyCycles", &Rates::bulkCopyCycles},
+    {"bulkLineCycles", &Rates::bulkLineCycles},
+    {"l2SharedSectorsPerCycle", &Rates::l2SharedSectorsPerCycle},
+    {"clusterBarrierLatency", &Rates::clusterBarrierLatency},
+    {"clusterBarrierCycles", &Rates::clusterBarrierCycles},
 });
 static_assert(sizeof(Rates) == rateTable.size() * sizeof(double), "every rate needs a row");
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "counts/machine/asynchrony.hpp"
 #include "counts/machine/merged_accesses.hpp"
 #include "counts/machine/unrolling.hpp"
 #include "emulator/exec/program/program.hpp"
@@ -35,6 +36,7 @@ class FunctionModel {
     mergeAccesses(flow_, program, code_);
     unrollLoops(flow_, code_);
     findInputs();
+    findAsynchrony(flow_, std::span(program.instructions).subspan(first_), code_);
     // Every kernel starts by fetching its stack pointer and the descriptor of global memory.
     if (function.syntax->isKernel) code_.front().code += {.other = 2, .parallel = 2};
   }

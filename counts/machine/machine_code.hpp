@@ -20,12 +20,28 @@ struct Merge {
   uint8_t offset = 0;  ///< Where that one's own bytes start in it.
 };
 
+/// An instruction's part in work that goes on while its warp does.
+struct Asynchrony {
+  enum class Role : uint8_t {
+    // clang-format off
+    plain, threadCopy, bulkLoad, bulkStore, storeWait, product, productCommit, productWait, mbarrierTest, clusterRelease
+    // clang-format on
+  };
+
+  Role role = Role::plain;
+  uint32_t pendingGroups = 0;  ///< Of a wait.
+  uint32_t sharedBytes = 0;    ///< What each warp of a wgmma reads.
+  bool inWaitLoop = false;     ///< One that only waits for an mbarrier.
+  bool leadsToTest = false;    ///< It runs there even if the first test succeeds.
+};
+
 struct MachineInstruction {
   enum class Fusion : uint8_t { none, product, sum };
 
   isa::InstructionClass what;
   Expansion code;
   Merge merge;
+  Asynchrony asynchrony;
   Fusion fusion = Fusion::none;  ///< A product that is gone, or the sum that has become a multiply-add.
   bool isPredicated = false;     ///< A branch that is gone: every warp issues the instructions that it would skip,
   float skipped = 0;             ///< which are so many.

@@ -26,6 +26,11 @@ double latencyOfCode(const MachineInstruction& machine, const Rates& rates) {
          code.special * rates.specialLatency;
 }
 
+/// As many as would take the tensor cores as long.
+double flopsOf16Bits(const MachineInstruction& machine, const isa::Work& work, const GpuModel& gpu) {
+  return work.tensorFlops * peakGflopsOf(isa::Precision::tensor16, gpu) / peakGflopsOf(machine.what.precision, gpu);
+}
+
 /// Until a request's last sector is there.
 double latencyOfReads(const SiteTraffic& traffic, const Rates& rates) {
   const double pastL1 = traffic.l2Requests / traffic.requests;
@@ -93,9 +98,16 @@ SiteLoad loadOfInstruction(const MachineInstruction& machine, const isa::Work& w
     load.latency = rates.shuffleLatency;
   } else if (machine.what.kind == ClassKind::barrier) {
     demand[Limit::barriers] = warps * rates.barrierCycles;
+  } else if (machine.asynchrony.role == Asynchrony::Role::product) {
+    // A narrow product waits for its factors, which shared memory sends a line at a time.
+    const double reading = load.background[Limit::loadPath] =
+        warps * machine.asynchrony.sharedBytes * rates.wavefrontCycles / lineBytes;
+    load.background[Limit::tensor] =
+        std::max(warps * flopsOf16Bits(machine, work, gpu) / rates.warpgroupFlopsPerCycle, reading);
   } else if (work.tensorFlops != 0) {
-    const double flops =
-        work.tensorFlops * peakGflopsOf(isa::Precision::tensor16, gpu) / peakGflopsOf(machine.what.precision, gpu);
+    const double flops = machine.what.precision == isa::Precision::tensor8
+                             ? work.tensorFlops * rates.tensorFlopsPerCycle / rates.tensor8FlopsPerCycle
+                             : flopsOf16Bits(machine, work, gpu);
     demand[Limit::tensor] = warps * flops / rates.tensorFlopsPerCycle;
     load.latency = rates.tensorLatency * std::clamp(flops / measuredMmaFlops, 1.0, 2.0);
   }
@@ -136,6 +148,33 @@ void addTraffic(SiteLoad& load, const SiteTraffic& traffic, const MachineInstruc
   }
   load.latency += latency * traffic.requests / requests;
   load.isFar = true;
+}
+
+void addCopies(SiteLoad& load, std::span<const SiteTraffic> traffic, double sharedBytes, const GpuModel& gpu) {
+  const Rates& rates = gpu.rates;
+  Demand& demand = load.background;
+  double copies = 0, lines = 0;
+  for (const SiteTraffic& each : traffic) {
+    if (each.requests == 0 || each.space != Space::global) continue;
+    demand[Limit::dram] += gpu.multiprocessors * dramCycles(each, rates);
+    if (each.kind == AccessKind::load) {
+      const double repeated = std::max(0.0, each.l2Sectors - each.distinctSectors);
+      demand[Limit::l2Reads] += gpu.multiprocessors * ((each.l2Sectors - repeated) / rates.l2ReadSectorsPerCycle +
+                                                       repeated / rates.l2SharedSectorsPerCycle);
+      // The measured time includes the copy's issue and a turn of the wait, which have sites of their own.
+      const double ofSites = rates.bulkCopyCycles + rates.sharedLatency + rates.branchLatency;
+      const double longer = each.isBulk ? std::max(0.0, rates.bulkLoadLatency - ofSites - rates.l2Latency) : 0;
+      load.copyLatency = std::max(load.copyLatency, latencyOfReads(each, rates) + longer);
+    } else {
+      const double rate = each.kind == AccessKind::store ? rates.l2WriteSectorsPerCycle : rates.l2AtomicSectorsPerCycle;
+      demand[Limit::l2Writes] += gpu.multiprocessors * (each.sectors + each.partialLines) / rate;
+    }
+    if (!each.isBulk) continue;
+    copies += each.requests;
+    lines += each.lines;
+  }
+  demand[Limit::copyEngine] =
+      std::max(copies * rates.bulkCopyCycles, std::max(lines, sharedBytes / lineBytes) * rates.bulkLineCycles);
 }
 
 void addSharedAccesses(SiteLoad& load, double wavefronts, bool isLoad, double warps, const GpuModel& gpu) {

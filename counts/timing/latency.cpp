@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "counts/timing/prediction.hpp"
+
 namespace wc::counts {
 namespace {
 
@@ -12,13 +14,14 @@ constexpr double partsOfPipe = 4, partsOfLoadPath = 2;
 class LatencyWalk {
  public:
   LatencyWalk(std::span<SiteLoad> loads, std::span<const SiteCounts> sites, const MachineCode& code,
-              const Placement& placement, const Rates& rates, bool inLockstep)
+              const Placement& placement, const Rates& rates, bool inLockstep, std::optional<double> busyShare)
       : loads_(loads),
         sites_(sites),
         code_(code),
         placement_(placement),
         rates_(rates),
         inLockstep_(inLockstep),
+        busyShare_(busyShare),
         results_(code.size()) {}
 
   void run() {
@@ -28,6 +31,8 @@ class LatencyWalk {
       walkRegion(first, site);
       first = site;
     }
+    turns_ = placement_.blocks;
+    holdUntil(stores_.readyAt, stores_.site);
   }
 
  private:
@@ -68,6 +73,7 @@ class LatencyWalk {
     for (uint32_t site = first; site < end; ++site) {
       demand.add(loads_[site].demand, 1 / turns);
       if (site == first || instructionOf(site) != instructionOf(site - 1)) issue(site, start);
+      followBackground(site);
     }
     const MachineInstruction& last = code_[instructionOf(end - 1)];
     holdUntil(now_ + latencyOfLeaving(last, warps / turns), end - 1);
@@ -81,8 +87,9 @@ class LatencyWalk {
   }
 
   /// What a block asks of its SM, beyond the share that one of its `warps` has waited for by itself.
-  static double queueing(const Demand& ofBlock, double warps) {
-    Demand all, own;
+  double queueing(const Demand& ofBlock, double warps) const {
+    Demand all = busyShare_ ? waveOf(ofBlock, 1, *busyShare_) : Demand(), own;
+    all[Limit::barriers] = all[Limit::latency] = 0;
     for (auto limit = static_cast<size_t>(Limit::loadPath); limit < static_cast<size_t>(Limit::barriers); ++limit) {
       all.values[limit] = ofBlock.values[limit];
       own.values[limit] =
@@ -119,6 +126,28 @@ class LatencyWalk {
     holdUntil(issued_, site);
   }
 
+  void followBackground(uint32_t site) {
+    using enum Asynchrony::Role;
+    const Asynchrony& own = code_[instructionOf(site)].asynchrony;
+    const double warps = placement_.scale * sites_[site].counts.warpInstructions;
+    if (warps == 0) return;
+    const Demand& background = loads_[site].background;
+    if (own.role == bulkLoad || own.role == bulkStore) holdUntil(now_ + rates_.bulkCopyCycles, site);
+    if (own.role == product) {
+      products_ = {std::max(products_.readyAt, now_) + partsOfPipe * background[Limit::tensor] / warps, site};
+    } else if (own.role == productCommit) {
+      productGroups_.push_back({products_.readyAt + rates_.warpgroupLatency, products_.site});
+    } else if (own.role == productWait && productGroups_.size() > own.pendingGroups) {
+      const Result& group = productGroups_[productGroups_.size() - 1 - own.pendingGroups];
+      holdUntil(group.readyAt, group.site);
+    } else if (own.role == bulkStore) {
+      const double cycles = std::ranges::max(waveOf(background, 1, busyShare_.value_or(1)).values) / turns_;
+      stores_ = {std::max(stores_.readyAt, now_ + rates_.bulkStoreLatency) + cycles, site};
+    } else if (own.role == storeWait && own.pendingGroups == 0) {
+      holdUntil(stores_.readyAt, stores_.site);
+    }
+  }
+
   /// A load needs registers for its result, of which a thread can spare about half. Returns when it has them.
   double claimRegisters(uint32_t site, double wanted, double latency) {
     const Counts& counts = sites_[site].counts;
@@ -132,6 +161,8 @@ class LatencyWalk {
   }
 
   double latencyOfLeaving(const MachineInstruction& last, double warps) const {
+    if (last.asynchrony.role == Asynchrony::Role::clusterRelease)
+      return rates_.clusterBarrierLatency + warps * rates_.clusterBarrierCycles;
     switch (last.what.kind) {
       case ClassKind::barrier: return rates_.barrierLatency + warps * rates_.barrierCycles;
       case ClassKind::fence: return last.fencesGpu ? 2 * rates_.l2Latency : rates_.sharedLatency;
@@ -171,6 +202,9 @@ class LatencyWalk {
   const Placement& placement_;
   const Rates& rates_;
   bool inLockstep_;
+  std::optional<double> busyShare_;
+  Result products_, stores_;  ///< When those issued so far will be done, and the last of them.
+  std::vector<Result> productGroups_;
   std::vector<Result> results_;     ///< For each instruction.
   std::vector<uint32_t> underWay_;  ///< Loads since the last drain.
   std::vector<double> freedAt_;     ///< For each word that global loads have claimed.
@@ -182,8 +216,8 @@ class LatencyWalk {
 }  // namespace
 
 void addLatencies(std::span<SiteLoad> loads, std::span<const SiteCounts> sites, const MachineCode& code,
-                  const Placement& placement, const Rates& rates, bool inLockstep) {
-  LatencyWalk(loads, sites, code, placement, rates, inLockstep).run();
+                  const Placement& placement, const Rates& rates, bool inLockstep, std::optional<double> busyShare) {
+  LatencyWalk(loads, sites, code, placement, rates, inLockstep, busyShare).run();
 }
 
 }  // namespace wc::counts

@@ -8,9 +8,9 @@ namespace wc::counts {
 namespace {
 
 constexpr std::array<std::string_view, limitCount> limitKeys = {
-    "dram",     "l2Reads", "l2Writes",    "atomics", "loadPath", "constantCache", "issue",
-    "float32",  "float64", "float16",     "integer", "multiply", "special",       "tensor",
-    "barriers", "latency", "blockStarts", "launch",  "fewBlocks"};
+    "dram",     "l2Reads",    "l2Writes", "atomics",     "loadPath", "constantCache", "issue",
+    "float32",  "float64",    "float16",  "integer",     "multiply", "special",       "tensor",
+    "barriers", "copyEngine", "latency",  "blockStarts", "launch",   "fewBlocks"};
 
 /// Times add as their squares. If they simply added, nothing would overlap; if the largest won, all would.
 double raised(double time) { return time > 0 ? time * time : 0; }

@@ -12,7 +12,8 @@ enum class Limit : uint8_t {
   // clang-format off
   dram, l2Reads, l2Writes, atomics,                                          // The whole GPU shares these.
   loadPath, constantCache,                                                   // Each SM has these,
-  issue, float32, float64, float16, integer, multiply, special, tensor, barriers,  // and these, its pipes.
+  issue, float32, float64, float16, integer, multiply, special, tensor, barriers,  // and these, its pipes,
+  copyEngine,                                                                // and this, for bulk copies.
   latency,
   blockStarts, launch, fewBlocks                                             // No instruction asks for these.
   // clang-format on

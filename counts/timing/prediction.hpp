@@ -27,10 +27,13 @@ struct Prediction {
   bool operator==(const Prediction&) const = default;
 };
 
-/// `demand` is the whole grid's.
-Prediction predict(const Demand& demand, const Placement& placement, const GpuModel& gpu);
+/// `demand` is the whole grid's. `background` is the part of it that asynchronous copies ask for while warps go on.
+Prediction predict(const Demand& demand, const Demand& background, const Placement& placement, const GpuModel& gpu);
 
 /// In proportion to the time that this demand takes where each SM always has `blocksPerSm` blocks.
-double filledTime(const Demand& demand, double blocksPerSm);
+double filledTime(const Demand& demand, const Demand& background, double blocksPerSm);
+
+/// The cycles that each limit alone allows a wave in which the busiest SM has `most` blocks, and the mean one `mean`.
+PerLimit waveOf(const Demand& ofBlock, double most, double mean);
 
 }  // namespace wc::counts

@@ -95,8 +95,8 @@ void UndefinedValues::load(const exec::Access& access, const UndefinedBytes& rea
 void UndefinedValues::findStored(const exec::Access& access, UndefinedBytes& stored) const {
   const bool isAtomic = access.kind == AccessKind::atomic, isOutput = access.space == Space::global;
   const uint32_t bytes = access.bytes / access.elements;
-  // An atomic's first slot is its result.
-  for (uint32_t index = isAtomic ? 1 : 0; index < access.valueSlots.size(); ++index) {
+  // An atomic's first slots are its result.
+  for (uint32_t index = isAtomic ? access.elements : 0; index < access.valueSlots.size(); ++index) {
     const Taint* taint =
         access.valueSlots[index] != isa::none ? find(access.context->registers[access.valueSlots[index]]) : nullptr;
     if (taint == nullptr) continue;
@@ -105,7 +105,7 @@ void UndefinedValues::findStored(const exec::Access& access, UndefinedBytes& sto
     for (const uint32_t warp : SetBits(lanes.warps() & ~stored.lanes.warps()))
       stored.origins[warp] = taint->origins[warp];
     lanes.forEach([&](uint32_t lane) {
-      stored.add(lane, bytesOfBits(taint->at(lane), bytes, isOutput) << (isAtomic ? 0 : index * bytes));
+      stored.add(lane, bytesOfBits(taint->at(lane), bytes, isOutput) << index % access.elements * bytes);
     });
   }
 }

@@ -183,6 +183,10 @@ DeviceLaunch attachArguments(GlobalMemory& memory, Launch& launch) {
     const std::optional<TensorMap> map = tensorMapOf(launch, onDevice.arguments.size(), address);
     onDevice.arguments.push_back(map ? Scalar::of(*map) : Scalar::of(address));
   }
+  for (FieldBuffer& field : launch.fields) {
+    const uint64_t address = attachBuffer(memory, field.buffer);
+    std::memcpy(&onDevice.arguments[field.argument].bytes[field.offset], &address, sizeof address);
+  }
   return onDevice;
 }
 
@@ -196,12 +200,16 @@ Emulation Device::launch(LoadedModule& module, Launch& launch, const EmulationOp
   }
   Emulation emulation = this->launch(module, onDevice, options, analyses);
   for (Buffer& symbol : launch.symbols) std::ranges::copy(storageFor(module, symbol), symbol.bytes.begin());
+  const auto addressIn = [&](size_t argument, size_t offset) {
+    uint64_t address = 0;
+    std::memcpy(&address, &onDevice.arguments[argument].bytes[offset], sizeof address);
+    return address;
+  };
   for (size_t index = 0; index < launch.arguments.size(); ++index) {
     if (!std::holds_alternative<Buffer>(launch.arguments[index])) continue;
-    uint64_t address = 0;
-    std::memcpy(&address, onDevice.arguments[index].bytes.data(), sizeof address);
-    memory_.release(address - tensorMapOf(launch, index, 0).value_or(TensorMap{}).address);
+    memory_.release(addressIn(index, 0) - tensorMapOf(launch, index, 0).value_or(TensorMap{}).address);
   }
+  for (const FieldBuffer& field : launch.fields) memory_.release(addressIn(field.argument, field.offset));
   return emulation;
 }
 

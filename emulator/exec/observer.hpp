@@ -52,6 +52,7 @@ struct Executions {
   uint64_t barriers = 0;                        ///< Barriers that it completed, per workgroup.
   uint64_t barrierArrivals = 0;                 ///< Per thread.
   uint64_t issues = 0;                          ///< Per strand: warps that issue it together count once.
+  uint32_t warpMask = 0;                        ///< The warps that issued it, in any workgroup.
 };
 
 /// What a store is about to write: element e of lane i is the `elementBytes` bytes at `rows[e] + i * laneBytes`.

@@ -10,6 +10,7 @@ namespace wc::isa {
 namespace {
 
 Scalar atomicUpdate(const Decoder& d) {
+  if (d.type() == Type::b128) return nullptr;
   if (d.has("exch")) return forType<exchange<uint32_t>, exchange<uint64_t>>(d.type()).function;
   if (!d.has("cas")) return updateOf(reductionOf(d), d.type());
   return forType<compareAndSwap<uint16_t>, compareAndSwap<uint32_t>, compareAndSwap<uint64_t>>(d.type()).function;
@@ -50,17 +51,32 @@ void lowerAtomic(Decoder& d) {
   d.emit(atomic);
 }
 
+void lowerWideAtomic(Decoder& d) {
+  Atomic atomic = atomicOf(d);
+  const auto take = [&](const Operand& operand, Register& lower, Register& upper) {
+    const std::array halves = d.halves(operand);
+    lower = halves[0];
+    upper = halves[1];
+  };
+  take(d[2], atomic.b, atomic.upperB);
+  if (d.has("cas")) take(d[3], atomic.c, atomic.upperC);
+  if (d[0].kind != Operand::Kind::sink) take(d[0], atomic.result, atomic.upperResult);
+  d.emit(atomic);
+}
+
 /// Each element is atomic by itself (manual, 9.7.13.5).
 void lowerVectorAtomic(Decoder& d) {
   const bool returns = d.name() == "atom";
   const size_t count = 2U << *d.which({"v2", "v4", "v8"});
   Atomic atomic = atomicOf(d);
+  atomic.vectorBytes = uint8_t(count * atomic.bytes);
   std::vector<Register> olds;
   for (const Register operand : d.sources(d[returns ? 2 : 1], count, d.type())) {
     atomic.b = operand;
     if (returns) atomic.result = olds.emplace_back(d.temporary(d.type()));
     d.emit(atomic);
     atomic.address.offset += atomic.bytes;
+    atomic.vectorBytes = 0;
   }
   if (!returns || d[0].kind == Operand::Kind::sink) return;
   const std::vector<Register> results = d.results(d[0], count, d.type());
@@ -89,6 +105,8 @@ constexpr ModifierSet atomicSets[] = {
 constexpr Row atomicRows[] = {
     {"atom{.sem}{.scope}{.space}.and|or|xor|exch{.hint}.b32|b64 d, [a], b{, policy}", lowerAtomic},
     {"atom{.sem}{.scope}{.space}.cas.bits d, [a], b, c",                              lowerAtomic},
+    {"atom{.sem}{.scope}{.space}.exch{.hint}.b128 d, [a], b{, policy}",               lowerWideAtomic},
+    {"atom{.sem}{.scope}{.space}.cas.b128 d, [a], b, c",                              lowerWideAtomic},
     {"atom{.sem}{.scope}{.space}.add{.hint}.u32|s32|u64|f32|f64 d, [a], b{, policy}", lowerAtomic},
     {"atom{.sem}{.scope}{.space}.add.noftz{.hint}.narrow d, [a], b{, policy}",        lowerAtomic},
     {"atom{.sem}{.scope}{.space}.inc|dec{.hint}.u32 d, [a], b{, policy}",             lowerAtomic},

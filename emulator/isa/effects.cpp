@@ -15,7 +15,8 @@ Effects effectsOfAction(const Transfer& transfer) {
 }
 
 Effects effectsOfAction(const Atomic& atomic) {
-  return {atomic.address, atomic.address, atomic.order, atomic.scope, atomic.result != none};
+  return {atomic.address, atomic.address, atomic.order, atomic.scope,
+          atomic.result != none || atomic.upperResult != none};
 }
 
 Effects effectsOfAction(const AsyncCopy& copy) { return {.reads = copy.from, .writes = copy.to}; }

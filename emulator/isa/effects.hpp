@@ -42,8 +42,9 @@ void forEachOperand(AnyOperation& operation, OnRead&& onRead, OnWrite&& onWrite)
                           for (Register& value : transfer.values) transfer.isStore ? read(value) : write(value);
                         },
                         [&](Atomic& atomic) {
-                          read(atomic.address.base, atomic.b, atomic.c);
+                          read(atomic.address.base, atomic.b, atomic.c, atomic.upperB, atomic.upperC);
                           write(atomic.result);
+                          write(atomic.upperResult);
                         },
                         [&](AsyncCopy& copy) { read(copy.to.base, copy.from.base, copy.sourceBytes); },
                         [&](BulkCopy& copy) {

@@ -86,6 +86,18 @@ float keepingNan(float a, float b) {
   return std::isunordered(a, b) ? fromBits<float>(singleFormat.canonicalNan()) : ignoringNan(a, b);
 }
 
+/// .xorsign.abs
+template <auto extremum>
+float ofMagnitudes(float a, float b) {
+  return std::copysign(extremum(std::fabs(a), std::fabs(b)), std::signbit(a) != std::signbit(b) ? -1.0F : 1.0F);
+}
+
+template <auto extremum>
+void lowerExtremeMagnitude(Decoder& d) {
+  d.applyFloat(d.has("NaN") ? meaning<ofMagnitudes<keepingNan<extremum>>> : meaning<ofMagnitudes<extremum>>,
+               d.has("ftz"));
+}
+
 template <auto single, auto wide>
 void lowerExtremum(Decoder& d) {
   d.applyFloat(d.has("NaN") ? meaning<keepingNan<single>> : forType<single, wide>(d.type()), d.has("ftz"));
@@ -143,6 +155,8 @@ constexpr Row floatingRows[] = {
     {"min.f64 d, a, b",                    lowerExtremum<floatMinimum<float>, floatMinimum<double>>},
     {"max{.ftz}{.NaN}.f32 d, a, b",        lowerExtremum<floatMaximum<float>, floatMaximum<double>>},
     {"max.f64 d, a, b",                    lowerExtremum<floatMaximum<float>, floatMaximum<double>>},
+    {"min{.ftz}{.NaN}.xorsign.abs.f32 d, a, b", lowerExtremeMagnitude<floatMinimum<float>>},
+    {"max{.ftz}{.NaN}.xorsign.abs.f32 d, a, b", lowerExtremeMagnitude<floatMaximum<float>>},
     {"copysign.float d, a, b",             byType<copySign<float>, copySign<double>>},
     {"testp.finite|infinite|number|notanumber|normal|subnormal.float p, a", lowerTestProperty},
 };

@@ -18,6 +18,12 @@ float halfKeepingNan(float a, float b, float c) {
   return std::isunordered(a, b) ? a + b : ignoringNan(a, b, c);
 }
 
+/// .xorsign.abs
+template <auto extremum>
+float halfOfMagnitudes(float a, float b, float c) {
+  return std::copysign(extremum(std::fabs(a), std::fabs(b), c), std::signbit(a) != std::signbit(b) ? -1.0F : 1.0F);
+}
+
 float unpackHalf(uint32_t bits, HalfModifiers modifiers) {
   if (modifiers.isBfloat) return modifiers.flushes ? flush(fromBfloat(bits)) : fromBfloat(bits);
   return modifiers.flushes ? fromHalfFlushing(uint16_t(bits)) : fromHalf(uint16_t(bits));
@@ -80,6 +86,13 @@ void lowerHalves(Decoder& d) {
              {fma, flops});
 }
 
+template <auto extremum>
+void lowerHalfMagnitudes(Decoder& d) {
+  const Meaning& what = d.has("NaN") ? meaning<onHalves<halfOfMagnitudes<halfKeepingNan<extremum>>>>
+                                     : meaning<onHalves<halfOfMagnitudes<extremum>>>;
+  emitHalves(d, {what, what, what, what, what}, {});
+}
+
 constexpr ModifierSet halfSets[] = {{"half", "f16|f16x2"}, {"bfloat", "bf16|bf16x2"}};
 
 // clang-format off
@@ -105,6 +118,10 @@ constexpr Row halfRows[] = {
     {"max.bfloat d, a, b",                      lowerHalves<halfMaximum>},
     {"max{.ftz}.NaN.half d, a, b",              lowerHalves<halfKeepingNan<halfMaximum>>},
     {"max.NaN.bfloat d, a, b",                  lowerHalves<halfKeepingNan<halfMaximum>>},
+    {"min{.ftz}{.NaN}.xorsign.abs.half d, a, b", lowerHalfMagnitudes<halfMinimum>},
+    {"min{.NaN}.xorsign.abs.bfloat d, a, b",    lowerHalfMagnitudes<halfMinimum>},
+    {"max{.ftz}{.NaN}.xorsign.abs.half d, a, b", lowerHalfMagnitudes<halfMaximum>},
+    {"max{.NaN}.xorsign.abs.bfloat d, a, b",    lowerHalfMagnitudes<halfMaximum>},
     {"ex2.approx.half d, a",                    lowerHalves<halfPowerOfTwo>},
     {"ex2.approx.ftz.bfloat d, a",              lowerHalves<halfPowerOfTwo>},
     {"tanh.approx.half|bfloat d, a",            lowerHalves<halfTangent>},

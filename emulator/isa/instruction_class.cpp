@@ -38,15 +38,16 @@ constexpr ClassRow classRows[] = {
     {"popc clz brev bfind fns", ClassKind::bitCount},
     {"cvt", ClassKind::resize, ClassKind::convert},
     {"ld ldu st atom red cp mbarrier ldmatrix stmatrix prefetch prefetchu", ClassKind::memory},
+    {"tex tld4 suld sust tensormap", ClassKind::memory},
     {"shfl match redux movmatrix", ClassKind::shuffle},
-    {"vote activemask", ClassKind::vote},
+    {"vote activemask elect", ClassKind::vote},
     {"bar barrier", ClassKind::barrier},
     {"fence membar", ClassKind::fence},
     {"mma wmma wgmma", ClassKind::tensor},
     {"bra brx", ClassKind::branch},
     {"call", ClassKind::call},
     {"ret exit trap", ClassKind::leave},
-    {"nanosleep pmevent applypriority discard createpolicy brkpt", ClassKind::hint},
+    {"nanosleep pmevent applypriority discard createpolicy brkpt setmaxnreg griddepcontrol", ClassKind::hint},
 };
 
 ClassKind kindNamed(std::string_view name, bool isFloat) {
@@ -115,6 +116,7 @@ class Classifier {
   Precision tensorPrecision() const {
     if (hasType(Type::f64)) return Precision::tensor64;
     if (hasType(Type::tf32)) return Precision::tensorTf32;
+    if (has("e4m3") || has("e5m2")) return Precision::tensor8;
     return hasType(Type::s32) ? Precision::tensorInteger : Precision::tensor16;
   }
 

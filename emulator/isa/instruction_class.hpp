@@ -9,8 +9,8 @@
 namespace wc::isa {
 
 /// The type that arithmetic is done in, as far as a GPU has a peak for each.
-enum class Precision : uint8_t { float32, float64, float16, tensor16, tensorTf32, tensor64, tensorInteger };
-inline constexpr size_t precisionCount = 7;
+enum class Precision : uint8_t { float32, float64, float16, tensor16, tensorTf32, tensor64, tensorInteger, tensor8 };
+inline constexpr size_t precisionCount = 8;
 
 struct InstructionClass {
   enum class Kind : uint8_t {

@@ -133,6 +133,9 @@ struct Atomic {
   Register result = none, b = none, c = none;
   Order order = Order::relaxed;
   Scope scope = Scope::gpu;
+  uint8_t vectorBytes = 0;  ///< If it is the first element of a vector, whose size the address must be a multiple of.
+  /// One of 16 bytes has no `update`, and these for its upper halves.
+  Register upperResult = none, upperB = none, upperC = none;
 };
 
 /// cp.async: writes `bytes` to shared memory, the first `sourceBytes` (all, if absent) from global and then zeros.

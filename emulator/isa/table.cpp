@@ -13,7 +13,7 @@ namespace {
 constexpr const Family* allFamilies[] = {
     // clang-format off
     &integerFamily, &carryFamily, &bitFieldFamily, &logicFamily, &compareFamily,
-    &floatingFamily, &approximateFamily, &halfFamily, &convertFamily, &packedFamily, &videoFamily,
+    &floatingFamily, &approximateFamily, &halfFamily, &convertFamily, &packedFamily, &videoFamily, &scalarVideoFamily,
     &moveFamily, &memoryFamily, &stackFamily, &hintFamily, &controlFamily, &barrierFamily,
     &atomicFamily, &warpFamily, &asynchronousFamily, &matrixMemoryFamily, &matrixProductFamily,
     &clusterFamily, &bulkCopyFamily, &warpgroupFamily, &textureFamily,
@@ -46,9 +46,6 @@ std::string_view whyAbsent(std::string_view name) {
   };
   if (among({"txq", "istypep", "sured", "suq"}))
     return "of textures and surfaces, only fetches and stores are emulated";
-  for (const std::string_view video : {"vadd", "vsub", "vabsdiff", "vmin", "vmax", "vsh", "vmad", "vset"}) {
-    if (name.starts_with(video)) return "scalar video instructions are not emulated";
-  }
   if (name == "multimem") return "memory that several GPUs share is not emulated";
   if (among({"tcgen05", "clusterlaunchcontrol"})) return "it came after sm_90a, the last architecture that is emulated";
   return "PTX has no such instruction up to sm_90a";

@@ -27,6 +27,24 @@ uint32_t roundedToTf32(uint32_t bits) {
   return encodeFloat(std::bit_cast<float>(bits), tf32Format, Rounding::nearestEven) << 13;
 }
 
+TensorMap withSlicesAsRows(const TensorMap& map, std::span<int32_t> coordinates) {
+  const uint32_t channels = map.rank() - 2, sliceBytes = chunkBytes * map.interleave;
+  const int32_t group = coordinates[channels];
+  TensorMap sliced = map;
+  for (uint32_t axis = channels; axis > 0; --axis) {
+    coordinates[axis] = coordinates[axis - 1];
+    sliced.extents[axis] = map.extents[axis - 1];
+    sliced.steps[axis] = map.steps[axis - 1];
+    sliced.strides[axis - 1] = axis > 1 ? map.strides[axis - 2] : sliceBytes;
+    if (map.isIm2col == 0) sliced.box[axis] = map.box[axis - 1];
+  }
+  sliced.box[0] = uint16_t(sliceBytes / map.elementBytes());
+  sliced.extents[0] = sliced.box[0];
+  sliced.address += group * map.strides[channels - 1];
+  coordinates[0] = uint64_t(group) < map.extents[channels] ? 0 : sliced.box[0];
+  return sliced;
+}
+
 uint64_t rowCountOf(const TensorMap& map) {
   if (map.isIm2col != 0) return map.box[1];
   uint64_t rows = 1;

@@ -35,8 +35,15 @@ struct BoxRow {
 void findBoxRows(const TensorMap& map, std::span<const int32_t> coordinates, std::span<const int32_t> offsets,
                  std::vector<BoxRow>& rows);
 
+/// An interleaved tensor is made of slices of 16 or 32 bytes. Its first coordinate counts slices, and its last but one
+/// picks the one group of channels that a copy moves. Returns the same box with slices for rows, and changes the
+/// coordinates to match.
+TensorMap withSlicesAsRows(const TensorMap& map, std::span<int32_t> coordinates);
+
 /// From one row to the next in shared memory.
-inline uint32_t rowPitchOf(const TensorMap& map) { return std::max(map.rowBytes(), map.swizzleBytes()); }
+inline uint32_t rowPitchOf(const TensorMap& map) {
+  return map.interleave != 0 ? map.rowBytes() : std::max(map.rowBytes(), map.swizzleBytes());
+}
 
 uint64_t rowCountOf(const TensorMap& map);
 

@@ -11,9 +11,12 @@ namespace wc::inline launch {
 
 std::vector<const Buffer*> buffersOf(const Launch& launch) {
   std::vector<const Buffer*> buffers;
-  for (const Argument& argument : launch.arguments) {
-    if (const auto* buffer = std::get_if<Buffer>(&argument)) buffers.push_back(buffer);
+  auto field = launch.fields.begin();
+  for (size_t index = 0; index < launch.arguments.size(); ++index) {
+    if (const auto* buffer = std::get_if<Buffer>(&launch.arguments[index])) buffers.push_back(buffer);
+    for (; field != launch.fields.end() && field->argument == index; ++field) buffers.push_back(&field->buffer);
   }
+  for (; field != launch.fields.end(); ++field) buffers.push_back(&field->buffer);  // Its argument is being made.
   for (const Buffer& symbol : launch.symbols) buffers.push_back(&symbol);
   return buffers;
 }

@@ -62,12 +62,19 @@ struct TensorArgument {
   Scalar map;  ///< A TensorMap, whose address counts from the buffer's start.
 };
 
+/// A buffer whose address is a field of a structure that is passed by value.
+struct FieldBuffer {
+  size_t argument = 0, offset = 0;
+  Buffer buffer;
+};
+
 struct Launch {
   std::string kernel;  ///< As the PTX names it, so mangled unless it is extern "C".
   Geometry geometry;
   std::vector<Argument> arguments;
   std::vector<Buffer> symbols;  ///< Contents for __constant__ and __device__ variables, by their PTX names.
   std::vector<TensorArgument> tensorMaps;
+  std::vector<FieldBuffer> fields;  ///< In the order of their arguments.
 
   /// The argument or symbol of that name. Throws InputError, listing the names, if there is none.
   Buffer& buffer(std::string_view name);

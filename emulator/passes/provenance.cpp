@@ -91,7 +91,8 @@ class AddressFlow {
         for (const isa::Register result : collective->results) connect(source, result);
       }
     } else if (const auto* atomic = std::get_if<isa::Atomic>(&operation.action)) {
-      if (atomic->bytes == 8) include(atomic->result, setOf({}));
+      if (atomic->bytes >= 8) include(atomic->result, setOf({}));
+      if (atomic->bytes > 8) include(atomic->upperResult, setOf({}));
     } else if (const auto* load = std::get_if<isa::Transfer>(&operation.action)) {
       if (!load->isStore && load->elementBytes == 8) connectWideLoad(*load);
     }

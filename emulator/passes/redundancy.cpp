@@ -63,7 +63,10 @@ void dropUnusedResults(Function& function) {
     return source != isa::none && function.registers[source].origin == Origin::moduleAddress;
   };
   const auto isDead = [&](isa::Operation& operation) {
-    if (auto* atomic = std::get_if<isa::Atomic>(&operation.action)) dropIfUnused(atomic->result);
+    if (auto* atomic = std::get_if<isa::Atomic>(&operation.action)) {
+      dropIfUnused(atomic->result);
+      dropIfUnused(atomic->upperResult);
+    }
     const auto* compute = std::get_if<isa::Compute>(&operation.action);
     if (compute == nullptr || reads[compute->result] != 0 ||
         std::any_of(compute->sources.begin(), compute->sources.end(), namesVariable))

@@ -105,20 +105,35 @@ void LaunchBuilder::addArguments(std::span<const std::string> words) {
   for (const std::string& word : words) {
     addArgument(fmt::format(" ({}) for", word), [&](const Parameter& parameter, std::string name) -> Argument {
       const auto [givenName, whole] = splitArgumentName(word);
-      const std::string_view value = withoutMapSettings(whole);
+      const std::string_view value = whole.starts_with('{') ? whole : withoutMapSettings(whole);
       const bool isMapped = value != whole, isStructure = parameter.kind == Parameter::Kind::structure;
       if (isMapped && parameter.bytes != sizeof(TensorMap)) throw InputError("it is no CUtensorMap, so it has no box");
-      if (!isMapped && (isStructure || !isBufferWord(value))) return scalarFor(parameter, value);
+      if (!isMapped && isStructure) return structureFor(parameter, value, name);
+      if (!isMapped && !isBufferWord(value)) return scalarFor(parameter, value);
       if (!isMapped && !parameter.takesBuffer()) throw InputError("it takes a number, not a buffer");
       if (!givenName.empty()) name = givenName;
-      if (hasBuffer(name)) throw InputError(fmt::format("an earlier buffer is also named '{}'", name));
-      Buffer buffer = makeBuffer(std::move(name), value, random_);
+      Buffer buffer = newBuffer(std::move(name), value);
       matchPointee(buffer, parameter, namesBufferFile(value) ? std::optional(value) : std::nullopt);
       if (isMapped) launch_.tensorMaps.push_back({launch_.arguments.size(), Scalar::of(parseTensorMap(whole, buffer))});
       return buffer;
     });
   }
   checkOrder(words);
+}
+
+Buffer LaunchBuilder::newBuffer(std::string name, std::string_view text) {
+  if (hasBuffer(name)) throw InputError(fmt::format("an earlier buffer is also named '{}'", name));
+  return makeBuffer(std::move(name), text, random_);
+}
+
+Scalar LaunchBuilder::structureFor(const Parameter& parameter, std::string_view text, const std::string& name) {
+  size_t pointers = 0;
+  return parseScalar(text, parameter, [&](size_t offset, std::string_view field) {
+    const auto [givenName, value] = splitArgumentName(field);
+    ++pointers;
+    Buffer buffer = newBuffer(givenName.empty() ? fmt::format("{}_{}", name, pointers) : std::string(givenName), value);
+    launch_.fields.push_back({launch_.arguments.size(), offset, std::move(buffer)});
+  });
 }
 
 Scalar LaunchBuilder::scalarFor(const Parameter& parameter, std::string_view text) {

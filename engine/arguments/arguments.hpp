@@ -53,6 +53,9 @@ class LaunchBuilder {
   void addArgument(std::string_view quote, Bind bind);
   /// Warns of the first argument that bears another parameter's name.
   void checkOrder(std::span<const std::string> words);
+  Buffer newBuffer(std::string name, std::string_view text);
+  /// Adds the buffers among its fields to the launch. Those without a name get `name` and a number.
+  Scalar structureFor(const Parameter& parameter, std::string_view text, const std::string& name);
   Scalar scalarFor(const Parameter& parameter, std::string_view text);
   void matchPointee(Buffer& buffer, const Parameter& parameter, std::optional<std::string_view> file = {});
   Buffer bufferFor(const Parameter& parameter, HostData data, std::string name);

@@ -149,22 +149,31 @@ bool looksLikeFloat(std::string_view text) {
   return text.find_first_of("xX") == std::string_view::npos && text.find_first_of(".fn") != std::string_view::npos;
 }
 
-Scalar parseStructure(std::string_view text, uint64_t bytes) {
+Scalar parseStructure(std::string_view text, uint64_t bytes, const OnPointerField& onPointer) {
   constexpr uint64_t mostParameterBytes = 32764, widestAlignment = 16;
   if (bytes > mostParameterBytes) {
     throw InputError(fmt::format("it has {} bytes, but a kernel's parameters may have {}", bytes, mostParameterBytes));
   }
   const std::string usage =
       fmt::format("it is a structure of {} bytes; give its fields as in '{{i32:3,f32:0.5}}'", bytes);
+  const std::string_view pointerHint = onPointer ? ", with a pointer as a named buffer such as x=f32:64:1" : "";
   if (bytes == sizeof(TensorMap) && !text.starts_with('{')) {
     throw InputError(usage + ", or if it is a CUtensorMap a buffer and its box, as in f16:512x512:random,box=64x64");
   }
-  if (!text.starts_with('{')) throw InputError(usage + ", or use warpcount exec if it holds pointers to buffers");
+  if (!text.starts_with('{')) throw InputError(usage + std::string(pointerHint));
   Scalar scalar;
   for (const std::string_view field : fieldsOf(text)) {
     const std::vector<std::string_view> parts = splitAt(field, ':');
     const auto type = elementTypeSpelt(parts.front());
-    if (!type || parts.size() != 2) throw InputError(usage);
+    // Without a name or a fill, a buffer would read as a number.
+    const bool isBuffer =
+        field.find('=') != std::string_view::npos || parts.size() == 3 || namesBufferFile(trimSpaces(field));
+    if (trimSpaces(field) == "null" || (isBuffer && onPointer)) {
+      appendField(scalar, ElementType::u64, "0");
+      if (isBuffer) onPointer(scalar.bytes.size() - sizeof(uint64_t), trimSpaces(field));
+      continue;
+    }
+    if (isBuffer || !type || parts.size() != 2) throw InputError(usage + std::string(pointerHint));
     appendField(scalar, *type, parts.back());
   }
   // The rest can only be padding, which is shorter than the structure's alignment, and that divides its size.
@@ -195,7 +204,7 @@ Buffer makeBuffer(std::string name, std::string_view text, kernels::Mulberry32& 
   return buffer;
 }
 
-Scalar parseScalar(std::string_view text, const Parameter& parameter) {
+Scalar parseScalar(std::string_view text, const Parameter& parameter, const OnPointerField& onPointer) {
   const std::string_view number = text == "true" || text == "True"     ? "1"
                                   : text == "false" || text == "False" ? "0"
                                                                        : text;
@@ -216,7 +225,7 @@ Scalar parseScalar(std::string_view text, const Parameter& parameter) {
       return parseNumbers(number, parameter.typeFor(looksLikeFloat(number), parseNumber(number).value_or(0) < 0), 1);
     case Parameter::Kind::structure: break;
   }
-  return parseStructure(text, parameter.bytes);
+  return parseStructure(text, parameter.bytes, onPointer);
 }
 
 }  // namespace wc::engine

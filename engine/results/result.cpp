@@ -71,9 +71,11 @@ std::optional<counts::Roofline> GpuFit::cached(const counts::Counts& counts) con
 
 counts::Roofline rooflineOf(const LaunchResult& result) {
   const counts::GpuModel& gpu = result.fit->gpu;
-  const bool onlyCopiesInBulk = result.counts.globalSectors() == 0 && result.counts.globalBytes != 0;
-  if (!result.estimate || onlyCopiesInBulk)
-    return counts::rooflineOf(result.counts, counts::sectorTraffic(result.counts), gpu);
+  if (!result.estimate) {
+    uint64_t bulkBytes = 0;
+    for (const counts::SiteCounts& site : result.sites) bulkBytes += site.bulkBytes();
+    return counts::rooflineOf(result.counts, counts::sectorTraffic(result.counts, bulkBytes), gpu);
+  }
   const counts::Traffic dram = {result.estimate->dramBytes(),
                                 "what the cache model has DRAM read and write, from cold caches"};
   return counts::rooflineOf(result.estimate->flops, dram, gpu);

@@ -19,11 +19,12 @@ int calibrate(const std::string& path) {
   checkOutputs({path});
   cuda::Gpu gpu;
   counts::GpuModel model = engine::adaptedModel(nearestModel(gpu.info()), gpu.info());
-  const Ptx ptx = kernels::builtInPtx("calibration");
+  const Ptx common = kernels::builtInPtx("calibration"), hopper = kernels::builtInPtx("calibration_sm90a");
   std::string date;
   fmt::print("Microseconds on {}, driver {}:\n", gpu.info().name, gpu.info().driver);
   model.rates = engine::measureRates(model, [&](const std::string& name, const Launch& launch) {
-    const cuda::Measurement measurement = gpu.measureInPlace(ptx, launch);
+    const bool isHoppers = hopper.text.find(".entry " + launch.kernel + '(') != std::string::npos;
+    const cuda::Measurement measurement = gpu.measureInPlace(isHoppers ? hopper : common, launch);
     const double microseconds = 1e3 * measurement.timing.value_or(cuda::Timing()).medianMs;
     date = measurement.date;
     fmt::print("  {:<22}{:>10.3f}\n", name, microseconds);

@@ -65,6 +65,7 @@ function rooflineChart(roofline, positions) {
 
 const PEAKS = {fp32: 'in float32', fp64: 'in float64', fp16: 'in float16', tensor: 'on tensor cores',
   tensorTf32: 'on tensor cores in tf32', tensorFp64: 'on tensor cores in float64',
+  tensorFp8: 'on tensor cores in 8-bit floats',
   tensorInteger: 'on tensor cores in integers'};
 
 /** With a model of the caches there is one position, and without one the two extremes. */

@@ -9,7 +9,7 @@ function pathStages({memory, optimized}) {
     {name: 'DRAM', limits: ['dram'], flow: traffic(memory.dramReadBytes, memory.dramWriteBytes + memory.dirtyBytes)},
     {name: 'L2', limits: ['l2Reads', 'l2Writes', 'atomics'],
       flow: traffic(32 * memory.l2ReadSectors, 32 * (memory.l2WriteSectors + memory.atomicSectors))},
-    {name: wavefronts > 0 ? 'L1 and shared' : 'L1', limits: ['loadPath', 'constantCache'],
+    {name: wavefronts > 0 ? 'L1 and shared' : 'L1', limits: ['loadPath', 'constantCache', 'copyEngine'],
       flow: traffic(32 * memory.l1ReadSectors, 32 * memory.l1WriteSectors)},
     {name: 'Pipes',
       limits: ['issue', 'float32', 'float64', 'float16', 'integer', 'multiply', 'special', 'tensor', 'barriers']},

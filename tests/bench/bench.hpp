@@ -43,6 +43,7 @@ void benchScale(const Request& request);
 /// The classes of kernel that users bring, with checks and without.
 void benchClasses(const Request& request);
 /// Those on all cores against one.
+void benchPrediction(const Request& request);
 void benchCores(const Request& request);
 /// The same work done in different ways.
 void benchVariants(const Request& request);

@@ -48,6 +48,21 @@ void benchClasses(const Request& request) {
   printSummary("checks cost", costs);
 }
 
+void benchPrediction(const Request& request) {
+  fmt::print("\nThose classes unchecked on one thread: CPU time without the prediction, and with it\n");
+  const Table table(request, "classes");
+  fmt::print("{:<19}{:>9}{:>15}\n", "launch", "ms", "times as long");
+  std::vector<double> costs;
+  for (const Row& row : table.rows()) {
+    Workload workload = table.workload(row);
+    const double predicting = bestOf(3, workload).cpu;
+    workload.predicts = false;
+    const double plain = bestOf(3, workload).cpu;
+    fmt::print("{:<19}{:>9.1f}{:>15.2f}\n", row.name, 1e3 * plain, costs.emplace_back(predicting / plain));
+  }
+  printSummary("the prediction costs", costs);
+}
+
 void benchCores(const Request& request) {
   const uint32_t cores = std::thread::hardware_concurrency();
   fmt::print("\nThose classes with checks on: wall time on one thread, and the gain of {}\n", cores);

@@ -16,7 +16,7 @@ struct Section {
   bool byDefault = true;
 };
 
-constexpr std::array<Section, 11> sections = {{{"classes", wc::bench::benchClasses},
+constexpr std::array<Section, 12> sections = {{{"classes", wc::bench::benchClasses},
                                                {"variants", wc::bench::benchVariants},
                                                {"tensor", wc::bench::benchTensor},
                                                {"tiling", wc::bench::benchTiling},
@@ -26,6 +26,7 @@ constexpr std::array<Section, 11> sections = {{{"classes", wc::bench::benchClass
                                                {"threads", wc::bench::benchThreads},
                                                {"cores", wc::bench::benchCores},
                                                {"scale", wc::bench::benchScale},
+                                               {"prediction", wc::bench::benchPrediction, false},
                                                {"once", wc::bench::benchOnce, false}}};
 
 std::string processorName() {

@@ -13,6 +13,7 @@ namespace {
 Timing timeOneRun(const Workload& workload, Launch& buffers, uint32_t threads, Checks checks, bool checkOutput) {
   RunOptions options{.emulation = workload.options, .checks = checks == Checks::on};
   options.emulation.threads = threads;
+  options.predict = workload.predicts;
 
   exec::Device device;
   LoadedModule& module = device.load(workload.module);

@@ -20,6 +20,7 @@ struct Workload {
   EmulationOptions options;
   /// Throws if a finished launch's buffers are wrong. A racy kernel has none, and only it may have errors found.
   std::function<void(const Launch&)> checkOutput;
+  bool predicts = true;
 };
 
 struct Timing {

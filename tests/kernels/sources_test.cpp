@@ -40,7 +40,9 @@ TEST_CASE("the embedded files are the committed ones, and the PTX names no machi
     CHECK(sha256(file.text) == sha256(readFile(sourcePath(file.name))));
     if (!file.name.ends_with(".ptx")) continue;
     CHECK(file.text.find(" \"/") == std::string_view::npos);
-    CHECK(file.text.find(".version 7.2\n.target sm_75") != std::string_view::npos);
+    const bool isHoppers = file.name.ends_with("_sm90a.ptx");
+    CHECK(file.text.find(isHoppers ? ".version 8.4\n.target sm_90a" : ".version 7.2\n.target sm_75") !=
+          std::string_view::npos);
   }
 }
 

@@ -78,8 +78,7 @@ void checkCounters(const std::string& title, const std::vector<Judged>& launches
   CHECK(medianOf(dram) <= 0.1);
   CHECK(medianOf(instructions) <= 0.1);
   CHECK(wavefronts.value() >= 0.95);
-  // The counter of requests also sees warps that are split by chance, up to 8% more in tree reductions.
-  CHECK(requests.value() >= 0.85);
+  CHECK(requests.value() >= 0.95);
 }
 
 void checkLadder(const std::vector<Judged>& launches) {
@@ -109,6 +108,25 @@ TEST_CASE("so are those that the model was developed on, and the ladder among th
     launches.insert(launches.end(), second[gpu].begin(), second[gpu].end());
     checkTimes("developed on, " + gpu, launches);
     checkLadder(launches);
+  }
+}
+
+TEST_CASE("kernels with wgmma and bulk copies are predicted as the manual says") {
+  if (!WARPCOUNT_PREDICTION_COMPILED) return skip(Need::toolkit);
+  for (const std::string table : {"hopper", "hopper_fresh"}) {
+    for (const auto& [gpu, launches] : judge(table, recordedGpus, WARPCOUNT_PREDICTION_DIR)) {
+      checkTimes(fmt::format("{}, {}", table, gpu), launches);
+      const auto [least, most] = std::ranges::minmax_element(launches, {}, &Judged::ratio);
+      fmt::print("  from {:.2f} to {:.2f} of the times\n", least->ratio(), most->ratio());
+      for (const Judged& launch : launches) {
+        INFO(launch.name << " on " << gpu);
+        if (launch.name.starts_with("example")) CHECK(std::abs(launch.ratio() - 1) <= 0.25);
+        if (launch.name != "copyBox_4096_64x64") continue;
+        CHECK(launch.estimate.prediction.limitedBy == Limit::dram);
+        CHECK(launch.estimate.memory.dramReadBytes == 4 * 4096 * 4096);
+        CHECK(launch.estimate.memory.l1ReadSectors == 0);
+      }
+    }
   }
 }
 

@@ -51,6 +51,26 @@ TEST_CASE("atomics, constants and spills have their costs") {
   CHECK_THAT(reportOf(spills + "==0 -D FIXED"), !mentions("ptxas spills"));
 }
 
+TEST_CASE("a remainder in a loop and a grid of few blocks get advice") {
+  if (!findTool("nvcc")) return skip(Need::toolkit);
+  const std::string tree = reportOf("run slow_habits.cu --kernel byRemainder --grid 4 --block 256 i32:1024:1 i32:4");
+  CHECK_THAT(tree, mentions("slow_habits.cu:7: advice: Integer division"));
+  const std::string iterate = "run slow_habits.cu --kernel iterate f32:16384:1 1000 --workgroups 0:1 ";
+  CHECK_THAT(reportOf(iterate + "--grid 16 --block 1024"), mentions("has 16 blocks") && mentions("in blocks of 128"));
+  CHECK_THAT(reportOf(iterate + "--grid 4 --block 32"),
+             mentions("has 4 blocks") && mentions("more threads and blocks"));
+}
+
+TEST_CASE("a structure can hold buffers") {
+  if (!findTool("nvcc")) return skip(Need::toolkit);
+  const std::string add = "run params_struct.cu" + oneWarp;
+  CHECK_THAT(reportOf(add + "{x=f32:4:iota,i32:3,f32:4:10}"), mentions("f32:4  10 11 12 3") && mentions("arg1_2"));
+  const ProgramOutput tooLong =
+      runWarpcount({"run", "params_struct.cu", "--grid", "1", "--block", "32", "{x=f32:4:1,i32:5,y=f32:8:1}"},
+                   sourcePath("tests/prediction/cases"));
+  CHECK_THAT(tooLong.out + tooLong.err, mentions("out-of-bounds") && mentions("'x'"));
+}
+
 TEST_CASE("the roof is that of the kernel's type, and a guessed model says so") {
   if (!findTool("nvcc")) return skip(Need::toolkit);
   CHECK_THAT(reportOf("run roofs.cu --kernel fp64 --gpu rtx4090" + oneBlock + "f64:256:0.1"),

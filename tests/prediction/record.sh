@@ -8,8 +8,8 @@ shift 3
 "$recorder" times "$ptx" "$@" > "$prefix.times.tsv"
 
 counters=(
-  sharedLoadRequests=smsp__inst_executed_op_shared_ld_pred_on_any
-  sharedStoreRequests=smsp__inst_executed_op_shared_st_pred_on_any
+  sharedLoadRequests=smsp__sass_inst_executed_op_shared_ld
+  sharedStoreRequests=smsp__sass_inst_executed_op_shared_st
   sharedLoadWavefronts=smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_ld
   sharedStoreWavefronts=smsp__sass_l1tex_data_pipe_lsu_wavefronts_mem_shared_op_st
   fma=smsp__sass_thread_inst_executed_op_ffma_pred_on

@@ -1,6 +1,7 @@
 // Atomics and asynchronous copies: the accesses that both read and write.
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 #include "emulator/exec/steps/addressing.hpp"
 #include "emulator/exec/steps/atomic_loops.hpp"
@@ -11,18 +12,22 @@ namespace wc::exec {
 namespace {
 
 Addressing addressingOf(const isa::Atomic& atomic, const StepPlace& place) {
-  return {atomic.address,
-          {.site = place.site,
-           .kind = Access::Kind::atomic,
-           .bytes = atomic.bytes,
-           .order = atomic.order,
-           .scope = atomic.scope,
-           .atomic = atomic.kind,
-           .resultIsUsed = atomic.result != isa::none,
-           .valueSlots = {atomic.result, atomic.b, atomic.c, isa::none}},
-          atomic.bytes,
-          place.function.slots[atomic.address.base].width,
-          false};
+  Access access{.site = place.site,
+                .kind = Access::Kind::atomic,
+                .bytes = atomic.bytes,
+                .order = atomic.order,
+                .scope = atomic.scope,
+                .atomic = atomic.kind,
+                .resultIsUsed = atomic.result != isa::none || atomic.upperResult != isa::none,
+                .valueSlots = {atomic.result, atomic.b, atomic.c, isa::none}};
+  if (atomic.upperB != isa::none) {
+    const bool swaps = atomic.c != isa::none;
+    access.elements = 2;
+    access.valueSlots = {atomic.result, atomic.upperResult, swaps ? atomic.c : atomic.b,
+                         swaps ? atomic.upperC : atomic.upperB};
+  }
+  return {atomic.address, access, std::max(atomic.bytes, atomic.vectorBytes),
+          place.function.slots[atomic.address.base].width, false};
 }
 
 class AtomicStep final : public Step {
@@ -64,6 +69,55 @@ class AtomicStep final : public Step {
   isa::Atomic atomic_;
   Addressing addressing_;
   AtomicLoop inShared_, inGlobal_;
+  Poll poll_;
+};
+
+/// An exchange or compare-and-swap of 16 bytes.
+class WideAtomicStep final : public Step {
+ public:
+  WideAtomicStep(const isa::Atomic& atomic, const StepPlace& place)
+      : atomic_(atomic), addressing_(addressingOf(atomic, place)) {}
+
+  void run(Context& context) override {
+    const std::span<const AccessPart> parts = addressing_.locate(context);
+    for (std::vector<uint64_t>& row : olds_) row.resize(context.scratchRow.size());
+    for (const AccessPart& part : parts) {
+      if (part.space == isa::Space::shared) refuseIfStale(context, addressing_.site(), "a shared atomic");
+      // Not every CPU has such an atomic.
+      static std::mutex turn;
+      const std::lock_guard lock(turn);
+      part.lanes->forEach(
+          [&](uint32_t lane) { update(context, lane, part.memory + (part.oneAddress ? 0 : part.offsets[lane])); });
+    }
+    const std::array results = {atomic_.result, atomic_.upperResult};
+    for (size_t half = 0; half < results.size(); ++half) {
+      if (results[half] != isa::none) context.merge(context.registers[results[half]], olds_[half].data(), context.lanes);
+    }
+    if (atomic_.result != isa::none || atomic_.upperResult != isa::none)
+      poll_.note(context, addressing_.site(), parts.front());
+  }
+
+  void flush(Context& context) override { addressing_.flush(context); }
+
+ private:
+  using Halves = std::array<uint64_t, 2>;
+
+  void update(Context& context, uint32_t lane, std::byte* cell) {
+    const auto valueOf = [&](passes::Slot lower, passes::Slot upper) {
+      return Halves{context.registers[lower].at(lane), context.registers[upper].at(lane)};
+    };
+    Halves old{}, value = valueOf(atomic_.b, atomic_.upperB);
+    std::memcpy(old.data(), cell, sizeof old);
+    if (atomic_.c != isa::none) value = old == value ? valueOf(atomic_.c, atomic_.upperC) : old;
+    std::memcpy(cell, value.data(), sizeof value);
+    if (value != old) ++context.polling.changes;
+    olds_[0][lane] = old[0];
+    olds_[1][lane] = old[1];
+  }
+
+  isa::Atomic atomic_;
+  Addressing addressing_;
+  std::array<std::vector<uint64_t>, 2> olds_;
   Poll poll_;
 };
 
@@ -176,6 +230,7 @@ class AsyncCopyStep final : public Step {
 
 std::unique_ptr<Step> makeAtomicStep(const isa::Atomic& atomic, const StepPlace& place) {
   if (atomic.kind == isa::AtomicKind::arrive) return std::make_unique<MbarrierStep>(atomic, place);
+  if (atomic.upperB != isa::none) return std::make_unique<WideAtomicStep>(atomic, place);
   return std::make_unique<AtomicStep>(atomic, place);
 }
 

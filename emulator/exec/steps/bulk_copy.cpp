@@ -4,9 +4,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include <fmt/format.h>
-
-#include "base/errors.hpp"
 #include "emulator/exec/steps/access_faults.hpp"
 #include "emulator/exec/steps/addressing.hpp"
 #include "emulator/exec/steps/step.hpp"
@@ -158,20 +155,20 @@ class BulkTransfer {
     }
     if ((map.isIm2col != 0) != (copy_.form == isa::BulkCopy::Form::im2col))
       refuse({Mistake::Reason::mode, map.isIm2col});
-    if (map.interleave != 0) {
-      const SourceLine& source = context_.plan.program.instructions[site_.blame].source;
-      throw InputError(
-          fmt::format("{}:{}: tensor maps with an interleaved layout are not emulated", source.file, source.line));
-    }
     return map;
   }
 
-  std::vector<isa::BoxRow> rowsOf(TensorMap map, bool loads) const {
-    std::vector<int32_t> coordinates, offsets;
+  std::vector<int32_t> readCoordinates(bool loads) const {
+    std::vector<int32_t> coordinates;
     for (const passes::Slot slot : copy_.coordinates) {
       coordinates.push_back(static_cast<int32_t>(valueOf(slot)));
       if (!loads && coordinates.back() < 0) refuse({Mistake::Reason::negativeStore, coordinates.back()});
     }
+    return coordinates;
+  }
+
+  std::vector<isa::BoxRow> rowsOf(TensorMap map, std::span<const int32_t> coordinates, bool loads) const {
+    std::vector<int32_t> offsets;
     offsets.reserve(copy_.offsets.size());
     for (const passes::Slot slot : copy_.offsets) offsets.push_back(static_cast<uint16_t>(valueOf(slot)));
     const int64_t startByte = int64_t{coordinates[0]} * elementBytes_;
@@ -188,18 +185,21 @@ class BulkTransfer {
   void placeBox() {
     constexpr uint32_t boxAlignment = 128;
     const bool loads = copy_.mbarrier.base != isa::none;
-    const TensorMap map = readMap(loads ? copy_.from : copy_.to);
+    TensorMap map = readMap(loads ? copy_.from : copy_.to);
+    std::vector<int32_t> coordinates = readCoordinates(loads);
+    if (map.interleave != 0) map = isa::withSlicesAsRows(map, coordinates);
     CopyEnd &tensor = loads ? from_ : to_, &box = loads ? to_ : from_;
     const uint32_t rowBytes = map.rowBytes(), pitch = isa::rowPitchOf(map);
     elementBytes_ = map.elementBytes();
     chooseUpdate(typeOfElements(map),
                  map.type == TensorMap::Type::f32Flushed || map.type == TensorMap::Type::tf32Flushed);
     roundsToTf32_ = loads && map.type >= TensorMap::Type::tf32;
-    // A swizzle stays within its span, so whole rows cover all that it can reach.
+    // A swizzle stays within its span, so whole spans cover all that it can reach.
+    const uint64_t spans = (isa::rowCountOf(map) * pitch + map.swizzleBytes() - 1) / map.swizzleBytes();
     const auto start = static_cast<uint32_t>(
-        placeEnd(box, targetOf(loads ? copy_.to : copy_.from), isa::rowCountOf(map) * pitch, boxAlignment));
+        placeEnd(box, targetOf(loads ? copy_.to : copy_.from), spans * map.swizzleBytes(), boxAlignment));
 
-    const std::vector<isa::BoxRow> rows = rowsOf(map, loads);
+    const std::vector<isa::BoxRow> rows = rowsOf(map, coordinates, loads);
     staging_.resize(rows.size() * rowBytes);
     if (loads)
       std::fill_n(reinterpret_cast<uint16_t*>(staging_.data()), staging_.size() / 2,

@@ -149,10 +149,11 @@ void BoundFunction::reportTotals(Context& context) {
     const uint64_t warps = std::exchange(block.warps, 0), threads = std::exchange(block.threads, 0);
     const uint64_t divergent = std::exchange(block.divergentBranches, 0), barriers = std::exchange(block.barriers, 0);
     const uint64_t issues = std::exchange(block.issues, 0);
+    const uint32_t warpMask = std::exchange(block.warpMask, 0);
     if (threads == 0 && barriers == 0) continue;
 
     for (const uint32_t index : block.decoded->issued)
-      report(siteOf(index), {.issuedWarps = warps, .issuedThreads = threads, .issues = issues});
+      report(siteOf(index), {.issuedWarps = warps, .issuedThreads = threads, .issues = issues, .warpMask = warpMask});
     for (const uint32_t index : block.decoded->executed) report(siteOf(index), {.warps = warps, .threads = threads});
     if (const auto* branch = block.decoded->exitAs<isa::Branch>(); branch != nullptr && branch->counted) {
       report(block.exitSite, {.branches = warps, .divergentBranches = divergent});

@@ -26,6 +26,7 @@ struct BoundBlock {
   // Every instruction's tally follows from its block's, so counting costs three additions a block.
   uint64_t issues = 0, warps = 0, threads = 0;
   uint64_t divergentBranches = 0, barriers = 0;
+  uint32_t warpMask = 0;
 
   const passes::BasicBlock* decoded = nullptr;
   Site exitSite;

@@ -103,6 +103,7 @@ void Workgroup::runStrand(Frame& frame, uint32_t blockIndex) {
     if (++context.basicBlocksRun % basicBlocksPerCheckpoint == 0)
       context.checkpoint(block.exitSite, context.lanes.first());
     ++block.issues;
+    block.warpMask |= context.lanes.warps();
     block.warps += context.warpCount;
     block.threads += context.threadCount;
     if (!block.steps.empty()) block.steps.run(context);

@@ -1,6 +1,7 @@
 // The manual's product for Hopper: right as it stands, and caught with each mistake that is planted in it.
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -124,6 +125,7 @@ TEST_CASE("the product for Hopper is right, and each mistake in it is found on i
   if (!findTool("nvcc")) return skip(Need::toolkit);
   const PlantedProduct product;
   CHECK_THAT(product.file.compilerWarnings, mentions("compiled as with --arch sm_90a"));
+  std::set<double> predictions;
   for (const auto schedule :
        {Schedule::Kind::lockstep, Schedule::Kind::forward, Schedule::Kind::reverse, Schedule::Kind::random}) {
     Launch launch;
@@ -133,7 +135,10 @@ TEST_CASE("the product for Hopper is right, and each mistake in it is found on i
     CHECK(result.counts.flops == productSize * 2 * 256 * 256);
     CHECK(result.counts.globalLoads == productSize * 2 * 256);
     CHECK(result.counts.globalStores == 256 * 256);
+    predictions.insert(result.estimate.value().prediction.microseconds);
   }
+  // How long a warp spins on an mbarrier is the emulator's affair.
+  CHECK(*predictions.rbegin() <= 1.02 * *predictions.begin());
 
   size_t number = 0;
   for (const PlantedMistake& mistake : plantedMistakes) {

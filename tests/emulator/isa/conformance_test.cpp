@@ -6,7 +6,6 @@
 #include "emulator/exec/device.hpp"
 #include "emulator/isa/scalar.hpp"
 #include "emulator/isa/table.hpp"
-#include "emulator/isa/video.hpp"
 #include "report/finding_wording.hpp"
 #include "tests/answers/answers.hpp"
 #include "tests/emulator/isa/conformance/judge.hpp"
@@ -93,12 +92,10 @@ TEST_CASE("the conformance cases reach every row that they can") {
       }
     }
   }
-  // tests/emulator/warp has the families in which threads work together. Video instructions are tested below,
-  // and textures by whole programs.
+  // tests/emulator/warp has the families in which threads work together. Whole programs test textures.
   const std::set elsewhere = {&isa::atomicFamily,       &isa::warpFamily,          &isa::asynchronousFamily,
-                              &isa::matrixMemoryFamily, &isa::matrixProductFamily, &isa::videoFamily,
-                              &isa::clusterFamily,      &isa::bulkCopyFamily,      &isa::warpgroupFamily,
-                              &isa::textureFamily};
+                              &isa::matrixMemoryFamily, &isa::matrixProductFamily, &isa::clusterFamily,
+                              &isa::bulkCopyFamily,     &isa::warpgroupFamily,     &isa::textureFamily};
   std::string missed;
   for (const isa::Family* family : isa::families()) {
     for (const isa::Row& row : family->rows) {

@@ -91,7 +91,11 @@ TEST_CASE("what is malformed or not emulated is refused by name, at its column")
   const char* const refusals[][2] = {
       {"txq.width.b32 r, [d];", ":1: txq.width.b32 is not supported: of textures"},
       {"tex.2d.v4.f32.f32 {f, f, f, f}, [d];", "[handle, {coordinates}]"},
-      {"vadd.u32.u32.u32 r, r, r;", "video instructions"},
+      {"vadd.u32.u32.u32 r, r, r, r;", ".add and a fourth operand"},
+      {"vadd.u32.u32.u32.sat r, r, r;", "no emulated form of vadd takes .sat"},
+      {"vadd.u32.u32.u32 r.h1, r, r, r;", "a part of the result"},
+      {"vmad.s32.s32.s32 r, -r, r, -r;", "only one of a negated product"},
+      {"multimem.st.u32 [d], r;", "several GPUs"},
       {"frobnicate r;", "no such instruction up to sm_90a"},
       {"tcgen05.fence::before_thread_sync;", "it came after sm_90a"},
       {"elect.sync r, -1;", "expected two results"},

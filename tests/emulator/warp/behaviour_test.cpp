@@ -124,6 +124,21 @@ TEST_CASE("atomics and fences keep their order and scope") {
   CHECK(loweredTo<isa::Atomic>("red.add.u32 [%m], 1;").result == isa::none);
 }
 
+TEST_CASE("a vector or 128-bit atomic must be aligned as a whole") {
+  const auto [instruction, bytes] = GENERATE(table<std::string, int>({
+      {"red.global.add.v2.f32 [%x0], {%a0, %a0};", 8},
+      {"red.global.add.v4.f32 [%x0], {%a0, %a0, %a0, %a0};", 16},
+      {".reg .b128 wide; mov.b128 wide, {%m, %m}; atom.global.exch.b128 wide, [%x0], wide;", 16},
+  }));
+  for (const int offset : {bytes / 2, bytes}) {
+    const std::string start = "mov.b32 %a0, 0; add.u64 %x0, %m, " + std::to_string(offset) + "; ";
+    const std::vector<Finding> findings =
+        ProbeRun(probeAround(start + instruction, Probe::Memory::global)).result.findings;
+    INFO(instruction << " at " << offset);
+    CHECK(std::ranges::count(findings, FindingKind::misaligned, &Finding::kind) == (offset == bytes ? 0 : 1));
+  }
+}
+
 TEST_CASE("forms that PTX or the emulator lacks are refused by name") {
   const auto [body, cause] = GENERATE(table<const char*, const char*>({
       {"cp.async.cg.shared.global [%m], [%global], 8;", "16 bytes"},
@@ -133,7 +148,7 @@ TEST_CASE("forms that PTX or the emulator lacks are refused by name") {
       {"red.acquire.gpu.add.u32 [%m], 1;", ".acquire"},
       {"mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 %d0, %a0, %a1, %a2, %a3, 0;", ".sp"},
       {"mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%d0, %d1}, {%a0, %a1}, {%a2}, {%a3, %a4};", "4 elements"},
-      {"atom.exch.b128 %x0, [%m], %x1;", ".b128"},
+      {"atom.add.b128 %x0, [%m], %x1;", "combination of modifiers"},
   }));
   CHECK_THROWS_WITH(ProbeRun(probeAround(body)), mentions(cause));
 }

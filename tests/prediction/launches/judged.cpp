@@ -22,7 +22,8 @@ std::map<std::string, TableRow> recorded(const std::string& file) {
 
 Built builtOf(const TableRow& row, const Geometry& geometry) {
   const auto figure = [&](const char* key) { return static_cast<uint32_t>(std::stoul(row.at(key))); };
-  return {{static_cast<uint32_t>(geometry.block.volume()), figure("registers"), figure("staticSharedBytes")},
+  return {{static_cast<uint32_t>(geometry.block.volume()), figure("registers"),
+           figure("staticSharedBytes") + geometry.dynamicSharedBytes},
           figure("spillStoreBytes"),
           figure("spillLoadBytes")};
 }
@@ -59,14 +60,18 @@ std::map<std::string, std::vector<Judged>> judge(const std::string& table, std::
     Tally tally(true);
     Tracer tracer;
     // A little off the middle, which is the edge of a row in most grids.
-    const EmulationOptions options{.threads = 1, .workgroups = WorkgroupRange{(blocks - emulated) * 10 / 21, emulated}};
+    const uint64_t together = row.contains("shared") ? emulated : 1;  // They may be a cluster.
+    const uint64_t first = (blocks - emulated) * 10 / 21 / together * together;
+    const EmulationOptions options{.threads = 1, .workgroups = WorkgroupRange{first, emulated}};
     const Emulation emulation = device.launch(device.load(listed.module), placeOn(device, listed.launch), options,
                                               std::array<Analysis*, 2>{&tally, &tracer});
     if (!emulation.findings.empty()) throw Error(listed.name + " has a finding");
     const Built built = builtOf(resources.at(listed.name), listed.launch.geometry);
     for (const std::string& gpu : gpus) {
+      if (!times[gpu].contains(listed.name)) continue;
       judged[gpu].push_back({listed.name, listed.family,
-                             estimateOf({tally.program(), tally.profile().sites, tracer.traces(), emulated, blocks},
+                             estimateOf({tally.program(), tally.profile().sites, tracer.traces(), emulated, blocks,
+                                         true, tracer.imbalance()},
                                         built, models.at(gpu)),
                              static_cast<double>(blocks) / static_cast<double>(emulated),
                              std::stod(times[gpu].at(listed.name).at("microseconds")), counters[gpu][listed.name]});

@@ -22,7 +22,8 @@ struct Judged {
   double counter(const std::string& key) const { return std::stod(counters.at(key)); }
 };
 
-/// Emulates each launch of a table ("first") once, and gives them for each of the GPU models ("h100").
+/// Emulates each launch of a table ("first") once, and gives them for each of the GPU models ("h100") whose GPU
+/// has timed them.
 std::map<std::string, std::vector<Judged>> judge(const std::string& table, std::span<const std::string> gpus,
                                                  const std::string& ptxFolder);
 

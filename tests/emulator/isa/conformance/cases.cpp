@@ -9,6 +9,7 @@
 #include "base/files.hpp"
 #include "emulator/isa/meaning.hpp"
 #include "emulator/isa/table.hpp"
+#include "emulator/isa/video.hpp"
 
 namespace wc::test {
 namespace {
@@ -109,6 +110,22 @@ void addPackedCases(std::vector<Case>& cases) {
   }
 }
 
+/// Two SIMD video opcodes of every five, with the selectors in turn.
+void addVideoCases(std::vector<Case>& cases) {
+  const Kinds pairs = {"", ".h01", ".h32", ".h20"}, quads = {"", ".b0123", ".b7654", ".b5140"};
+  size_t turn = 0;
+  for (const isa::Row& row : isa::videoFamily.rows) {
+    for (const std::string& opcode : isa::Syntax(row, isa::videoFamily).opcodes()) {
+      if (++turn % 5 >= 2) continue;
+      const bool isPair = isa::Opcode(opcode).name.back() == '2';
+      const Kinds& selectors = isPair ? pairs : quads;
+      const char* mask = turn % 3 != 0 ? "" : isPair ? ".h1" : ".b20";
+      cases.emplace_back("u32 d = u32 a, u32 b, u32 c", fmt::format("{} d{}, a{}, b{}, c;", opcode, mask,
+                                                                    selectors[turn % 4], selectors[turn / 3 % 4]));
+    }
+  }
+}
+
 /// A store over known bytes and a load of the same shape, whose registers are `registerBits` wide.
 Case roundTrip(std::string_view space, const std::string& type, uint32_t count, uint32_t registerBits) {
   const std::string_view place = space == ".shared" ? "%shared" : space == ".local" ? "%local" : "%global";
@@ -177,6 +194,7 @@ std::vector<Case> conformanceCases() {
   addPackedCases(cases);
   addMemoryCases(cases);
   addWrittenCases(cases);
+  addVideoCases(cases);
   return cases;
 }
 

@@ -95,12 +95,34 @@ Probe vectorAtomicProbe(const std::string& opcode) {
   return probe;
 }
 
+/// Of each four threads, one expects what is there, two are right in one half only, and one is wrong in both.
+Probe wideAtomicProbe(const std::string& opcode) {
+  Probe probe{.name = opcode,
+              .results = 4,
+              .memory = countingHalves(1, 4 * lanesPerWarp),
+              .place = holds(opcode, "shared") ? Probe::Memory::shared : Probe::Memory::global,
+              .architecture = "90"};
+  for (uint32_t word = 0; word < 8 * lanesPerWarp; ++word) {
+    const uint32_t thread = word / 8, place = word % 8, old = probe.memory[4 * thread + place % 4];
+    probe.operands.push_back(place >= 4 ? ~old : old + (thread >> place / 2 & 1));
+  }
+  probe.body = fmt::format(
+      ".reg .b128 wide<3>; mad.wide.u32 %x7, %t, 16, %m; ld.global.b128 wide1, [%in]; ld.global.b128 wide2, [%in+16];"
+      " {} wide0, [%x7], {}wide2; mov.b128 {{%x0, %x1}}, wide0; mov.b64 {{%d0, %d1}}, %x0; mov.b64 {{%d2, %d3}}, %x1;",
+      opcode, holds(opcode, "cas") ? "wide1, " : "");
+  return probe;
+}
+
 }  // namespace
 
 std::vector<Probe> atomicProbes() {
   std::vector<Probe> probes;
   for (const std::string& opcode :
        opcodesWithout(isa::atomicFamily, {"fence", "membar", "rel", "acq", "cta", "gpu", "sys", "L2", "cluster"})) {
+    if (holds(opcode, "b128")) {
+      probes.push_back(wideAtomicProbe(opcode));
+      continue;
+    }
     if (holds(opcode, ".v")) {
       if (holds(opcode, "global")) probes.push_back(vectorAtomicProbe(opcode));
       continue;
@@ -117,6 +139,14 @@ std::vector<Probe> atomicProbes() {
                             " fence.cta; red.global.add.u32 [%m+8], %t; membar.cta; fence.proxy.alias;",
                     .threads = 100,
                     .memory = {0, 0, 0}});
+  probes.push_back({.name = "a counter of 128 bits that all lanes raise",
+                    .body = ".reg .b128 seen, next, old; mov.b64 %x0, 0; mov.b128 seen, {%x0, %x0};"
+                            " AGAIN: mov.b128 {%x0, %x1}, seen; add.u64 %x2, %x0, 1; add.u64 %x3, %x1, 3;"
+                            " mov.b128 next, {%x2, %x3}; atom.global.cas.b128 old, [%m], seen, next;"
+                            " mov.b128 {%x2, %x3}, old; mov.b128 seen, old; setp.ne.u64 %p0, %x2, %x0; @%p0 bra AGAIN;",
+                    .threads = 100,
+                    .memory = {0, 0, 0, 0},
+                    .architecture = "90"});
   return probes;
 }
 

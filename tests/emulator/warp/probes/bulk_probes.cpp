@@ -64,6 +64,11 @@ Probe tensorLoad(const std::string& name, const TensorMap& map, const Point& at,
   uint32_t bytes = map.rowBytes();
   for (uint32_t axis = 1; axis < map.rank(); ++axis) bytes *= (map.box[axis] + map.steps[axis] - 1) / map.steps[axis];
   if (map.isIm2col != 0) bytes = map.rowBytes() * map.box[1];
+  if (map.interleave != 0) {
+    bytes = 16 * map.interleave * (map.isIm2col != 0 ? map.box[1] : 1);
+    for (uint32_t axis = 0; axis < map.rank() && map.isIm2col == 0; ++axis)
+      bytes *= axis + 2 == map.rank() ? 1 : (map.box[axis] + map.steps[axis] - 1) / map.steps[axis];
+  }
   const char* mode = map.isIm2col != 0 ? "im2col" : "tile";
   const std::string tensor = fmt::format("[%tensor, {{{}}}]", fmt::join(at, ", "));
   const std::string rest = offsets.empty() ? "" : fmt::format(", {{{}}}", fmt::join(offsets, ", "));
@@ -139,6 +144,40 @@ void addIm2colProbes(std::vector<Probe>& probes) {
                                       }),
                               {0, 1, 2, 0}, {1, 1}));
   probes.push_back(tensorStore("im2col", pixelMap({16, 6, 5, 3}, 8, 50, {1, 0}, {-1, -1}), {8, 2, 1, 0}));
+}
+
+/// The first extent is in slices.
+TensorMap interleavedMap(TensorMap map, uint8_t interleave) {
+  map.interleave = interleave;
+  map.strides[0] = map.extents[0] * 16 * interleave;
+  for (size_t axis = 1; axis + 1 < map.rank(); ++axis) map.strides[axis] = map.strides[axis - 1] * map.extents[axis];
+  return map;
+}
+
+void addInterleavedProbes(std::vector<Probe>& probes) {
+  for (const uint8_t interleave : {1, 2}) {
+    const auto load = [&](const char* name, const TensorMap& map, const Point& at, const Point& offsets = {}) {
+      probes.push_back(
+          tensorLoad(fmt::format("interleave {}, {}", interleave, name), interleavedMap(map, interleave), at, offsets));
+    };
+    const auto both = [&](const char* name, const TensorMap& map, const Point& at) {
+      load(name, map, at);
+      probes.push_back(
+          tensorStore(fmt::format("interleave {}, {}", interleave, name), interleavedMap(map, interleave), at));
+    };
+    const TensorMap flat = denseMap(MapType::u16, {11, 4, 5}, {8, 2, 3});
+    both("rank 3, past both ends", flat, {5, 2, 3});
+    both("rank 4", denseMap(MapType::u32, {6, 4, 3, 3}, {4, 3, 2, 2}), {1, 1, 2, 0});
+    both("rank 5", denseMap(MapType::u64, {3, 3, 3, 2, 3}, {2, 2, 2, 2, 2}), {1, 0, 1, 1, 1});
+    both("in steps", changed(flat, [](TensorMap& map) { map.steps = {3, 1, 2, 1, 1}; }), {1, 1, 0});
+    both("swizzle 1", denseMap(MapType::u16, {11, 4, 5}, {8, 1, 4}, 1), {2, 1, 0});
+    load("swizzle 3 of short rows", denseMap(MapType::u64, {6, 8, 2, 2}, {2, 8, 1, 2}, 3), {1, 0, 1, 0});
+    load("before the start", flat, {-2, 0, -1});
+    load("past the last channels", flat, {0, 4, 0});
+    load("NaN outside", changed(denseMap(MapType::f16, {11, 4, 5}, {8, 2, 3}), [](TensorMap& map) { map.fill = 1; }),
+         {5, 2, 3});
+    load("im2col", pixelMap({6, 5, 2, 3}, 8 * interleave, 48, {-1, 0}, {-2, -1}), {2, 1, 1, 0}, {1, 1});
+  }
 }
 
 void addReductionProbes(std::vector<Probe>& probes) {
@@ -219,6 +258,7 @@ std::vector<Probe> bulkCopyProbes() {
       madeMapProbe()};
   addTileProbes(probes);
   addIm2colProbes(probes);
+  addInterleavedProbes(probes);
   addReductionProbes(probes);
   return probes;
 }
