@@ -65,12 +65,12 @@ struct Advice {
 struct LineExplanation {
   SourceLine source;
   Counts counts;
-  Counts optimized;                  ///< The same as `counts` without an Estimate.
-  double microseconds = 0;           ///< Its share of the predicted time.
-  std::vector<LineAccess> accesses;  ///< Of the normal build, the most wasteful first.
-  std::vector<Advice> advice;        ///< The most valuable first.
-  bool mergeable = false;            ///< It has shared loads that ptxas merges into wider ones.
-  Demand divisions;                  ///< What its integer divisions by a variable ask for,
+  Counts optimized;                   ///< The same as `counts` without an Estimate.
+  double microseconds = 0;            ///< Its share of the predicted time.
+  std::vector<LineAccess> accesses;   ///< Of the normal build, the most wasteful first.
+  std::vector<Advice> advice;         ///< The most valuable first.
+  bool mergeable = false;             ///< It has shared loads that ptxas merges into wider ones.
+  Demand divisions;                   ///< What its integer divisions by a variable ask for,
   uint64_t divisionInstructions = 0;  ///< and their machine instructions.
 };
 

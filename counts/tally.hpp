@@ -21,8 +21,8 @@ struct SiteCounts {
   std::string opcode;  ///< "ld.shared.f32"
   uint32_t ptxLine = 0;
   Counts counts;
-  uint64_t warps = 0;   ///< Those for which its guard held.
-  uint64_t issues = 0;  ///< As in Executions.
+  uint64_t warps = 0;     ///< Those for which its guard held.
+  uint64_t issues = 0;    ///< As in Executions.
   uint32_t warpMask = 0;  ///< Likewise.
   AccessSample globalSample, sharedSample;
   /// If it leads a merged shared access: what that costs. The sample is then of that access too.

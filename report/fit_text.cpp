@@ -56,7 +56,8 @@ std::string_view peakNameOf(isa::Precision precision) {
                                                                        "tensor cores'",
                                                                        "tensor cores' tf32",
                                                                        "tensor cores' float64",
-                                                                       "tensor cores' integer", "tensor cores' 8-bit float"};
+                                                                       "tensor cores' integer",
+                                                                       "tensor cores' 8-bit float"};
   return names[static_cast<size_t>(precision)];
 }
 

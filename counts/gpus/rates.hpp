@@ -35,8 +35,8 @@ struct Rates {
   double tensor8FlopsPerCycle = 0;                          ///< Of an SM, with mma on 8-bit floats.
   double warpgroupFlopsPerCycle = 0, warpgroupLatency = 0;  ///< Likewise with wgmma on 16 bits, and until a wait ends.
   double bulkLoadLatency = 0, bulkStoreLatency = 0;         ///< Of one line, from and to L2.
-  double bulkCopyCycles = 0, bulkLineCycles = 0;            ///< What a copy, or each line, takes of an SM's copy engine.
-  double l2SharedSectorsPerCycle = 0;                       ///< Where many SMs copy the same data at once.
+  double bulkCopyCycles = 0, bulkLineCycles = 0;  ///< What a copy, or each line, takes of an SM's copy engine.
+  double l2SharedSectorsPerCycle = 0;             ///< Where many SMs copy the same data at once.
   double clusterBarrierLatency = 0, clusterBarrierCycles = 0;  ///< If it releases. The second is for each warp.
 };
 

@@ -91,7 +91,8 @@ class WideAtomicStep final : public Step {
     }
     const std::array results = {atomic_.result, atomic_.upperResult};
     for (size_t half = 0; half < results.size(); ++half) {
-      if (results[half] != isa::none) context.merge(context.registers[results[half]], olds_[half].data(), context.lanes);
+      if (results[half] != isa::none)
+        context.merge(context.registers[results[half]], olds_[half].data(), context.lanes);
     }
     if (atomic_.result != isa::none || atomic_.upperResult != isa::none)
       poll_.note(context, addressing_.site(), parts.front());
