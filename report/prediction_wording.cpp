@@ -24,6 +24,7 @@ std::string_view nameOf(counts::Limit limit) {
                                                                       "the special-function pipe",
                                                                       "the tensor cores",
                                                                       "barriers",
+                                                                      "the copy engine",
                                                                       "latency",
                                                                       "the rate at which blocks start",
                                                                       "the launch itself",
