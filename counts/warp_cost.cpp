@@ -1,5 +1,6 @@
 // A gather comes here on every execution, so lanes are compared all against all, in vectors and without a branch.
-// The rules are written once, with the compilers' generic vectors, and inlined into a plain and an AVX2 function.
+// The rules are written once, with the compilers' generic vectors, and inlined into a plain and an AVX2 function. The
+// latter first tries those of warp_shortcuts.hpp.
 #include "counts/warp_cost.hpp"
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <cstring>
 #include <utility>
 
+#include "counts/warp_shortcuts.hpp"
 #include "emulator/exec/lane_mask.hpp"
 #include "emulator/exec/simd/vectorize.hpp"
 
@@ -18,15 +20,15 @@ template <size_t vectorBytes>
 class VectorRules {
  public:
   [[gnu::always_inline]] static uint32_t sectors(const WarpAccess& access) {
-    if (std::has_single_bit(access.lanes)) return 1;
-    const Row<uint32_t> units = unitsOf(access, std::countr_zero(sectorBytes), access.lanes);
-    if (vectorBytes == 32 && seemsCompact(access)) {
-      const int marked = std::popcount(marksOf(units));
-      if (marked == std::popcount(access.lanes) || differingBits(units) < 64) return marked;
-    }
+    Row<uint32_t> units = unitsOf(access, std::countr_zero(sectorBytes), access.lanes);
+    const uint32_t differences = differingBits(units);
+    if (differences == 0) return 1;
+    const int common = std::countr_zero(differences);
+    WARPCOUNT_EACH_LANE(lane) units[lane] >>= common;
     // Half-width keys take half the time. If even they all differ, it does not matter what was cut off.
     const uint32_t distinct = countDistinct(narrowed(units));
-    return int(distinct) == std::popcount(access.lanes) || narrowsExactly(units) ? distinct : countDistinct(units);
+    return int(distinct) == std::popcount(access.lanes) || differences >> common >> 16 == 0 ? distinct
+                                                                                            : countDistinct(units);
   }
 
   [[gnu::always_inline]] static BankCost banks(const WarpAccess& access) {
@@ -41,7 +43,8 @@ class VectorRules {
       const uint32_t group = access.lanes & exec::wholeWarp >> (lanesPerWarp - groupLanes) << first;
       if (group == 0) continue;
       const Row<uint32_t> units = unitsOf(access, shift, group);
-      const uint32_t wavefronts = vectorBytes == 32 && std::popcount(banksOf(units, wideBanks)) == std::popcount(group)
+      const uint32_t wavefronts = vectorBytes == 32 && access.bytes > bankBytes &&
+                                          std::popcount(banksOf(units, wideBanks)) == std::popcount(group)
                                       ? 1
                                   : narrowsExactly(units) ? longestQueue(narrowed(units), wideBanks)
                                                           : longestQueue(units, wideBanks);
@@ -89,24 +92,6 @@ class VectorRules {
 
   [[gnu::always_inline]] static bool narrowsExactly(const Row<uint32_t>& units) {
     return differingBits(units) >> 16 == 0;
-  }
-
-  /// Whether the lanes at the two ends are within 64 sectors.
-  [[gnu::always_inline]] static bool seemsCompact(const WarpAccess& access) {
-    const uint32_t distance =
-        access.offsets[std::bit_width(access.lanes) - 1] - access.offsets[std::countr_zero(access.lanes)];
-    return distance + 64 * sectorBytes < 128 * sectorBytes;
-  }
-
-  /// A bit for each unit, modulo 64.
-  [[gnu::always_inline]] static uint64_t marksOf(const Row<uint32_t>& units) {
-    uint32_t even = 0, odd = 0;
-    WARPCOUNT_EACH_LANE(lane) {
-      const uint32_t place = units[lane] >> 1 & 31;
-      even |= (~units[lane] & 1) << place;
-      odd |= (units[lane] & 1) << place;
-    }
-    return uint64_t{odd} << 32 | even;
   }
 
   [[gnu::always_inline]] static uint32_t banksOf(const Row<uint32_t>& units, uint32_t wideBanks) {
@@ -209,11 +194,20 @@ uint32_t portableSectorsOf(const WarpAccess& access) { return VectorRules<16>::s
 BankCost portableBankCostOf(const WarpAccess& access) { return VectorRules<16>::banks(access); }
 
 #ifdef __x86_64__
-[[gnu::target("avx2,bmi,bmi2,popcnt")]] uint32_t avx2SectorsOf(const WarpAccess& access) {
+[[WARPCOUNT_AVX2, gnu::noinline]] uint32_t avx2SectorsByRule(const WarpAccess& access) {
   return VectorRules<32>::sectors(access);
 }
-[[gnu::target("avx2,bmi,bmi2,popcnt")]] BankCost avx2BankCostOf(const WarpAccess& access) {
+[[WARPCOUNT_AVX2, gnu::noinline]] BankCost avx2BankCostByRule(const WarpAccess& access) {
   return VectorRules<32>::banks(access);
+}
+
+[[WARPCOUNT_AVX2]] uint32_t avx2SectorsOf(const WarpAccess& access) {
+  const uint32_t sectors = shortcuts::sectorsOf(access);
+  return sectors != 0 ? sectors : avx2SectorsByRule(access);
+}
+[[WARPCOUNT_AVX2]] BankCost avx2BankCostOf(const WarpAccess& access) {
+  const uint32_t wavefronts = shortcuts::wavefrontsOf(access);
+  return wavefronts != 0 ? BankCost{wavefronts, wavefronts - 1} : avx2BankCostByRule(access);
 }
 #endif
 

@@ -4,12 +4,13 @@
 #include <bit>
 
 #include "counts/access_cost.hpp"
+#include "emulator/exec/sampling.hpp"
 
 namespace wc::counts {
 namespace {
 
 /// A stream is traced for so many requests, or for so few once its workgroup's trace is long.
-constexpr uint64_t mostRequests = 2048, fewestRequests = 32, longTrace = 1 << 16;
+constexpr uint64_t mostRequests = exec::mostSampledRequests, fewestRequests = 32, longTrace = 1 << 16;
 /// Smaller launches have only their ends traced.
 constexpr uint64_t fewWorkgroups = 128;
 
@@ -32,7 +33,8 @@ class RequestWriter {
       : touches_(touches), first_(touches.size()), stream_(stream) {}
 
   Touch& add(uint64_t line, uint32_t words) {
-    size_t index = touches_.size();
+    const uint64_t mark = uint64_t{1} << (line * 0x9e3779b97f4a7c15 >> 58);
+    size_t index = (std::exchange(marks_, marks_ | mark) & mark) != 0 ? touches_.size() : first_;
     while (index > first_ && touches_[index - 1].line != line) --index;
     if (index == first_) return touches_.emplace_back(Touch{line, words, stream_, 1, touches_.size() == first_});
     touches_[index - 1].words |= words;
@@ -47,10 +49,21 @@ class RequestWriter {
       }
       return;
     }
-    for (const uint32_t lane : exec::SetBits(access.lanes)) {
-      const uint64_t at = access.base + access.offsets[lane];
-      Touch& touch = add(at / lineBytes, wordsFrom(at, at + access.bytes - 1));
-      if (isAtomic) touch.passes = std::max<uint32_t>(touch.passes, lanesAt(access, access.offsets[lane]));
+    // An access is aligned, so it lies in one line. Neighbouring lanes mostly share theirs.
+    const uint32_t ownWords = wordsFrom(0, access.bytes - 1);
+    for (uint32_t left = access.lanes; left != 0;) {
+      const uint64_t line = (access.base + access.offsets[std::countr_zero(left)]) / lineBytes;
+      uint32_t words = 0, passes = 1;
+      for (; left != 0; left &= left - 1) {
+        const uint32_t offset = access.offsets[std::countr_zero(left)];
+        if ((access.base + offset) / lineBytes != line) break;
+        const uint32_t own = ownWords << (access.base + offset) % lineBytes / bankBytes;
+        if (isAtomic && ((words & own) == 0 || access.bytes < bankBytes))
+          passes = std::max(passes, lanesAt(access, offset));
+        words |= own;
+      }
+      Touch& touch = add(line, words);
+      if (isAtomic) touch.passes = std::max<uint32_t>(touch.passes, passes);
     }
   }
 
@@ -73,6 +86,21 @@ class RequestWriter {
     }
   }
 
+  /// The most lines that have a word in one bank.
+  uint32_t deepestBank() const {
+    std::array<uint32_t, 6> digits{};  // Of each bank's count, in binary.
+    for (const Touch& touch : std::span(touches_).subspan(first_)) {
+      for (uint32_t carry = touch.words, digit = 0; carry != 0; ++digit) carry &= ~(digits[digit] ^= carry);
+    }
+    uint32_t deepest = 0, banks = exec::wholeWarp;
+    for (uint32_t digit = digits.size(); digit-- > 0;) {
+      if ((banks & digits[digit]) == 0) continue;
+      banks &= digits[digit];
+      deepest |= 1U << digit;
+    }
+    return deepest;
+  }
+
   static uint32_t lanesAt(const WarpAccess& access, uint32_t offset) {
     uint32_t lanes = 0;
     for (uint32_t lane = 0; lane < lanesPerWarp; ++lane)
@@ -84,6 +112,7 @@ class RequestWriter {
   std::vector<Touch>& touches_;
   size_t first_;
   uint32_t stream_;
+  uint64_t marks_ = 0;  ///< A bit for each line so far, by hash, which spares most searches.
 };
 
 uint32_t distinctAddresses(const WarpAccess& access) {
@@ -139,23 +168,30 @@ class Tracer::Worker final : public exec::Observer {
   uint32_t streamOf(const exec::Access& access) {
     std::vector<AccessStream>& streams = trace_->streams;
     const uint64_t allocation = access.region != nullptr ? access.region->id : 0;
-    const auto isIts = [&](const AccessStream& stream) {
+    const auto isIts = [&access, allocation](const AccessStream& stream) {
       return stream.site.instruction == access.site.instruction && stream.site.blame == access.site.blame &&
              stream.space == access.space && stream.kind == access.kind && stream.allocation == allocation;
     };
     uint32_t& latest = latestStream_[access.site.instruction];
     if (latest < streams.size() && isIts(streams[latest])) return latest;
-    latest = static_cast<uint32_t>(std::ranges::find_if(streams, isIts) - streams.begin());
-    if (latest == streams.size()) {
+    return latest = findStream(access, isIts);
+  }
+
+  template <class Test>
+  [[gnu::noinline]] uint32_t findStream(const exec::Access& access, Test isIts) {
+    std::vector<AccessStream>& streams = trace_->streams;
+    const auto index = static_cast<uint32_t>(std::ranges::find_if(streams, isIts) - streams.begin());
+    if (index == streams.size()) {
+      const uint64_t allocation = access.region != nullptr ? access.region->id : 0;
       const bool bypassesL1 = access.cache == isa::CacheOperator::globalLevel ||
                               access.cache == isa::CacheOperator::uncached || access.order != isa::Order::weak;
       streams.push_back({access.site, access.space, access.kind, bypassesL1, allocation,
                          access.region != nullptr ? access.region->bytes : 0});
     }
-    return latest;
+    return index;
   }
 
-  void addRequest(const exec::Access& access, uint32_t warp, uint32_t index) {
+  [[gnu::noinline]] void addRequest(const exec::Access& access, uint32_t warp, uint32_t index) {
     AccessStream& stream = trace_->streams[index];
     RequestTotals& totals = stream.totals;
     WarpAccess part = warpOf(access, warp);
@@ -176,8 +212,9 @@ class Tracer::Worker final : public exec::Observer {
     const bool isLocal = access.space == Space::local, isAtomic = access.kind == AccessKind::atomic;
     isLocal ? request.addLocal(part, warp) : request.addGlobal(part, isAtomic);
     request.total(totals);
-    totals.wavefronts +=
-        isLocal || runsOn(part) ? (access.bytes + bankBytes - 1) / bankBytes : rules_.bankCostOf(part).wavefronts;
+    totals.wavefronts += isLocal || runsOn(part)     ? (access.bytes + bankBytes - 1) / bankBytes
+                         : access.bytes <= bankBytes ? request.deepestBank()
+                                                     : rules_.bankCostOf(part).wavefronts;
     if (!isAtomic || isLocal) return;
     stream.sample.offer(part, static_cast<uint32_t>(totals.sectors - sectorsBefore), access.region->name);
     const uint32_t together = RequestWriter::lanesAt(part, part.offsets[std::countr_zero(part.lanes)]);

@@ -224,7 +224,9 @@ std::vector<std::string> builtInGpuNames() {
 
 GpuModel loadGpuModel(std::string_view nameOrPath) {
   if (const EmbeddedFile* file = findEmbedded(gpuModelFiles(), modelFileNameOf(nameOrPath))) {
-    return parseGpuModel(file->text, file->name);
+    if (nameOrPath != defaultGpuName) return parseGpuModel(file->text, file->name);
+    static const GpuModel usual = parseGpuModel(file->text, file->name);  // Each command starts with it.
+    return usual;
   }
   const std::string path(nameOrPath);
   if (path.find_first_of("./") == std::string::npos && !isFile(path)) {

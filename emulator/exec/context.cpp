@@ -11,25 +11,33 @@ Context::Context(const LaunchPlan& launch, ObserverLists lists, PatternStore& st
       allLanes(LaneMask::firstLanes(launch.laneCount)),
       observers(std::move(lists)),
       patterns(store),
-      scratchRow(launch.rowLanes),
-      scratchOffsets(launch.rowLanes),
-      scratchLocalOffsets(launch.rowLanes) {}
+      scratch(32 * launch.rowLanes) {
+  const size_t count = launch.rowLanes;
+  const std::span wide(reinterpret_cast<uint64_t*>(scratch.data()), 3 * count);
+  const std::span narrow(reinterpret_cast<uint32_t*>(&scratch[wide.size_bytes()]), 2 * count);
+  scratchRow = wide.first(count);
+  scratchVectors = wide.subspan(count);
+  scratchOffsets = narrow.first(count);
+  scratchLocalOffsets = narrow.subspan(count);
+}
 
 [[gnu::noinline]] void Context::expand(Value& value, uint32_t warps) const {
   const uint32_t missing = warps & ~value.warpsInRow;
-  if (missing == 0) return;  // As for any dense value, which has no pattern to read.
+  if (missing == 0) return;
+  const Spread spread = value.spread();
+  const uint32_t* offsets = value.regular.isUniform() ? nullptr : spread.offsets;
   value.warpsInRow |= missing;
   if (value.width == isa::Width::bits64)
-    return loops.wide.expand(static_cast<uint64_t*>(value.row), value.regular, missing);
+    return loops.wide.expand(static_cast<uint64_t*>(value.row), spread.base, offsets, missing);
   auto* narrow = static_cast<uint32_t*>(value.row);
-  if (value.width == isa::Width::bits32) return loops.narrow.expand(narrow, value.regular, missing);
+  if (value.width == isa::Width::bits32)
+    return loops.narrow.expand(narrow, static_cast<uint32_t>(spread.base), offsets, missing);
   const uint32_t flip = value.regular.base != 0 ? wholeWarp : 0;
   for (const uint32_t warp : SetBits(missing)) narrow[warp] = value.regular.pattern->oddLanes[warp] ^ flip;
 }
 
 void Context::makeDense(Value& value) const {
-  if (value.isDense()) return;
-  expand(value, allLanes.warps());
+  if ((allLanes.warps() & ~value.warpsInRow) != 0) expand(value, allLanes.warps());
   value.setDense();
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,8 @@ struct AccessPart {
   bool isWhole = true;        ///< It has all the active lanes, and every offset of an active warp is safe to load from.
   bool oneAddress = false;    ///< All its lanes touch `memory` itself.
   uint32_t peer = isa::none;  ///< As in Access.
+  bool sideBySide = false;    ///< It is at one address in every stack, so that its words form rows.
+  bool missesCache = false;   ///< Its lanes lie far apart, and most likely in none of the CPU's nearer caches.
 };
 
 struct Context {
@@ -78,8 +81,8 @@ struct Context {
   }
   bool hasWholeWarps() const { return threadCount == warpCount * lanesPerWarp; }
 
-  void assign(passes::Slot slot, Regular regular) {
-    Value& value = registers[slot];
+  void assign(passes::Slot slot, Regular regular) { assign(registers[slot], regular); }
+  void assign(Value& value, Regular regular) {
     if (value.held) [[unlikely]] {
       merge(value, regular);
     } else {
@@ -147,11 +150,14 @@ struct Context {
   /// Called now and then, with the place that a thread has reached. It throws to stop the run.
   std::function<void(Site site, uint32_t lane)> checkpoint;
   uint32_t observedThreads = 0;
-  uint32_t nextBank = 0;  ///< Of call sites.
+  uint32_t nextBank = 0;     ///< Of call sites.
+  uint64_t lastSampled = 0;  ///< The workgroup for which `sampler` was set.
 
   // Scratch space, good for one operation.
-  AlignedVector<uint64_t> scratchRow;
-  AlignedVector<uint32_t> scratchOffsets, scratchLocalOffsets;
+  Bytes scratch;
+  std::span<uint64_t> scratchRow;
+  std::span<uint64_t> scratchVectors;  ///< 16 bytes for each lane, of a vector on its way from or to memory.
+  std::span<uint32_t> scratchOffsets, scratchLocalOffsets;
   AccessPart wholePart;
   std::vector<AccessPart> scratchParts;
   std::vector<LaneMask> scratchMasks;

@@ -1,18 +1,17 @@
-// The stacks of a workgroup's threads. They are interleaved in units of 16 bytes, the widest access, so that all of
-// them grow by appending and the lanes of one access lie close together.
+// The stacks of a workgroup's threads. As on a GPU they are interleaved word by word, so that all of them grow by
+// appending and one word of every thread forms a row.
 #pragma once
 
 #include <array>
 #include <cstdint>
-#include <cstring>
 
-#include "emulator/exec/lane_mask.hpp"
+#include "emulator/exec/simd/lane_loops.hpp"
 
 namespace wc::exec {
 
 class LocalMemory {
  public:
-  static constexpr uint32_t unitBytes = 16;
+  static constexpr uint32_t unitBytes = 4;
   /// Where each lane's copy of an address lies, counted from lane 0's.
   alignas(64) static constexpr std::array<uint32_t, maxLanes> laneOffsets = [] {
     std::array<uint32_t, maxLanes> offsets{};
@@ -36,23 +35,15 @@ class LocalMemory {
   std::byte& at(uint32_t lane, uint32_t address) { return bytes_[offsetOf(lane, address)]; }
 
   /// Within each lane's own stack.
-  void copy(const LaneMask& lanes, uint32_t from, uint32_t to, uint32_t bytes) {
-    const uint32_t alignment = from | to | bytes;
-    if (alignment % 8 == 0) return copyBy<8>(lanes, from, to, bytes);
-    if (alignment % 4 == 0) return copyBy<4>(lanes, from, to, bytes);
-    copyBy<1>(lanes, from, to, bytes);
+  void copy(const MoveLoops& loops, const LaneMask& lanes, uint32_t from, uint32_t to, uint32_t bytes) {
+    const auto rowAt = [&](uint32_t address) { return reinterpret_cast<uint32_t*>(&at(0, address)); };
+    uint32_t done = 0;
+    for (; (from | to) % unitBytes == 0 && bytes - done >= unitBytes; done += unitBytes)
+      loops.narrow.merge(rowAt(to + done), rowAt(from + done), lanes);
+    for (; done < bytes; ++done) lanes.forEach([&](uint32_t lane) { at(lane, to + done) = at(lane, from + done); });
   }
 
  private:
-  template <uint32_t step>
-  void copyBy(const LaneMask& lanes, uint32_t from, uint32_t to, uint32_t bytes) {
-    for (uint32_t done = 0; done < bytes; done += step) {
-      const std::byte* source = &at(0, from + done);
-      std::byte* target = &at(0, to + done);
-      lanes.forEach([=](size_t lane) { std::memcpy(target + lane * unitBytes, source + lane * unitBytes, step); });
-    }
-  }
-
   uint32_t lanes_;
   Bytes bytes_;
 };

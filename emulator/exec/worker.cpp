@@ -64,7 +64,11 @@ bool Worker::startNext() {
     kernel_ = &functions_.get(context_, plan_.program.functions.at(plan_.program.kernel), isa::none);
 
   const uint32_t blocks = plan_.clusterBlocks;
-  const auto cluster = blocks > 1 || plan_.program.needsClusterState ? std::make_shared<Cluster>(blocks) : nullptr;
+  if (blocks == 1 && !plan_.program.needsClusterState) {
+    runUntilOneWaits();
+    return true;
+  }
+  const auto cluster = std::make_shared<Cluster>(blocks);
   const size_t first = alive_.size();
   for (uint32_t rank = 0; rank < blocks; ++rank) {
     if (spare_.empty()) spare_.push_back(std::make_unique<Workgroup>(context_, functions_));
@@ -78,6 +82,25 @@ bool Worker::startNext() {
   outcome_.workgroups += blocks;
   giveTurnsFrom(first);
   return true;
+}
+
+/// Nearly every workgroup ends in its first turn, and so need never be listed as alive.
+void Worker::runUntilOneWaits() {
+  if (spare_.empty()) spare_.push_back(std::make_unique<Workgroup>(context_, functions_));
+  Workgroup& workgroup = *spare_.back();
+  const std::shared_ptr<Cluster> noCluster;
+  constexpr uint64_t mostInARow = 16;
+  for (uint64_t left = std::min(reserved_.count, mostInARow); left != 0; --left) {
+    workgroup.start(reserved_.first, *kernel_, noCluster, 0);
+    reserved_ = {reserved_.first + 1, reserved_.count - 1};
+    ++outcome_.workgroups;
+    if (giveTurn(workgroup)) {
+      alive_.push_back(std::move(spare_.back()));
+      return spare_.pop_back();
+    }
+    finish(workgroup);
+    if (plan_.stopping.load(std::memory_order_relaxed) || context_.patterns.isFull()) return;
+  }
 }
 
 void Worker::giveTurnsFrom(size_t index) {
@@ -139,14 +162,17 @@ void Worker::stopWith(Finding finding) {
   context_.findings.add(std::move(finding));
 }
 
-void Worker::retire(size_t index) {
-  Workgroup& workgroup = *alive_[index];
+void Worker::finish(Workgroup& workgroup) {
   workgroup.finish();
   if (std::string& printed = workgroup.printed(); !printed.empty()) {
     if (printedBytes_ < maxPrintedBytes) outcome_.printed[workgroup.index()] = printed;
     printedBytes_ += printed.size();
     printed.clear();
   }
+}
+
+void Worker::retire(size_t index) {
+  finish(*alive_[index]);
   spare_.push_back(std::move(alive_[index]));
   alive_.erase(alive_.begin() + static_cast<ptrdiff_t>(index));
 }
@@ -169,6 +195,7 @@ void Worker::checkpoint(Site site, uint32_t lane) {
 
 void Worker::emptyFullCaches() {
   functions_.reportTotals(context_);
+  spare_.clear();
   functions_.clear();
   kernel_ = nullptr;
   context_.patterns.clear();

@@ -52,6 +52,7 @@ class Worker {
   struct Stopped {};
 
   bool startNext();
+  void runUntilOneWaits();
   bool giveTurns();
   void giveTurnsFrom(size_t index);
   bool endsItsWaitAlone(size_t index);
@@ -59,6 +60,7 @@ class Worker {
   /// Returns whether the workgroup is still alive.
   bool giveTurn(Workgroup& workgroup);
   void stopWith(Finding finding);
+  void finish(Workgroup& workgroup);
   void retire(size_t index);
   void checkpoint(Site site, uint32_t lane);
   void emptyFullCaches();

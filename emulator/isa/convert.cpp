@@ -150,6 +150,9 @@ void toFloat(const Decoder& d, Steps& steps, Type held) {
     steps.then(meaning<toSingleFlushing>, Mode(how.rounding));
   } else if (plain && how.to == Type::f32) {
     steps.then(meaning<convert<float, double>>);
+  } else if (how.to == Type::tf32 && how.rounding != Rounding::towardZero && !how.relu && !how.finite) {
+    steps.then(how.rounding == Rounding::nearestAway ? meaning<singleToTf32<Rounding::nearestAway>>
+                                                     : meaning<singleToTf32<Rounding::nearestEven>>);
   } else if (plain && held == Type::f32) {
     steps.then(formatOf(how.to).exponentBits == 5 ? meaning<singleToHalf> : meaning<singleToBfloat>);
   } else {
@@ -201,6 +204,10 @@ void lowerIntegerToFloat(Decoder& d) {
   if (d.rounding() == Rounding::nearestEven && ptx::bytesOf(to) > 2) {
     steps.then(to == Type::f64 ? nearestFloat<double>(from) : nearestFloat<float>(from));
     toFloat(d, steps, to);
+  } else if (d.rounding() == Rounding::nearestEven && (to == Type::f16 || ptx::bytesOf(d.type(1)) < 4)) {
+    // A float holds such an integer exactly, or else both overflow a half.
+    steps.then(nearestFloat<float>(from));
+    toFloat(d, steps, Type::f32);
   } else {
     steps.then(
         forType<roundInteger<uint32_t>, roundInteger<int32_t>, roundInteger<uint64_t>, roundInteger<int64_t>>(from),

@@ -48,6 +48,14 @@ T roundUp(T a) {
   return canonical(std::ceil(a));
 }
 
+/// To the nearest tf32, with ties away from zero or to even.
+template <Rounding rounding>
+uint32_t singleToTf32(float a) {
+  const auto bits = std::bit_cast<uint32_t>(a);
+  const uint32_t rounded = rounding == Rounding::nearestAway ? (bits + 0x1000) >> 13 : shiftToNearest(bits, 13);
+  return (std::isnan(a) ? tf32Format.canonicalNan() : rounded) << 13;
+}
+
 /// Two values of type Half side by side, and the inverse.
 template <class Half>
 UnsignedOfSize<2 * sizeof(Half)> join(Half lower, Half upper) {

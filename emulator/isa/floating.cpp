@@ -39,12 +39,12 @@ constexpr Meaning directedDouble(double (* /*nearest*/)(Doubles...)) {
 /// An operation that IEEE 754 defines, in each of its forms.
 struct Arithmetic {
   Meaning nearest32, directed32, nearest64, directed64;
-  const Meaning* flushing = nullptr;  ///< .rn.ftz.f32 as one function, where it is common.
+  const Meaning* flushing = nullptr;  ///< .rn.ftz.f32 as one function.
   Work work;
 };
 
 template <auto nearest32, auto directed32, auto nearest64>
-constexpr Arithmetic arithmetic(const Meaning* flushing = nullptr, Work work = {}) {
+constexpr Arithmetic arithmetic(const Meaning* flushing, Work work = {}) {
   return {meaning<nearest32>, meaning<directed32>,
           meaning<nearest64>, directedDouble<nearest64>(nearest64),
           flushing,           work};
@@ -57,18 +57,20 @@ constexpr auto multiplication =
     arithmetic<floatMultiply<float>, multiplyDirected, floatMultiply<double>>(&meaning<multiplyFlushing>, {0, 1});
 constexpr auto fusion = arithmetic<fusedMultiplyAdd<float>, fusedMultiplyAddDirected, fusedMultiplyAdd<double>>(
     &meaning<fusedMultiplyAddFlushing>, {1, 2});
-constexpr auto division = arithmetic<floatDivide<float>, divideDirected, floatDivide<double>>();
-constexpr auto inversion = arithmetic<reciprocal<float>, reciprocalDirected, reciprocal<double>>();
-constexpr auto rooting = arithmetic<squareRoot<float>, squareRootDirected, squareRoot<double>>();
+constexpr auto division = arithmetic<floatDivide<float>, divideDirected, floatDivide<double>>(&meaning<divideFlushing>);
+constexpr auto inversion =
+    arithmetic<reciprocal<float>, reciprocalDirected, reciprocal<double>>(&meaning<invertFlushing>);
+constexpr auto rooting =
+    arithmetic<squareRoot<float>, squareRootDirected, squareRoot<double>>(&meaning<squareRootFlushing>);
 
 const Meaning& formOf(const Arithmetic& operation, Decoder& d) {
   const Rounding rounding = d.rounding();
   if (d.type() == Type::f64) return rounding == Rounding::nearestEven ? operation.nearest64 : operation.directed64;
   if (&operation == &fusion && rounding == Rounding::down && !d.has("ftz")) return meaning<fusedMultiplyAddDown>;
+  if (&operation == &addition && rounding == Rounding::towardZero && !d.has("ftz")) return meaning<addTowardZero>;
   if (rounding != Rounding::nearestEven) return operation.directed32;
   if (&operation == &fusion && d.builder().options().roundFmaTwice) return meaning<multiplyThenAdd>;
-  if (!d.has("ftz")) return operation.nearest32;
-  return operation.flushing != nullptr ? *operation.flushing : operation.directed32;
+  return d.has("ftz") ? *operation.flushing : operation.nearest32;
 }
 
 template <const Arithmetic& operation>

@@ -49,6 +49,12 @@ T fusedMultiplyAdd(T a, T b, T c) {
 
 inline float multiplyThenAdd(float a, float b, float c) { return canonical(a * b + c); }
 
+// These leave a NaN as the CPU makes it, for a result that goes only where all are alike: see passes/loose_nans.hpp.
+inline float looseAdd(float a, float b) { return a + b; }
+inline float looseSubtract(float a, float b) { return a - b; }
+inline float looseMultiply(float a, float b) { return a * b; }
+inline float looseMultiplyAdd(float a, float b, float c) { return std::fma(a, b, c); }
+
 template <class T>
 T reciprocal(T a) {
   return canonical(1 / a);
@@ -102,6 +108,18 @@ inline float narrowFlushing(double exact) {
 inline float multiplyFlushing(float a, float b) { return narrowFlushing(double{flush(a)} * flush(b)); }
 inline float fusedMultiplyAddFlushing(float a, float b, float c) {
   return narrowFlushing(sumRoundedToOdd(double{flush(a)} * flush(b), flush(c)));
+}
+
+inline float divideFlushing(float a, float b) { return narrowFlushing(double{flush(a)} / flush(b)); }
+inline float invertFlushing(float a) { return divideFlushing(1, a); }
+inline float squareRootFlushing(float a) { return squareRoot(flush(a)); }
+
+/// add.rz.f32, which roundf and log1pf use.
+inline float addTowardZero(float a, float b) {
+  const double exact = sumRoundedToOdd(a, b);
+  const auto nearest = float(exact);
+  return canonical(
+      std::bit_cast<float>(std::bit_cast<uint32_t>(nearest) - (std::fabs(nearest) > std::fabs(exact) ? 1U : 0U)));
 }
 
 /// fma.rm.f32, which expf uses.

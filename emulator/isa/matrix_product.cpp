@@ -232,7 +232,8 @@ constexpr Row matrixProductRows[] = {
 
 std::optional<TiledProduct> asTiledProduct(const Collective& collective) {
   if (collective.function != multiplyMatrices<float, addNarrowProduct> &&
-      collective.function != multiplyMatrices<int64_t, addProduct>) {
+      collective.function != multiplyMatrices<int64_t, addProduct> &&
+      collective.function != multiplyMatrices<double, addFusedProduct>) {
     return std::nullopt;
   }
   const auto form = unpackMode<ProductForm>(collective.mode);
@@ -240,14 +241,16 @@ std::optional<TiledProduct> asTiledProduct(const Collective& collective) {
   const Fragment &a = fragments.a[0], &b = fragments.b[0], &c = fragments.c[0];
   const uint32_t factorBits = bitsOf(Element(form.a));
   const bool sumsLieInRows = fragments.products == 1 && c.place(0, 1).column == 1;
-  const bool hasVectorForm = factorBits >= 8 && Element(form.a) < Element::e4m3;
+  const bool hasVectorForm =
+      factorBits >= 8 && Element(form.a) < Element::e4m3 && Rounding(form.rounding) == Rounding::nearestEven;
+  const uint32_t perRegister = std::max(32 / factorBits, 1U);
   if (!sumsLieInRows || !hasVectorForm || form.c != form.d || form.saturates) return std::nullopt;
 
   TiledProduct tiled{Element(form.a), Element(form.b), Element(form.d), a.columns()};
-  for (uint32_t element = 0; element < a.elementsPerLane(); element += 32 / factorBits) {
+  for (uint32_t element = 0; element < a.elementsPerLane(); element += perRegister) {
     tiled.a.push_back({a.place(0, element).row, a.place(0, element).column});
   }
-  for (uint32_t element = 0; element < b.elementsPerLane(); element += 32 / factorBits) {
+  for (uint32_t element = 0; element < b.elementsPerLane(); element += perRegister) {
     tiled.b.push_back({b.place(0, element).column, b.place(0, element).row});
   }
   for (uint32_t element = 0; element < c.elementsPerLane(); element += 2) {

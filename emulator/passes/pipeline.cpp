@@ -4,6 +4,7 @@
 
 #include "emulator/passes/control_flow.hpp"
 #include "emulator/passes/counted_loops.hpp"
+#include "emulator/passes/loose_nans.hpp"
 #include "emulator/passes/peephole.hpp"
 #include "emulator/passes/print.hpp"
 #include "emulator/passes/redundancy.hpp"
@@ -18,10 +19,15 @@ struct Pass {
 };
 
 constexpr Pass pipeline[] = {
-    {"lay-out-blocks", layOutBlocks},           {"propagate-copies", propagateCopies},
-    {"drop-unused-results", dropUnusedResults}, {"find-counted-loops", findCountedLoops},
-    {"hoist-invariants", hoistInvariants},      {"fuse-pairs", fusePairs},
-    {"fuse-dot-products", fuseDotProducts},     {"assign-slots", assignSlots},
+    {"lay-out-blocks", layOutBlocks},
+    {"propagate-copies", propagateCopies},
+    {"drop-unused-results", dropUnusedResults},
+    {"find-counted-loops", findCountedLoops},
+    {"hoist-invariants", hoistInvariants},
+    {"fuse-pairs", fusePairs},
+    {"fuse-dot-products", fuseDotProducts},
+    {"loosen-nans", loosenNans},
+    {"assign-slots", assignSlots},
 };
 
 }  // namespace

@@ -103,6 +103,7 @@ const Command* parseCommandLine(std::span<const Command> commands, std::vector<s
   app.require_subcommand(0, 1);
   std::vector<const CLI::Option*> parsed;
   for (const Command& command : commands) {
+    if (chosen != nullptr && &command != chosen) continue;
     std::vector<const CLI::Option*> options = declareCommand(app, command);
     if (&command == chosen) parsed = std::move(options);
   }

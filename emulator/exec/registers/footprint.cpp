@@ -21,6 +21,18 @@ bool fitGroup(std::span<uint32_t> offsets, uint32_t active, uint32_t stride, uin
   return true;
 }
 
+std::vector<uint32_t> windowsOf(const Footprint& footprint) {
+  constexpr uint32_t wordBytes = 4, reach = (lanesPerGroup - 1) * wordBytes;
+  if (footprint.bytes != wordBytes || footprint.span < reach) return {};
+  std::vector<uint32_t> windows(footprint.groupOffsets.size());
+  for (size_t group = 0; group < windows.size(); ++group) {
+    const auto [least, most] = std::ranges::minmax(std::span(&footprint.offsets[group * lanesPerGroup], lanesPerGroup));
+    if (most - least > reach) return {};
+    windows[group] = std::min(least, footprint.span - reach);
+  }
+  return windows;
+}
+
 }  // namespace
 
 Footprint::Footprint(uint64_t serial, const Pattern& shape, const LaneMask& mask, uint32_t accessBytes)
@@ -40,6 +52,8 @@ Footprint::Footprint(uint64_t serial, const Pattern& shape, const LaneMask& mask
     offsetBits |= offsets[lane];
     if (lines.empty() || offsets[lane] - lines.back() >= lineBytes) lines.push_back(offsets[lane]);
   });
+  constexpr uint32_t wayBytes = 4096;
+  crowdsCache = lines.size() > mostLines && offsetBits % wayBytes < lineBytes;
   if (lines.size() > mostLines) lines = {};
 
   bool allBroadcast = true, allContiguous = true;
@@ -62,6 +76,7 @@ Footprint::Footprint(uint64_t serial, const Pattern& shape, const LaneMask& mask
   }
   if (allBroadcast) commonShape = GroupShape::broadcast;
   if (allContiguous) commonShape = GroupShape::contiguous;
+  if (commonShape == GroupShape::scattered) windows = windowsOf(*this);
 }
 
 }  // namespace wc::exec

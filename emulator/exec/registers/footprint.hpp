@@ -37,6 +37,9 @@ struct Footprint {
   GroupShape commonShape = GroupShape::scattered;  ///< `scattered` unless all groups of the active warps agree.
   bool allScattered = true;
   bool inRunsOfFour = true;  ///< Each four lanes are contiguous, as in the fragments of a matrix.
+  /// For words: where each group's eight neighbours begin, if all groups lie within such, in whatever order.
+  std::vector<uint32_t> windows;
+  bool crowdsCache = false;  ///< More of its lines fall into one set of a CPU's cache than that can hold.
 
   std::vector<uint32_t> lines;  ///< An offset in each of its cache lines, or none if they are too many to prefetch.
 };

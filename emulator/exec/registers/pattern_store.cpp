@@ -96,7 +96,8 @@ const Footprint* PatternStore::footprint(const Pattern& pattern, const LaneMask&
   if (isFull() || !budget.spend()) return nullptr;
 
   const Footprint& made = footprints_.emplace(hash, Footprint(nextFootprintId_++, pattern, lanes, bytes))->second;
-  bytes_ += sizeof made + (made.offsets.size() + made.groupOffsets.size() + made.lines.capacity()) * sizeof(uint32_t);
+  bytes_ +=
+      sizeof made + (made.offsets.size() + 2 * made.groupOffsets.size() + made.lines.capacity()) * sizeof(uint32_t);
   return &made;
 }
 

@@ -42,6 +42,15 @@ constexpr uint64_t maskOf(isa::Width width) {
 template <class T>
 using LaneOf = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
 
+/// A value as `base + offsets[lane]`, whether or not the offsets recur.
+struct Spread {
+  uint64_t base = 0;
+  const uint32_t* offsets = nullptr;
+  uint32_t highest = 0, offsetBits = 0;
+
+  bool fitsAccess() const { return offsets != nullptr && highest <= INT32_MAX; }
+};
+
 /// Only the lanes of strands that will read it mean anything.
 struct Value {
   Regular regular = uniform(0);
@@ -53,7 +62,18 @@ struct Value {
   bool held = false;       ///< A parked strand still needs its own lanes, so a write must leave them alone.
   bool isTainted = false;  ///< For the observer of values: some lane holds undefined bits.
 
+  /// An address that is made of a dense index is kept relative, as `regular.base + offsets[lane]`, which is what an
+  /// access needs. It counts as dense, but like a regular value it is written to its row only on demand.
+  uint32_t* offsets = nullptr;
+  uint32_t highestOffset = 0, offsetBits = 0;
+
   bool isDense() const { return regular.pattern == nullptr; }
+  bool isRelative() const { return isDense() && warpsInRow != ~uint32_t{0}; }
+  /// It has no offsets unless the value is regular or relative.
+  Spread spread() const {
+    if (isDense()) return {regular.base, isRelative() ? offsets : nullptr, highestOffset, offsetBits};
+    return {regular.base, regular.pattern->offsets.data(), regular.pattern->span, regular.pattern->offsetBits};
+  }
 
   void set(Regular value) {
     regular = value;
@@ -66,7 +86,7 @@ struct Value {
 
   uint64_t at(uint32_t lane) const {
     if (!isDense()) return (regular.base + regular.pattern->offsets[lane]) & maskOf(width);
-    return readRow(row, width, lane);
+    return isRelative() ? regular.base + offsets[lane] : readRow(row, width, lane);
   }
 
   static uint64_t readRow(const void* row, isa::Width width, uint32_t lane) {

@@ -36,10 +36,12 @@ struct WarpRow<bool, Lane> {
   HWY_INLINE bool operator[](size_t lane) const { return (word & laneBits<Lane>[lane]) == laneBits<Lane>[lane]; }
 };
 
-struct ModeInEveryLane {
-  isa::Mode mode;
+template <class T>
+struct InEveryLane {
+  T value;
 
-  HWY_INLINE isa::Mode operator[](size_t /*lane*/) const { return mode; }
+  HWY_INLINE explicit InEveryLane(T same) : value(same) {}
+  HWY_INLINE T operator[](size_t /*lane*/) const { return value; }
 };
 
 template <auto meaning>
@@ -53,12 +55,28 @@ HWY_INLINE uint32_t testWarp(const Rows... sources) {
   const hn::CappedTag<Lane, lanesPerGroup> tag;
   alignas(64) Lane answers[lanesPerWarp];
   WARPCOUNT_EACH_LANE(lane) answers[lane] = meaning(sources[lane]...) ? ~Lane{0} : 0;
+#if HWY_TARGET == HWY_AVX2
+  // One instruction takes the signs of 32 bytes.
+  const auto eight = [&](size_t first) HWY_ATTR {
+    const hn::FixedTag<uint32_t, lanesPerGroup> words;
+    const auto lower = hn::BitCast(words, hn::Load(tag, answers + first));
+    if constexpr (sizeof(Lane) == 4) {
+      return lower.raw;
+    } else {
+      return hn::ConcatEven(words, hn::BitCast(words, hn::Load(tag, answers + first + 4)), lower).raw;
+    }
+  };
+  const __m256i bytes =
+      _mm256_packs_epi16(_mm256_packs_epi32(eight(0), eight(8)), _mm256_packs_epi32(eight(16), eight(24)));
+  word = _mm256_movemask_epi8(_mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+#else
   HWY_UNROLL(8)
   for (size_t lane = 0; lane < lanesPerWarp; lane += hn::Lanes(tag)) {
     std::array<uint8_t, 8> bits{};
     hn::StoreMaskBits(tag, hn::MaskFromVec(hn::Load(tag, answers + lane)), bits.data());
     word |= uint32_t{bits[0]} << lane;
   }
+#endif
 #else
   WARPCOUNT_EACH_LANE(lane) word |= bitOfLane[lane] & (0U - static_cast<uint32_t>(meaning(sources[lane]...)));
 #endif
@@ -88,7 +106,7 @@ HWY_FLATTEN void computeLoop(void* result, const void* a, [[maybe_unused]] const
     if constexpr (Signature::takesMode) {
       static_assert(Signature::sources == 3);
       computeWarp<meaning>(result, warp, first, SourceRow<meaning, 1>(b, warp), SourceRow<meaning, 2>(c, warp),
-                           ModeInEveryLane{mode});
+                           InEveryLane(mode));
     } else if constexpr (Signature::sources == 1) {
       computeWarp<meaning>(result, warp, first);
     } else if constexpr (Signature::sources == 2) {
@@ -97,6 +115,26 @@ HWY_FLATTEN void computeLoop(void* result, const void* a, [[maybe_unused]] const
       computeWarp<meaning>(result, warp, first, SourceRow<meaning, 1>(b, warp), SourceRow<meaning, 2>(c, warp));
     }
   }
+}
+
+template <auto meaning>
+HWY_FLATTEN void uniformSecondLoop(void* result, const void* a, const void* b, [[maybe_unused]] const void* c,
+                                   uint32_t warps, isa::Mode /*mode*/) {
+  const InEveryLane second(SourceRow<meaning, 1>(b, *SetBits(warps))[0]);
+  for (const size_t warp : SetBits(warps)) {
+    const SourceRow<meaning, 0> first(a, warp);
+    if constexpr (isa::Signature<decltype(meaning)>::sources == 2) {
+      computeWarp<meaning>(result, warp, first, second);
+    } else {
+      computeWarp<meaning>(result, warp, first, second, SourceRow<meaning, 2>(c, warp));
+    }
+  }
+}
+
+/// For meanings that gain much by a uniform second source, as a shift does by its count.
+template <auto... meanings>
+constexpr std::array<LoopOfMeaning, sizeof...(meanings)> twoLoopsOf() {
+  return {{{isa::scalar<meanings>, computeLoop<meanings>, nullptr, uniformSecondLoop<meanings>}...}};
 }
 
 template <auto... meanings>

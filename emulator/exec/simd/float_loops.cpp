@@ -27,7 +27,7 @@ constexpr auto arithmetic() {
 template <class F>
 constexpr auto comparisons() {
   return loopsOf<equal<F>, notEqual<F>, less<F>, lessOrEqual<F>, lessOrUnordered<F>, lessEqualOrUnordered<F>,
-                 lessOrGreater<F>, equalOrUnordered<F>, unordered<F>>();
+                 lessOrGreater<F>, equalOrUnordered<F>, unordered<F>, ordered<F>>();
 }
 
 template <class F>
@@ -78,7 +78,41 @@ constexpr std::array<LoopOfMeaning, 2 * sizeof...(functions)> onHalves() {
   return {{{scalar<onHalf<functions>>, halfLoop<functions, 1>}...,
            {scalar<onPair<onHalf<functions>>>, halfLoop<functions, 2>}...}};
 }
+
+/// The CPU's conversion quiets a signalling NaN, so a warp that has any takes the meaning itself.
+void fromHalfLoop(void* result, const void* a, const void* b, const void* c, uint32_t warps, Mode mode) {
+  for (const size_t warp : SetBits(warps)) {
+    std::array<Floats, groupsPerWarp> floats;
+    HWY_UNROLL(4)
+    for (size_t group = 0; group < groupsPerWarp; ++group)
+      floats[group] = widenHalves<1>(static_cast<const uint32_t*>(a) + warp * lanesPerWarp + group * lanesPerGroup);
+    if (!hn::AllFalse(floatTag, hn::IsNaN((floats[0] + floats[1]) + (floats[2] + floats[3])))) {
+      computeLoop<fromHalf>(result, a, b, c, 1U << warp, mode);
+      continue;
+    }
+    HWY_UNROLL(4)
+    for (size_t group = 0; group < groupsPerWarp; ++group)
+      hn::Store(bitsOf(floats[group]), wordTag,
+                static_cast<uint32_t*>(result) + warp * lanesPerWarp + group * lanesPerGroup);
+  }
+}
+
+void toHalfLoop(void* result, const void* a, const void* /*b*/, const void* /*c*/, uint32_t warps, Mode /*mode*/) {
+  for (const size_t warp : SetBits(warps)) {
+    HWY_UNROLL(4)
+    for (size_t inWarp = 0; inWarp < lanesPerWarp; inWarp += lanesPerGroup) {
+      const size_t first = warp * lanesPerWarp + inWarp;
+      hn::Store(halfBitsOf(floatsOf(hn::Load(wordTag, static_cast<const uint32_t*>(a) + first))), wordTag,
+                static_cast<uint32_t*>(result) + first);
+    }
+  }
+}
+
+constexpr std::array<LoopOfMeaning, 2> halfConversions = {
+    {{scalar<fromHalf>, fromHalfLoop}, {scalar<singleToHalf>, toHalfLoop}}};
 #else
+constexpr auto halfConversions = loopsOf<fromHalf, singleToHalf>();
+
 template <auto... functions>
 constexpr auto onHalves() {
   return singlyAndInPairs<onHalf<functions>...>();
@@ -88,27 +122,31 @@ constexpr auto directed = loopsOf<fusedMultiplyAddDown>();
 #endif
 
 /// Without the CPU's own instruction, one lane's fma is a call into the C library.
-template <class F>
+template <auto meaning>
 HWY_FLATTEN uint64_t oneMultiplyAdd(uint64_t a, uint64_t b, uint64_t c, uint64_t /*d*/, Mode /*mode*/) {
-  return toBits(fusedMultiplyAdd(fromBits<F>(a), fromBits<F>(b), fromBits<F>(c)));
+  using F = typename Signature<decltype(meaning)>::Result;
+  return toBits(meaning(fromBits<F>(a), fromBits<F>(b), fromBits<F>(c)));
 }
 
-template <class... F>
-constexpr std::array<LoopOfMeaning, sizeof...(F)> multiplyAdds = {
-    {{scalar<fusedMultiplyAdd<F>>, computeLoop<fusedMultiplyAdd<F>>, oneMultiplyAdd<F>}...}};
+template <auto... meanings>
+constexpr std::array<LoopOfMeaning, sizeof...(meanings)> multiplyAdds = {
+    {{scalar<meanings>, computeLoop<meanings>, oneMultiplyAdd<meanings>}...}};
 
-constexpr auto list =
-    joined(multiplyAdds<float, double>, arithmetic<float>(), arithmetic<double>(), comparisons<float>(),
-           comparisons<double>(), conversions<float>(), conversions<double>(), directed,
-           loopsOf<multiplyThenAdd, saturate<float>, flush<float>, convert<float, double>, convert<double, float>>(),
-           loopsOf<addFlushing, subtractFlushing, multiplyFlushing, fusedMultiplyAddFlushing>(),
-           loopsOf<powerOfTwo, powerOfTwoFlushing, binaryLogarithm, sine, cosine, hyperbolicTangent, reciprocalFlushing,
-                   divideQuickly, onUpperWord<reciprocal<double>>, onUpperWord<reciprocalRoot<double>>>(),
-           loopsOf<fromHalf, fromBfloat, singleToHalf, singleToBfloat>(),
-           onHalves<halfAdd, halfSubtract, halfMultiply, halfMultiplyAdd, halfNegate, halfAbsolute, halfMinimum,
-                    halfMaximum, halfPowerOfTwo>(),
-           singlyAndInPairs<onBfloat<halfMultiplyAdd>, onBfloat<halfNegate>, onBfloat<halfAbsolute>,
-                            onBfloat<halfMinimum>, onBfloat<halfMaximum>>());
+constexpr auto list = joined(
+    multiplyAdds<fusedMultiplyAdd<float>, looseMultiplyAdd, fusedMultiplyAdd<double>>,
+    loopsOf<looseAdd, looseSubtract, looseMultiply>(), arithmetic<float>(), arithmetic<double>(), comparisons<float>(),
+    comparisons<double>(), conversions<float>(), conversions<double>(), directed,
+    loopsOf<multiplyThenAdd, saturate<float>, flush<float>, convert<float, double>, convert<double, float>>(),
+    loopsOf<addFlushing, subtractFlushing, multiplyFlushing, fusedMultiplyAddFlushing, divideFlushing, invertFlushing,
+            squareRootFlushing, addTowardZero>(),
+    loopsOf<powerOfTwo, powerOfTwoFlushing, binaryLogarithm, sine, cosine, hyperbolicTangent, reciprocalFlushing,
+            divideQuickly, onUpperWord<reciprocal<double>>, onUpperWord<reciprocalRoot<double>>>(),
+    halfConversions,
+    loopsOf<fromBfloat, singleToBfloat, singleToTf32<Rounding::nearestAway>, singleToTf32<Rounding::nearestEven>>(),
+    onHalves<halfAdd, halfSubtract, halfMultiply, halfMultiplyAdd, halfNegate, halfAbsolute, halfMinimum, halfMaximum,
+             halfPowerOfTwo>(),
+    singlyAndInPairs<onBfloat<halfAdd>, onBfloat<halfSubtract>, onBfloat<halfMultiply>, onBfloat<halfMultiplyAdd>,
+                     onBfloat<halfNegate>, onBfloat<halfAbsolute>, onBfloat<halfMinimum>, onBfloat<halfMaximum>>());
 constexpr std::span<const LoopOfMeaning> floatLoops = list;
 
 }  // namespace

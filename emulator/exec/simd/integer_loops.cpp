@@ -45,8 +45,9 @@ constexpr auto modular() {
 
 template <class U, class S>
 constexpr auto ordered() {
-  return loopsOf<shiftLeft<U>, shiftRight<U>, shiftRight<S>, equal<U>, notEqual<U>, less<U>, less<S>, lessOrEqual<U>,
-                 lessOrEqual<S>, minimum<U>, minimum<S>, maximum<U>, maximum<S>>();
+  return joined(twoLoopsOf<shiftLeft<U>, shiftRight<U>, shiftRight<S>>(),
+                loopsOf<equal<U>, notEqual<U>, less<U>, less<S>, lessOrEqual<U>, lessOrEqual<S>, minimum<U>, minimum<S>,
+                        maximum<U>, maximum<S>>());
 }
 
 template <class T>
@@ -58,11 +59,13 @@ constexpr auto wordArithmetic() {
 constexpr auto list = joined(
     predicateLogic, modular<uint32_t>(), modular<uint64_t>(), ordered<uint16_t, int16_t>(),
     ordered<uint32_t, int32_t>(), ordered<uint64_t, int64_t>(), wordArithmetic<uint32_t>(), wordArithmetic<int32_t>(),
-    loopsOf<multiplyWide<uint16_t>, multiplyWide<int16_t>, multiplyHigh<uint64_t>, absolute<int32_t>>(),
-    loopsOf<xorShiftedRight, funnelLeft, funnelRight, permuteBytes, lookUpBits, populationCount<uint32_t>,
-            leadingZeros<uint32_t>>(),
+    loopsOf<multiplyWide<uint16_t>, multiplyWide<int16_t>, multiplyHigh<uint16_t>, multiplyHigh<uint64_t>,
+            multiplyHigh<int64_t>, absolute<int32_t>>(),
+    twoLoopsOf<xorShiftedRight>(),
+    loopsOf<funnelLeft, funnelRight, permuteBytes, lookUpBits, populationCount<uint32_t>, leadingZeros<uint32_t>>(),
     loopsOf<convert<uint32_t, uint64_t>, convert<uint32_t, uint16_t>, convert<uint32_t, uint8_t>,
-            convert<uint32_t, int16_t>, convert<uint32_t, int8_t>>(),
+            convert<uint32_t, int16_t>, convert<uint32_t, int8_t>, convert<uint64_t, uint16_t>,
+            convert<uint64_t, uint8_t>>(),
     loopsOf<join<uint32_t>, join<uint16_t>, join<uint8_t>, upperWord>());
 constexpr std::span<const LoopOfMeaning> integerLoops = list;
 

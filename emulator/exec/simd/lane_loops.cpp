@@ -26,9 +26,10 @@ const LaneLoops& loopsAt() {
     constexpr auto index = static_cast<size_t>(level);
     LaneLoops made{*moveLoopsAt[index], *productLoopsAt[index], *warpLoopsAt[index], level};
     for (const std::span<const LoopOfMeaning> family : {*integerLoopsAt[index], *floatLoopsAt[index]}) {
-      for (const auto& [meaning, loop, atLevel] : family)
-        made.computeLoops.emplace(meaning, NumberedLoop{loop, atLevel != nullptr ? atLevel : meaning,
-                                                        static_cast<uint32_t>(made.computeLoops.size())});
+      for (const auto& [meaning, loop, atLevel, withUniformSecond] : family)
+        made.computeLoops.emplace(meaning,
+                                  NumberedLoop{loop, atLevel != nullptr ? atLevel : meaning,
+                                               static_cast<uint32_t>(made.computeLoops.size()), withUniformSecond});
     }
     return made;
   }();
@@ -36,6 +37,17 @@ const LaneLoops& loopsAt() {
 }
 
 }  // namespace
+
+Permutation::Permutation(const std::array<uint32_t, lanesPerWarp>& sources) : from(sources) {
+  const auto groupOf = [&](size_t lane) { return from[lane] / lanesPerGroup * lanesPerGroup; };
+  for (size_t lane = 0; lane < lanesPerWarp; ++lane) {
+    const size_t group = lane / lanesPerGroup;
+    first[group] = groupOf(group * lanesPerGroup);
+    last[group] = groupOf((group + 1) * lanesPerGroup - 1);
+    drawsOnOne &= groupOf(lane) == first[group];
+    drawsOnTwo &= groupOf(lane) == first[group] || groupOf(lane) == last[group];
+  }
+}
 
 NumberedLoop LaneLoops::computeLoopFor(isa::Scalar meaning) const {
   const auto found = computeLoops.find(meaning);

@@ -27,12 +27,20 @@ struct OffsetRule {
 /// The loops that exist for both widths of row.
 template <class Lane>
 struct RowLoops {
-  void (*expand)(Lane* row, Regular value, uint32_t warps);
+  /// `row = base + offsets`, if there are any.
+  void (*expand)(Lane* row, Lane base, const uint32_t* offsets, uint32_t warps);
   /// Copies exactly these lanes.
   void (*merge)(Lane* row, const Lane* from, const LaneMask& lanes);
   /// `offsets = addresses + displacement`, and 0 in inactive lanes. False if an active lane breaks the rule.
   bool (*toOffsets)(uint32_t* offsets, const Lane* addresses, Lane displacement, OffsetRule rule,
                     const LaneMask& lanes);
+  /// Take the elements of a vector out of the one word or two that hold it, and put them in.
+  void (*extract)(uint32_t* elements, const Lane* vectors, uint32_t shift, uint32_t mask, uint32_t warps);
+  void (*insert)(Lane* vectors, const uint32_t* elements, uint32_t shift, uint32_t mask, uint32_t warps);
+};
+
+struct IndexBounds {
+  uint32_t highest = 0, bits = 0;
 };
 
 using LoadLoop = void (*)(void* row, const std::byte* memory, const Footprint& footprint);
@@ -46,6 +54,16 @@ struct ElementLoops {
 
   void (*gather)(void* row, const std::byte* memory, const uint32_t* offsets, const LaneMask& lanes);
   void (*scatter)(std::byte* memory, const void* row, const uint32_t* offsets, const LaneMask& lanes);
+  /// For lanes that miss the cache.
+  void (*scatterFar)(std::byte* memory, const void* row, const uint32_t* offsets, const LaneMask& lanes);
+};
+
+/// For vectors of 16 bytes, such as a float4, with a row for each element. They keep the rules of ElementLoops.
+struct QuadLoops {
+  void (*gather)(const std::array<void*, 4>& rows, const std::byte* memory, const uint32_t* offsets,
+                 const LaneMask& lanes);
+  void (*scatter)(std::byte* memory, const std::array<const void*, 4>& rows, const uint32_t* offsets,
+                  const LaneMask& lanes);
 };
 
 struct MoveLoops {
@@ -54,12 +72,11 @@ struct MoveLoops {
   /// From each lane's address in its own stack, `base + addresses[lane]`, to its place in the LocalMemory.
   void (*toStackOffsets)(uint32_t* offsets, const uint32_t* addresses, uint32_t base, uint32_t rowLanes,
                          uint32_t warps);
+  /// `offsets = (indices & mask) * factor`, and 0 in inactive lanes. The bounds are those of the masked indices.
+  IndexBounds (*scaleIndices)(uint32_t* offsets, const uint32_t* indices, uint32_t mask, uint32_t factor,
+                              const LaneMask& lanes);
   std::array<ElementLoops, 4> bySize;
-  /// Four neighbouring words for each lane, such as a float4.
-  void (*gatherQuads)(const std::array<uint32_t*, 4>& rows, const std::byte* memory, const uint32_t* offsets,
-                      const LaneMask& lanes);
-  void (*scatterQuads)(std::byte* memory, const std::array<const uint32_t*, 4>& rows, const uint32_t* offsets,
-                       const LaneMask& lanes);
+  QuadLoops ofFourWords, ofTwoDoubleWords;
 
   const ElementLoops& ofElement(uint32_t bytes) const { return bySize[std::countr_zero(bytes)]; }
 };
@@ -79,10 +96,19 @@ struct ProductLoops {
   ProductLoop (*productLoopFor)(passes::DotProduct::Kind kind, const Footprint& a, const Footprint& b);
 };
 
+/// In each warp, lane i takes the value of lane `from[i]`.
+struct Permutation {
+  explicit Permutation(const std::array<uint32_t, lanesPerWarp>& sources);
+
+  std::array<uint32_t, lanesPerWarp> from;
+  /// In the usual shuffles each group of lanes draws on two groups at most: those of its first lane and of its last.
+  std::array<uint32_t, groupsPerWarp> first, last;
+  bool drawsOnOne = true, drawsOnTwo = true;
+};
+
 /// For collectives in which all 32 lanes of each warp meet. Rows are the workgroup's, and a result may be a source.
 struct WarpLoops {
-  /// In each warp, lane i takes the value of lane `from[i]`.
-  void (*permute)(uint32_t* result, const uint32_t* source, const uint32_t* from, uint32_t warps);
+  void (*permute)(uint32_t* result, const uint32_t* source, const Permutation& permutation, uint32_t warps);
   /// Null at the portable level.
   void (*multiplyTiles)(const isa::TiledProduct& product, const uint32_t* const* sources, uint32_t* const* results,
                         uint32_t warps);
@@ -95,6 +121,7 @@ struct NumberedLoop {
   ComputeLoop loop = nullptr;
   isa::Scalar scalar = nullptr;  ///< The meaning itself, perhaps compiled for this level.
   uint32_t number = 0;
+  ComputeLoop withUniformSecond = nullptr;  ///< Quicker where it exists, for a second source that is uniform.
 };
 
 struct LaneLoops : MoveLoops, ProductLoops, WarpLoops {

@@ -30,6 +30,7 @@ struct LoopOfMeaning {
   isa::Scalar meaning;
   ComputeLoop loop;
   isa::Scalar atLevel = nullptr;  ///< The meaning again, where it gains by this level's instructions.
+  ComputeLoop withUniformSecond = nullptr;
 };
 
 extern const AtEachLevel<std::span<const LoopOfMeaning>> integerLoopsAt, floatLoopsAt;

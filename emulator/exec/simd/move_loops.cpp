@@ -16,15 +16,34 @@ namespace wc::exec::HWY_NAMESPACE {
 namespace {
 
 template <class Lane>
-void expandRow(Lane* row, Regular value, uint32_t warps) {
-  const auto base = static_cast<Lane>(value.base);
-  const uint32_t* offsets = value.pattern->offsets.data();
+void expandRow(Lane* row, Lane base, const uint32_t* offsets, uint32_t warps) {
   for (const size_t warp : SetBits(warps)) {
     const size_t first = warp * lanesPerWarp;
-    if (value.isUniform()) {
+    if (offsets == nullptr) {
       WARPCOUNT_EACH_LANE(lane) row[first + lane] = base;
     } else {
       WARPCOUNT_EACH_LANE(lane) row[first + lane] = base + offsets[first + lane];
+    }
+  }
+}
+
+template <class Lane>
+void extract(uint32_t* elements, const Lane* vectors, uint32_t shift, uint32_t mask, uint32_t warps) {
+  for (const size_t warp : SetBits(warps)) {
+    const size_t first = warp * lanesPerWarp;
+    WARPCOUNT_EACH_LANE(lane) elements[first + lane] = static_cast<uint32_t>(vectors[first + lane] >> shift) & mask;
+  }
+}
+
+/// The element that has no shift must come first.
+template <class Lane>
+void insert(Lane* vectors, const uint32_t* elements, uint32_t shift, uint32_t mask, uint32_t warps) {
+  for (const size_t warp : SetBits(warps)) {
+    const size_t first = warp * lanesPerWarp;
+    if (shift == 0) {
+      WARPCOUNT_EACH_LANE(lane) vectors[first + lane] = elements[first + lane] & mask;
+    } else {
+      WARPCOUNT_EACH_LANE(lane) vectors[first + lane] |= Lane{elements[first + lane] & mask} << shift;
     }
   }
 }
@@ -47,6 +66,31 @@ void mergeRow(Lane* row, const Lane* from, const LaneMask& lanes) {
 }
 
 #if WARPCOUNT_WIDE_LEVEL
+HWY_INLINE uint32_t allBitsOf(Words words) {
+  words = words | hn::SwapAdjacentBlocks(words);
+  words = words | hn::Shuffle1032(words);
+  return hn::GetLane(words | hn::Shuffle2301(words));
+}
+
+IndexBounds scaleIndices(uint32_t* offsets, const uint32_t* indices, uint32_t mask, uint32_t factor,
+                         const LaneMask& lanes) {
+  const Words masks = hn::Set(wordTag, mask), factors = hn::Set(wordTag, factor);
+  Words highest = hn::Zero(wordTag), bits = highest;
+  for (const size_t warp : SetBits(lanes.warps())) {
+    const Words word = hn::Set(wordTag, lanes.warp(warp));
+    HWY_UNROLL(4)
+    for (size_t inWarp = 0; inWarp < lanesPerWarp; inWarp += lanesPerGroup) {
+      const size_t first = warp * lanesPerWarp + inWarp;
+      const auto active = hn::TestBit(word, hn::Load(wordTag, &bitOfLane[inWarp]));
+      const Words index = hn::IfThenElseZero(active, hn::Load(wordTag, indices + first) & masks);
+      highest = hn::Max(highest, index);
+      bits = bits | index;
+      hn::Store(index * factors, wordTag, offsets + first);
+    }
+  }
+  return {hn::GetLane(hn::MaxOfLanes(wordTag, highest)), allBitsOf(bits)};
+}
+
 /// The lower words of eight displaced addresses. The upper ones, if there are any, go to `beyond`.
 template <class Lane>
 HWY_INLINE Words displaced(const Lane* addresses, Lane displacement, Words& beyond) {
@@ -83,6 +127,22 @@ bool toOffsets(uint32_t* offsets, const Lane* addresses, Lane displacement, Offs
   return hn::AllTrue(wordTag, stray == hn::Zero(wordTag));
 }
 #else
+IndexBounds scaleIndices(uint32_t* offsets, const uint32_t* indices, uint32_t mask, uint32_t factor,
+                         const LaneMask& lanes) {
+  uint32_t highest = 0, bits = 0;
+  for (const size_t warp : SetBits(lanes.warps())) {
+    const size_t first = warp * lanesPerWarp;
+    const uint32_t word = lanes.warp(warp);
+    WARPCOUNT_EACH_LANE(lane) {
+      const uint32_t index = indices[first + lane] & mask & onesIfActive<uint32_t>(word, lane);
+      highest = index > highest ? index : highest;
+      bits |= index;
+      offsets[first + lane] = index * factor;
+    }
+  }
+  return {highest, bits};
+}
+
 template <class Lane>
 bool toOffsets(uint32_t* offsets, const Lane* addresses, Lane displacement, OffsetRule rule, const LaneMask& lanes) {
   uint32_t stray = 0;
@@ -188,6 +248,28 @@ void scatter(std::byte* memory, const void* values, const uint32_t* offsets, con
   }
 }
 
+/// A CPU overlaps the misses of loads by itself, but stores wait for each other. Fetching only a little ahead also
+/// serves lanes that all fall into one set of the cache.
+template <class Element>
+void scatterFar(std::byte* memory, const void* values, const uint32_t* offsets, const LaneMask& lanes) {
+  const auto* row = static_cast<const LaneOf<Element>*>(values);
+  const uint32_t first = lanes.first(), last = lanes.last();
+  if (last - first + 1 != lanes.count()) {
+    lanes.forEach([&](uint32_t lane) { __builtin_prefetch(memory + offsets[lane], 0, 2); });
+    return scatter<Element>(memory, values, offsets, lanes);
+  }
+  constexpr size_t ahead = 16;
+  size_t lane = first;
+  for (size_t early = first; early < first + ahead && early <= last; ++early)
+    __builtin_prefetch(memory + offsets[early]);
+  HWY_UNROLL(4)
+  for (; lane + ahead <= last; ++lane) {
+    __builtin_prefetch(memory + offsets[lane + ahead]);
+    storeElement<Element>(memory + offsets[lane], row[lane]);
+  }
+  for (; lane <= last; ++lane) storeElement<Element>(memory + offsets[lane], row[lane]);
+}
+
 template <class Element>
 using GroupTag = hn::CappedTag<LaneOf<Element>, lanesPerGroup>;
 
@@ -253,6 +335,36 @@ void loadScattered(void* result, const std::byte* memory, const Footprint& footp
   gather<Element>(result, memory, footprint.offsets.data(), footprint.lanes);
 }
 
+/// Stores go up through the lanes, so going down meets first what the cache still has of them.
+template <class Element>
+void loadCrowded(void* result, const std::byte* memory, const Footprint& footprint) {
+  auto* row = static_cast<LaneOf<Element>*>(result);
+  const uint32_t* offsets = footprint.offsets.data();
+  for (uint32_t warps = footprint.lanes.warps(); warps != 0; warps -= std::bit_floor(warps)) {
+    const size_t last = std::bit_width(warps) * lanesPerWarp - 1;
+    HWY_UNROLL(8)
+    for (size_t back = 0; back < lanesPerWarp; ++back)
+      row[last - back] = elementAt<Element>(memory + offsets[last - back]);
+  }
+}
+
+#if WARPCOUNT_WIDE_LEVEL
+void loadFromWindows(void* result, const std::byte* memory, const Footprint& footprint) {
+  const uint32_t *offsets = footprint.offsets.data(), *windows = footprint.windows.data();
+  for (const size_t warp : SetBits(footprint.lanes.warps())) {
+    HWY_UNROLL(4)
+    for (size_t inWarp = 0; inWarp < groupsPerWarp; ++inWarp) {
+      const size_t group = warp * groupsPerWarp + inWarp;
+      const Words words = hn::LoadU(wordTag, reinterpret_cast<const uint32_t*>(memory + windows[group]));
+      const Words places =
+          hn::ShiftRight<2>(hn::Load(wordTag, offsets + group * lanesPerGroup) - hn::Set(wordTag, windows[group]));
+      hn::Store(hn::TableLookupLanes(words, hn::IndicesFromVec(wordTag, places)), wordTag,
+                static_cast<uint32_t*>(result) + group * lanesPerGroup);
+    }
+  }
+}
+#endif
+
 void loadRunsOfFour(void* result, const std::byte* memory, const Footprint& footprint) {
   const uint32_t* offsets = footprint.offsets.data();
   for (const size_t warp : SetBits(footprint.lanes.warps())) {
@@ -269,12 +381,17 @@ LoadLoop loadLoopFor(const Footprint& footprint) {
   if (footprint.commonShape == GroupShape::broadcast) return loadAlike<Element, GroupShape::broadcast>;
   if (footprint.commonShape == GroupShape::contiguous) return loadAlike<Element, GroupShape::contiguous>;
   if (sizeof(Element) == 4 && footprint.inRunsOfFour) return loadRunsOfFour;
+#if WARPCOUNT_WIDE_LEVEL
+  if (!footprint.windows.empty()) return loadFromWindows;
+#endif
+  if (footprint.crowdsCache) return loadCrowded<Element>;
   return footprint.allScattered ? loadScattered<Element> : loadMixed<Element>;
 }
 
 template <class Element>
 void store(std::byte* memory, const void* values, const Footprint& footprint) {
   const uint32_t* offsets = footprint.offsets.data();
+  if (footprint.crowdsCache) return scatterFar<Element>(memory, values, offsets, footprint.lanes);
   if (footprint.allScattered) return scatter<Element>(memory, values, offsets, footprint.lanes);
   const auto* row = static_cast<const LaneOf<Element>*>(values);
   const uint32_t* groupOffsets = footprint.groupOffsets.data();
@@ -300,44 +417,113 @@ void store(std::byte* memory, const void* values, const Footprint& footprint) {
   }
 }
 
-void gatherQuads(const std::array<uint32_t*, 4>& results, const std::byte* memory, const uint32_t* offsets,
-                 const LaneMask& lanes) {
-  const std::array<uint32_t*, 4> rows = results;
-  for (const size_t warp : SetBits(lanes.warps())) {
-    for (size_t first = warp * lanesPerWarp; first < (warp + 1) * lanesPerWarp; first += 4) {
-      const uint32_t* at = offsets + first;
-      const isa::Square words = isa::transposed(isa::loadQuad(memory + at[0]), isa::loadQuad(memory + at[1]),
-                                                isa::loadQuad(memory + at[2]), isa::loadQuad(memory + at[3]));
-      for (size_t word = 0; word < 4; ++word) isa::storeQuad(rows[word] + first, words.rows[word]);
-    }
-  }
+#if WARPCOUNT_WIDE_LEVEL
+/// Transposes each half of the vectors, as a square of lanes.
+HWY_INLINE std::array<hn::Vec256<uint64_t>, 2> transposed(const std::array<hn::Vec256<uint64_t>, 2>& rows) {
+  const hn::FixedTag<uint64_t, 4> tag;
+  return {hn::InterleaveLower(tag, rows[0], rows[1]), hn::InterleaveUpper(tag, rows[0], rows[1])};
 }
 
-void scatterQuads(std::byte* memory, const std::array<const uint32_t*, 4>& values, const uint32_t* offsets,
-                  const LaneMask& lanes) {
-  const std::array<const uint32_t*, 4> rows = values;
-  for (const size_t warp : SetBits(lanes.warps())) {
-    size_t first = warp * lanesPerWarp;
-    for (uint32_t active = lanes.warp(warp); active != 0; active >>= 4, first += 4) {
-      const isa::Square quads = isa::transposed(isa::loadQuad(rows[0] + first), isa::loadQuad(rows[1] + first),
-                                                isa::loadQuad(rows[2] + first), isa::loadQuad(rows[3] + first));
-      for (size_t lane = 0; lane < 4; ++lane) {
-        if ((active >> lane & 1) != 0) isa::storeQuad(memory + offsets[first + lane], quads.rows[lane]);
-      }
-    }
+HWY_INLINE std::array<Words, 4> transposed(const std::array<Words, 4>& rows) {
+  const hn::FixedTag<uint64_t, 4> tag;
+  const auto low = transposed(std::array{hn::BitCast(tag, hn::InterleaveLower(wordTag, rows[0], rows[1])),
+                                         hn::BitCast(tag, hn::InterleaveLower(wordTag, rows[2], rows[3]))});
+  const auto high = transposed(std::array{hn::BitCast(tag, hn::InterleaveUpper(wordTag, rows[0], rows[1])),
+                                          hn::BitCast(tag, hn::InterleaveUpper(wordTag, rows[2], rows[3]))});
+  return {hn::BitCast(wordTag, low[0]), hn::BitCast(wordTag, low[1]), hn::BitCast(wordTag, high[0]),
+          hn::BitCast(wordTag, high[1])};
+}
+
+template <class Lane>
+HWY_INLINE void gatherWarpOfQuads(const std::array<void*, 4>& rows, const std::byte* memory, const uint32_t* offsets,
+                                  size_t firstLane) {
+  constexpr size_t side = 16 / sizeof(Lane);
+  const hn::FixedTag<Lane, 2 * side> tag;
+  const auto quadOf = [&](size_t lane) HWY_ATTR {
+    return hn::LoadU(hn::FixedTag<Lane, side>(), reinterpret_cast<const Lane*>(memory + offsets[lane]));
+  };
+  HWY_UNROLL(4)
+  for (size_t inWarp = 0; inWarp < lanesPerWarp; inWarp += 2 * side) {
+    const size_t first = firstLane + inWarp;
+    std::array<hn::Vec256<Lane>, side> quads;
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < side; ++i) quads[i] = hn::Combine(tag, quadOf(first + side + i), quadOf(first + i));
+    const auto elements = transposed(quads);
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < side; ++i) hn::Store(elements[i], tag, static_cast<Lane*>(rows[i]) + first);
   }
 }
 
 template <class Lane>
-constexpr RowLoops<Lane> rowLoops = {expandRow<Lane>, mergeRow<Lane>, toOffsets<Lane>};
+HWY_INLINE void scatterWarpOfQuads(std::byte* memory, const std::array<const void*, 4>& rows, const uint32_t* offsets,
+                                   size_t firstLane, uint32_t active) {
+  constexpr size_t side = 16 / sizeof(Lane);
+  const hn::FixedTag<Lane, 2 * side> tag;
+  const hn::FixedTag<Lane, side> quadTag;
+  for (size_t first = firstLane; active != 0; active >>= 2 * side, first += 2 * side) {
+    std::array<hn::Vec256<Lane>, side> elements;
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < side; ++i) elements[i] = hn::Load(tag, static_cast<const Lane*>(rows[i]) + first);
+    const auto quads = transposed(elements);
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < 2 * side; ++i) {
+      if ((active >> i & 1) == 0) continue;
+      hn::StoreU(i < side ? hn::LowerHalf(quads[i % side]) : hn::UpperHalf(quadTag, quads[i % side]), quadTag,
+                 reinterpret_cast<Lane*>(memory + offsets[first + i]));
+    }
+  }
+}
+#else
+template <class Lane>
+void gatherWarpOfQuads(const std::array<void*, 4>& rows, const std::byte* memory, const uint32_t* offsets,
+                       size_t firstLane) {
+  for (size_t lane = firstLane; lane < firstLane + lanesPerWarp; ++lane) {
+    for (size_t i = 0; i < 16 / sizeof(Lane); ++i)
+      static_cast<Lane*>(rows[i])[lane] = elementAt<Lane>(memory + offsets[lane] + i * sizeof(Lane));
+  }
+}
+
+template <class Lane>
+void scatterWarpOfQuads(std::byte* memory, const std::array<const void*, 4>& rows, const uint32_t* offsets,
+                        size_t firstLane, uint32_t active) {
+  for (const size_t bit : SetBits(active)) {
+    const size_t lane = firstLane + bit;
+    for (size_t i = 0; i < 16 / sizeof(Lane); ++i)
+      storeElement<Lane>(memory + offsets[lane] + i * sizeof(Lane), static_cast<const Lane*>(rows[i])[lane]);
+  }
+}
+#endif
+
+template <class Lane>
+void gatherQuads(const std::array<void*, 4>& results, const std::byte* memory, const uint32_t* offsets,
+                 const LaneMask& lanes) {
+  const std::array<void*, 4> rows = results;
+  for (const size_t warp : SetBits(lanes.warps())) gatherWarpOfQuads<Lane>(rows, memory, offsets, warp * lanesPerWarp);
+}
+
+template <class Lane>
+void scatterQuads(std::byte* memory, const std::array<const void*, 4>& values, const uint32_t* offsets,
+                  const LaneMask& lanes) {
+  const std::array<const void*, 4> rows = values;
+  for (const size_t warp : SetBits(lanes.warps()))
+    scatterWarpOfQuads<Lane>(memory, rows, offsets, warp * lanesPerWarp, lanes.warp(warp));
+}
+
+template <class Lane>
+constexpr RowLoops<Lane> rowLoops = {expandRow<Lane>, mergeRow<Lane>, toOffsets<Lane>, extract<Lane>, insert<Lane>};
 
 template <class Element>
-constexpr ElementLoops elementLoops = {loadLoopFor<Element>, store<Element>, gather<Element>, scatter<Element>};
+constexpr ElementLoops elementLoops = {loadLoopFor<Element>, store<Element>, gather<Element>, scatter<Element>,
+                                       scatterFar<Element>};
 
 constexpr MoveLoops moveLoops = {
-    rowLoops<uint32_t>, rowLoops<uint64_t>,
-    toStackOffsets,     {elementLoops<uint8_t>, elementLoops<uint16_t>, elementLoops<uint32_t>, elementLoops<uint64_t>},
-    gatherQuads,        scatterQuads};
+    rowLoops<uint32_t>,
+    rowLoops<uint64_t>,
+    toStackOffsets,
+    scaleIndices,
+    {elementLoops<uint8_t>, elementLoops<uint16_t>, elementLoops<uint32_t>, elementLoops<uint64_t>},
+    {gatherQuads<uint32_t>, scatterQuads<uint32_t>},
+    {gatherQuads<uint64_t>, scatterQuads<uint64_t>}};
 
 }  // namespace
 }  // namespace wc::exec::HWY_NAMESPACE

@@ -16,45 +16,51 @@ HWY_BEFORE_NAMESPACE();
 namespace wc::exec::HWY_NAMESPACE {
 namespace {
 
-void permuteLaneByLane(uint32_t* result, const uint32_t* source, const uint32_t* from, uint32_t warps) {
+void permuteLaneByLane(uint32_t* result, const uint32_t* source, const Permutation& permutation, uint32_t warps) {
   for (const size_t warp : SetBits(warps)) {
     std::array<uint32_t, lanesPerWarp> values;
     std::copy_n(source + warp * lanesPerWarp, lanesPerWarp, values.begin());
-    for (size_t lane = 0; lane < lanesPerWarp; ++lane) result[warp * lanesPerWarp + lane] = values[from[lane]];
+    for (size_t lane = 0; lane < lanesPerWarp; ++lane)
+      result[warp * lanesPerWarp + lane] = values[permutation.from[lane]];
   }
 }
 
 #if WARPCOUNT_WIDE_LEVEL
-/// In the usual shuffles each group of 8 lanes draws on two groups at most: those of its first lane and of its last.
-void permute(uint32_t* result, const uint32_t* source, const uint32_t* from, uint32_t warps) {
-  std::array<uint32_t, groupsPerWarp> first, last;
-  std::array<Words, groupsPerWarp> wanted;
+template <bool drawsOnOne>
+HWY_INLINE void permuteGroups(uint32_t* result, const uint32_t* source, const Permutation& permutation,
+                              uint32_t warps) {
+  std::array<size_t, groupsPerWarp> first, last;
+  std::array<Words, groupsPerWarp> places, fromFirst;
+  HWY_UNROLL(4)
   for (size_t group = 0; group < groupsPerWarp; ++group) {
-    first[group] = from[group * lanesPerGroup] & ~7U;
-    last[group] = from[group * lanesPerGroup + 7] & ~7U;
-    wanted[group] = hn::LoadU(wordTag, from + group * lanesPerGroup);
-    const Words origin = wanted[group] & hn::Set(wordTag, ~7U);
-    if (!hn::AllTrue(wordTag,
-                     hn::Or(origin == hn::Set(wordTag, first[group]), origin == hn::Set(wordTag, last[group])))) {
-      return permuteLaneByLane(result, source, from, warps);
-    }
+    first[group] = permutation.first[group];
+    last[group] = permutation.last[group];
+    const Words wanted = hn::LoadU(wordTag, &permutation.from[group * lanesPerGroup]);
+    places[group] = wanted & hn::Set(wordTag, 7);
+    fromFirst[group] = hn::VecFromMask(wordTag, wanted - places[group] == hn::Set(wordTag, permutation.first[group]));
   }
   for (const size_t warp : SetBits(warps)) {
     const uint32_t* values = source + warp * lanesPerWarp;
     std::array<Words, groupsPerWarp> taken;
     HWY_UNROLL(4)
     for (size_t group = 0; group < groupsPerWarp; ++group) {
-      const auto places = hn::IndicesFromVec(wordTag, wanted[group] & hn::Set(wordTag, 7));
-      taken[group] = hn::TableLookupLanes(hn::Load(wordTag, values + first[group]), places);
-      if (first[group] == last[group]) continue;
-      taken[group] =
-          hn::IfThenElse((wanted[group] & hn::Set(wordTag, ~7U)) == hn::Set(wordTag, first[group]), taken[group],
-                         hn::TableLookupLanes(hn::Load(wordTag, values + last[group]), places));
+      const auto indices = hn::IndicesFromVec(wordTag, places[group]);
+      taken[group] = hn::TableLookupLanes(hn::Load(wordTag, values + first[group]), indices);
+      if constexpr (!drawsOnOne) {
+        taken[group] = hn::IfThenElse(hn::MaskFromVec(fromFirst[group]), taken[group],
+                                      hn::TableLookupLanes(hn::Load(wordTag, values + last[group]), indices));
+      }
     }
     HWY_UNROLL(4)
     for (size_t group = 0; group < groupsPerWarp; ++group)
       hn::Store(taken[group], wordTag, result + warp * lanesPerWarp + group * lanesPerGroup);
   }
+}
+
+void permute(uint32_t* result, const uint32_t* source, const Permutation& permutation, uint32_t warps) {
+  if (permutation.drawsOnOne) return permuteGroups<true>(result, source, permutation, warps);
+  if (permutation.drawsOnTwo) return permuteGroups<false>(result, source, permutation, warps);
+  permuteLaneByLane(result, source, permutation, warps);
 }
 
 using isa::Element;
@@ -231,10 +237,83 @@ void multiplyTilesInto(const TiledProduct& product, const uint32_t* const* sourc
   }
 }
 
+using Doubles = hn::Vec256<double>;
+constexpr hn::FixedTag<double, 4> doubleTag;
+/// A register of doubles in one warp: eight lines of four lanes.
+using DoubleLines = std::array<Doubles, side>;
+
+/// `rows` has the lower words of a register, and then its upper words.
+HWY_INLINE DoubleLines joinWords(const uint32_t* const* rows, size_t firstLane) {
+  DoubleLines lines;
+  HWY_UNROLL(4)
+  for (size_t group = 0; group < groupsPerWarp; ++group) {
+    const size_t lane = firstLane + group * lanesPerGroup;
+    const Words lower = hn::Load(wordTag, rows[0] + lane), upper = hn::Load(wordTag, rows[1] + lane);
+    const Words early = hn::InterleaveLower(wordTag, lower, upper), late = hn::InterleaveUpper(wordTag, lower, upper);
+    lines[2 * group] = hn::BitCast(doubleTag, hn::ConcatLowerLower(wordTag, late, early));
+    lines[2 * group + 1] = hn::BitCast(doubleTag, hn::ConcatUpperUpper(wordTag, late, early));
+  }
+  return lines;
+}
+
+HWY_INLINE void splitWords(const DoubleLines& lines, uint32_t* const* rows, size_t firstLane) {
+  HWY_UNROLL(4)
+  for (size_t group = 0; group < groupsPerWarp; ++group) {
+    const Words early = hn::BitCast(wordTag, lines[2 * group]), late = hn::BitCast(wordTag, lines[2 * group + 1]);
+    hn::Store(hn::ConcatEven(wordTag, late, early), wordTag, rows[0] + firstLane + group * lanesPerGroup);
+    hn::Store(hn::ConcatOdd(wordTag, late, early), wordTag, rows[1] + firstLane + group * lanesPerGroup);
+  }
+}
+
+/// Doubles are summed onto C, in the order of k. Each of a tile's two registers has every other column.
+void multiplyDoubles(const TiledProduct& product, const uint32_t* const* sources, uint32_t* const* results,
+                     uint32_t warps) {
+  constexpr size_t run = 4, mostDepth = 16, mostRegisters = 4;
+  const size_t registers = 2 * product.sums.size();
+  alignas(32) double a[2 * side][mostDepth];
+  Doubles b[2][mostDepth];
+  std::array<DoubleLines, mostRegisters> sums;
+  for (const size_t warp : SetBits(warps)) {
+    const size_t firstLane = warp * lanesPerWarp;
+    const uint32_t* const* rows = sources;
+    for (const TiledProduct::Factor& tile : product.a) {
+      const DoubleLines lines = joinWords(std::exchange(rows, rows + 2), firstLane);
+      HWY_UNROLL(8)
+      for (size_t line = 0; line < side; ++line) hn::Store(lines[line], doubleTag, &a[tile.line + line][tile.k]);
+    }
+    for (const TiledProduct::Factor& tile : product.b) {
+      const DoubleLines lines = joinWords(std::exchange(rows, rows + 2), firstLane);
+      HWY_UNROLL(4)
+      for (size_t i = 0; i < run; ++i) {
+        const size_t odd = i / 2, k = i % 2;
+        const auto zipped = [&](size_t line) HWY_ATTR {
+          return k == 0 ? hn::InterleaveLower(doubleTag, lines[line], lines[line + 2])
+                        : hn::InterleaveUpper(doubleTag, lines[line], lines[line + 2]);
+        };
+        b[odd][tile.k + k] = hn::ConcatLowerLower(doubleTag, zipped(odd + 4), zipped(odd));
+        b[odd][tile.k + k + 2] = hn::ConcatUpperUpper(doubleTag, zipped(odd + 4), zipped(odd));
+      }
+    }
+    for (size_t index = 0; index < registers; ++index) {
+      DoubleLines lines = joinWords(rows + 2 * index, firstLane);
+      const auto* factors = a + product.sums[index / 2].row;
+      for (size_t k = 0; k < product.depth; ++k) {
+        HWY_UNROLL(8)
+        for (size_t line = 0; line < side; ++line)
+          lines[line] = hn::MulAdd(hn::Set(doubleTag, factors[line][k]), b[index % 2][k], lines[line]);
+      }
+      HWY_UNROLL(8)
+      for (size_t line = 0; line < side; ++line) sums[index][line] = lines[line];
+    }
+    for (size_t index = 0; index < registers; ++index) splitWords(sums[index], results + 2 * index, firstLane);
+  }
+}
+
 void multiplyTiles(const TiledProduct& product, const uint32_t* const* sources, uint32_t* const* results,
                    uint32_t warps) {
   if (product.sumType == Element::f32) return multiplyTilesInto<Element::f32>(product, sources, results, warps);
   if (product.sumType == Element::f16) return multiplyTilesInto<Element::f16>(product, sources, results, warps);
+  if (product.sumType == Element::f64) return multiplyDoubles(product, sources, results, warps);
   multiplyTilesInto<Element::s32>(product, sources, results, warps);
 }
 

@@ -16,6 +16,7 @@
 #include <bit>
 #include <utility>
 
+#include "emulator/exec/sampling.hpp"
 #include "emulator/exec/steps/access_faults.hpp"
 #include "emulator/exec/workgroup/cluster.hpp"
 
@@ -63,6 +64,10 @@ Addressing::Addressing(const isa::Address& address, const Access& kind, uint32_t
 }
 
 std::span<const AccessPart> Addressing::locate(Context& context) {
+  if (uint64_t into = 0; repeats(context, into)) {
+    locateRepeat(context, into);
+    return {&context.wholePart, 1};
+  }
   const Regular& address = context.registers[base_].regular;
   bool located = false;
   if (!context.plan.options.referencePath) {
@@ -70,9 +75,9 @@ std::span<const AccessPart> Addressing::locate(Context& context) {
     if (declaredSpace_ == isa::Space::local || !chooseRegion(context, first)) {
       located = locateLocal(context, first);
     } else {
-      located =
-          (address.pattern != nullptr && locatePattern(context, address)) ||
-          (address.isUniform() || context.threadCount == 1 ? locateOneAddress(context, first) : locateDense(context));
+      located = (address.pattern != nullptr && locatePattern(context, address)) ||
+                (address.isUniform() || context.threadCount == 1 ? locateOneAddress(context, first)
+                                                                 : locateDense(context, first));
     }
   }
   if (located) return {&context.wholePart, 1};
@@ -131,9 +136,13 @@ bool Addressing::locatePattern(Context& context, const Regular& address) {
   lanesSerial_ = context.lanesSerial;
   uint64_t into = 0;
   if (!repeats(context, into)) return false;
+  locateRepeat(context, into);
+  return true;
+}
+
+void Addressing::locateRepeat(Context& context, uint64_t into) {
   std::byte* memory = repeat(context, into);
   context.wholePart = {event_.space, memory, event_.offsets, event_.lanes, footprint_, true, footprint_->span == 0};
-  return true;
 }
 
 bool Addressing::locateOneAddress(Context& context, uint64_t address) {
@@ -150,32 +159,42 @@ bool Addressing::findOffsets(Context& context, uint64_t displacement, uint64_t l
   const OffsetRule rule = {static_cast<uint32_t>(std::min(last, 2 * sliceBytes - 1)),
                            static_cast<uint32_t>(misalignment_)};
   uint32_t* offsets = context.scratchOffsets.data();
+  const Value& address = context.registers[base_];
+  if (const Spread spread = address.spread(); spread.fitsAccess()) {
+    // So near, a sum that is negative is also too large in 32 bits.
+    const uint64_t shift = spread.base + displacement;
+    if (address.width == isa::Width::bits32 || static_cast<int64_t>(shift) == static_cast<int32_t>(shift))
+      return context.loops.narrow.toOffsets(offsets, spread.offsets, static_cast<uint32_t>(shift), rule, context.lanes);
+  }
   const void* row = context.row(base_);
-  if (context.registers[base_].width == isa::Width::bits64) {
+  if (address.width == isa::Width::bits64) {
     return context.loops.wide.toOffsets(offsets, static_cast<const uint64_t*>(row), displacement, rule, context.lanes);
   }
   return context.loops.narrow.toOffsets(offsets, static_cast<const uint32_t*>(row), static_cast<uint32_t>(displacement),
                                         rule, context.lanes);
 }
 
-bool Addressing::locateDense(Context& context) {
+bool Addressing::locateDense(Context& context, uint64_t firstAddress) {
   if (region_->bytes < event_.bytes || (eventBase_ & misalignment_) != 0) return false;
-  const uint64_t firstInto = addressIn(context, context.lanes.first()) - regionStart_,
-                 last = region_->bytes - event_.bytes;
-  const uint64_t slice = std::min(firstInto, last) / sliceBytes * sliceBytes;
-  if (!findOffsets(context, offset_ - regionStart_ - slice, last - slice)) return false;
-  const uint32_t* offsets = context.scratchOffsets.data();
-  const auto isScattered = [&] {
-    return offsets[context.lanes.last()] - offsets[context.lanes.first()] > 16 * context.threadCount;
-  };
-  if (exceedsCache_ && event_.kind != Access::Kind::load && isScattered()) {
-    // A CPU overlaps the misses of loads by itself, but writes wait for each other.
-    context.lanes.forEach(
-        [offsets, memory = hostOf(context) + slice](uint32_t lane) { prefetch(memory + offsets[lane]); });
+  const uint64_t last = region_->bytes - event_.bytes;
+  if (const Spread spread = context.registers[base_].spread(); spread.fitsAccess()) {
+    const uint64_t into = (spread.base + offset_ - regionStart_) & addressBits_;
+    if (into <= last && spread.highest <= last - into && ((into | spread.offsetBits) & misalignment_) == 0) {
+      locateOffsets(context, into, spread.offsets);
+      return true;
+    }
   }
-  reportWhole(context, event_.space, eventBase_ + slice, offsets);
-  context.wholePart = {event_.space, hostOf(context) + slice, offsets, &context.lanes};
+  const uint64_t slice = std::min(firstAddress - regionStart_, last) / sliceBytes * sliceBytes;
+  if (!findOffsets(context, offset_ - regionStart_ - slice, last - slice)) return false;
+  locateOffsets(context, slice, context.scratchOffsets.data());
   return true;
+}
+
+void Addressing::locateOffsets(Context& context, uint64_t into, const uint32_t* offsets) {
+  reportWhole(context, event_.space, eventBase_ + into, offsets);
+  context.wholePart = {event_.space, hostOf(context) + into, offsets, &context.lanes};
+  context.wholePart.missesCache =
+      exceedsCache_ && offsets[context.lanes.last()] - offsets[context.lanes.first()] > 16 * context.threadCount;
 }
 
 bool Addressing::locateLocal(Context& context, uint64_t firstAddress) {
@@ -192,6 +211,7 @@ bool Addressing::locateLocal(Context& context, uint64_t firstAddress) {
     reportWhole(context, isa::Space::local, target.address, flatPattern.offsets.data());
     std::byte* memory = &context.local->at(0, static_cast<uint32_t>(target.address));
     context.wholePart = {isa::Space::local, memory, LocalMemory::laneOffsets.data(), &context.lanes};
+    context.wholePart.sideBySide = true;
     return true;
   }
 
@@ -297,16 +317,21 @@ void Addressing::locateLanes(Context& context) {
 
 /// The next workgroup, or the next turn of a loop, most likely moves on as far as this one did. A CPU's own prefetcher
 /// loses that stride among all the other steps.
-void Addressing::prefetchNext(uint64_t into) {
-  const uint64_t stride = into - std::exchange(lastInto_, into), next = into + stride;
-  if (stride < Footprint::lineBytes || next >= room_) return;
+[[gnu::noinline]] void Addressing::prefetchAt(uint64_t next) const {
+  if (next >= room_) return;
   const auto* memory = reinterpret_cast<const std::byte*>(storage_ + next);
   for (const uint32_t line : footprint_->lines) prefetch(memory + line);
 }
 
-void Addressing::announce(uint64_t into) {
+[[gnu::noinline]] void Addressing::announce(uint64_t into) {
   event_.base = eventBase_ + into;
-  if (sampler_ != nullptr) sampler_->accessed(event_);
+  if (sampler_ != nullptr) {
+    sampler_->accessed(event_);
+    if ((sampledRequests_ += event_.requests) >= mostSampledRequests) {
+      sampler_ = nullptr;
+      isWatched_ = watchers_ != nullptr;
+    }
+  }
   if (watchers_ == nullptr) return;
   for (Observer* observer : *watchers_) observer->accessed(event_);
 }
@@ -339,14 +364,24 @@ void Addressing::reportOnce(Context& context, Access& access) const {
 void Addressing::reportRepeats(const Context& context) {
   totals_.drain([&](const Footprint& footprint, uint32_t residue, uint64_t times) {
     if (event_.space == isa::Space::param) return;
+    foldedRequests_ += times * footprint.warps;
     describeFootprint(event_, footprint);
     event_.base = eventBase_ + (residue - eventBase_) % FoldedAccesses::residues;
     for (Observer* observer : context.observers.totals) observer->accessedAlike(event_, times);
   });
 }
 
+void Addressing::reportUnsampled(const Context& context) {
+  for (uint64_t left = foldedRequests_ - sampledRequests_; left != 0; left -= event_.requests) {
+    event_.requests = static_cast<uint32_t>(std::min<uint64_t>(left, UINT32_MAX));
+    context.observers.sampler->accessed(event_);
+  }
+}
+
 void Addressing::flush(Context& context) {
   reportRepeats(context);
+  if (sampledRequests_ >= mostSampledRequests) reportUnsampled(context);
+  foldedRequests_ = sampledRequests_ = 0;
   region_ = nullptr;
   pattern_ = nullptr;
   lanesSerial_ = 0;

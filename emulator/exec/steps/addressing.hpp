@@ -48,6 +48,14 @@ class Addressing {
   passes::Slot base() const { return base_; }
   const Footprint* footprint() const { return footprint_; }
 
+  /// Whether `repeatQuietly` will do for `repeat`. It calls nothing, so its caller needs no stack frame.
+  bool isQuiet(uint64_t into) const { return !isWatched_ && !(exceedsCache_ && movesFar(into)); }
+  std::byte* repeatQuietly(const Context& context, uint64_t into) {
+    totals_.count(into + eventBase_);
+    lastInto_ = into;
+    return hostOf(context) + into;
+  }
+
   /// Works for any access. The parts last until the next one. Throws Fault.
   std::span<const AccessPart> locate(Context& context);
 
@@ -66,9 +74,17 @@ class Addressing {
     return (context.registers[base_].at(lane) + offset_) & addressBits_;
   }
 
+  bool movesFar(uint64_t into) const { return into - lastInto_ >= Footprint::lineBytes; }
+  void prefetchNext(uint64_t into) {
+    if (movesFar(into)) prefetchAt(into + (into - lastInto_));
+    lastInto_ = into;
+  }
+
+  void locateRepeat(Context& context, uint64_t into);
   bool locatePattern(Context& context, const Regular& address);
   bool locateOneAddress(Context& context, uint64_t address);
-  bool locateDense(Context& context);
+  bool locateDense(Context& context, uint64_t firstAddress);
+  void locateOffsets(Context& context, uint64_t into, const uint32_t* offsets);
   bool locateLocal(Context& context, uint64_t firstAddress);
   void locateLanes(Context& context);
 
@@ -76,8 +92,9 @@ class Addressing {
   bool chooseRegion(Context& context, uint64_t address);
   void checkLane(Context& context, uint32_t lane);
   bool findOffsets(Context& context, uint64_t displacement, uint64_t last) const;
-  void prefetchNext(uint64_t into);
+  void prefetchAt(uint64_t next) const;
   void announce(uint64_t into);
+  void reportUnsampled(const Context& context);
   void reportRepeats(const Context& context);
   void reportOnce(Context& context, Access& access) const;
   /// For an access by all the active lanes.
@@ -109,6 +126,8 @@ class Addressing {
   const Region* region_ = nullptr;
   uint64_t regionStart_ = 0;  ///< As this instruction's addresses count, so with a window if it is generic.
   Observer* sampler_ = nullptr;
+  /// Since the last flush: the requests that repeated, and those of them that the sampler has heard of.
+  uint64_t foldedRequests_ = 0, sampledRequests_ = 0;
   TokenBucket budget_;
   Access event_;
 };

@@ -1,4 +1,4 @@
-// Atomics and asynchronous copies: the accesses that both read and write.
+// Atomics, and the updates of an mbarrier.
 #include <algorithm>
 #include <cstring>
 
@@ -31,7 +31,9 @@ class AtomicStep final : public Step {
       : atomic_(atomic),
         addressing_(addressingOf(atomic, place)),
         inShared_(atomicLoopFor(atomic.update, atomic.bytes, place.plan.options.referencePath)),
-        inGlobal_(atomicLoopFor(globalUpdate(), atomic.bytes, place.plan.options.referencePath)) {}
+        inGlobal_(atomicLoopFor(globalUpdate(), atomic.bytes, place.plan.options.referencePath)) {
+    handler = runAs<AtomicStep>;
+  }
 
   void run(Context& context) override {
     const std::span<const AccessPart> parts = addressing_.locate(context);
@@ -101,86 +103,11 @@ class MbarrierStep final : public Step {
   Addressing addressing_;
 };
 
-/// Copies at once. Whether anyone looks before the wait is for an observer to judge.
-class AsyncCopyStep final : public Step {
- public:
-  AsyncCopyStep(const isa::AsyncCopy& copy, const StepPlace& place)
-      : copy_(copy),
-        site_(place.site),
-        from_(addressing(copy.from, Access::Kind::load, copy.bytes, place.function.slots[copy.from.base].width)),
-        to_(addressing(copy.to, Access::Kind::store, copy.bytes, place.function.slots[copy.to.base].width)) {}
-
-  void run(Context& context) override {
-    refuseIfStale(context, site_, "cp.async");
-    Staging staging(context.plan.laneCount);
-    if (copy_.sourceBytes == isa::none) {
-      read(context, from_, copy_.bytes, staging);
-    } else {
-      readEachSize(context, staging);
-    }
-    context.stagedCopy = staging.front().data();
-    for (const AccessPart& part : to_.locate(context)) {
-      part.lanes->forEach(
-          [&](uint32_t lane) { std::memcpy(part.memory + part.offsets[lane], &staging[lane], copy_.bytes); });
-    }
-    ++context.polling.changes;
-  }
-
-  void flush(Context& context) override {
-    from_.flush(context);
-    to_.flush(context);
-  }
-
- private:
-  using Staging = std::vector<std::array<std::byte, 16>>;
-
-  Addressing addressing(const isa::Address& address, Access::Kind kind, uint8_t bytes, isa::Width width) const {
-    const auto words = static_cast<uint8_t>((bytes + 3) / 4);
-    return {address,
-            {.site = site_, .kind = kind, .bytes = bytes, .elements = words, .asynchronous = true},
-            copy_.bytes,
-            width,
-            false};
-  }
-
-  static void read(Context& context, Addressing& from, uint32_t bytes, Staging& staging) {
-    for (const AccessPart& part : from.locate(context)) {
-      part.lanes->forEach([&](uint32_t lane) { std::memcpy(&staging[lane], part.memory + part.offsets[lane], bytes); });
-    }
-  }
-
-  void readEachSize(Context& context, Staging& staging) {
-    const LaneMask all = context.lanes;
-    for (LaneMask left = all; !left.empty(); left -= context.lanes) {
-      context.setLanes(context.lanesLikeFirst(copy_.sourceBytes, left));
-      const auto bytes =
-          static_cast<uint8_t>(std::min<uint64_t>(context.registers[copy_.sourceBytes].at(left.first()), copy_.bytes));
-      if (bytes == copy_.bytes) {
-        read(context, from_, bytes, staging);
-      } else if (bytes != 0) {
-        Addressing shorter =
-            addressing(copy_.from, Access::Kind::load, bytes, context.registers[copy_.from.base].width);
-        read(context, shorter, bytes, staging);
-        shorter.flush(context);
-      }
-    }
-    context.setLanes(all);
-  }
-
-  isa::AsyncCopy copy_;
-  Site site_;
-  Addressing from_, to_;
-};
-
 }  // namespace
 
 std::unique_ptr<Step> makeAtomicStep(const isa::Atomic& atomic, const StepPlace& place) {
   if (atomic.kind == isa::AtomicKind::arrive) return std::make_unique<MbarrierStep>(atomic, place);
   return std::make_unique<AtomicStep>(atomic, place);
-}
-
-std::unique_ptr<Step> makeAsyncCopyStep(const isa::AsyncCopy& copy, const StepPlace& place) {
-  return std::make_unique<AsyncCopyStep>(copy, place);
 }
 
 }  // namespace wc::exec

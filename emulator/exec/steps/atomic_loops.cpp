@@ -47,10 +47,11 @@ class AtomicLanes {
   bool atEachAddress(const AccessPart& part) const {
     std::byte* const memory = part.memory;
     const uint32_t* const offsets = part.offsets;
+    if (part.missesCache) fetch(part);
     T changedBits = 0;
-    part.lanes->forEach([&](size_t lane) {
+    const auto update = [&](size_t lane) {
       auto* cell = reinterpret_cast<T*>(memory + offsets[lane]);
-      T old = __atomic_load_n(cell, __ATOMIC_RELAXED), value = updated(old, lane);
+      T old = contended ? __atomic_load_n(cell, __ATOMIC_RELAXED) : *cell, value = updated(old, lane);
       if constexpr (contended) {
         while (value != old && !replace(cell, old, value)) value = updated(old, lane);
       } else {
@@ -58,8 +59,24 @@ class AtomicLanes {
       }
       changedBits |= old ^ value;
       olds_[lane] = old;
-    });
+    };
+    for (const size_t warp : SetBits(part.lanes->warps())) {
+      if (contended || part.lanes->warp(warp) != wholeWarp) {
+        for (const size_t bit : SetBits(part.lanes->warp(warp))) update(warp * lanesPerWarp + bit);
+        continue;
+      }
+#pragma GCC unroll 8
+      for (size_t bit = 0; bit < lanesPerWarp; ++bit) update(warp * lanesPerWarp + bit);
+    }
     return changedBits != 0;
+  }
+
+  /// An update is too long for a CPU to overlap the misses of many.
+  static void fetch(const AccessPart& part) {
+    part.lanes->forEach([memory = part.memory, offsets = part.offsets](size_t lane) {
+      __builtin_prefetch(memory + offsets[lane]);
+      asm volatile("");  // Or g++ drops a loop that does nothing else.
+    });
   }
 
   /// All lanes take their turns in a register, and so count as one against other workers.

@@ -1,8 +1,12 @@
 // The executors of Compute: by a pattern rule if the sources are regular, else by a vector loop, else lane by lane.
+// An instruction mostly meets the same kind of values as last time, so its step keeps the handler for that kind.
+#include <algorithm>
+#include <cstring>
 #include <unordered_map>
 
 #include "emulator/exec/steps/call_sites.hpp"
 #include "emulator/exec/steps/pattern_rules.hpp"
+#include "emulator/exec/steps/relative_addresses.hpp"
 #include "emulator/isa/compare.hpp"
 #include "emulator/isa/convert.hpp"
 #include "emulator/isa/integer.hpp"
@@ -38,158 +42,213 @@ class ReferenceComputeStep final : public Step {
   isa::Compute compute_;
 };
 
-class TunedComputeStep : public Step {
- public:
-  [[gnu::noinline]] TunedComputeStep(const isa::Compute& compute, const StepPlace& place,
-                                     TokenBucket budget = TokenBucket())
-      : compute_(compute),
-
-        resultBits_(maskOf(place.function.slots[compute.result].width)),
-        memo_(compute, place.function.slots[compute.result].width, budget) {
-    const NumberedLoop found = place.plan.loops.computeLoopFor(compute.function);
-    loop_ = found.loop;
-    scalar_ = found.scalar;
+/// For a meaning without a vector loop, on numbers alone. It reads only the bits of its types, so each source can be
+/// read as 8 bytes. Rows are padded for that.
+template <class Lane>
+void computeNumbers(Context& context, const isa::Compute& compute) {
+  std::array<const std::byte*, isa::maxSources> rows{};
+  std::array<size_t, isa::maxSources> strides{};
+  for (size_t index = 0; index < isa::maxSources; ++index) {
+    rows[index] = static_cast<const std::byte*>(context.row(compute.sources[index]));
+    strides[index] = context.registers[compute.sources[index]].width == isa::Width::bits64 ? 8 : 4;
   }
-
- protected:
-  /// Each kind of step has its own copy of these two, whose calls then always go the same way: see call_sites.hpp.
-  [[gnu::always_inline]] void runScalar(Context& context, uint64_t a, uint64_t b, uint64_t c, uint64_t d) const {
-    context.assign(compute_.result, uniform(scalar_(a, b, c, d, compute_.mode) & resultBits_));
-  }
-
-  [[gnu::always_inline]] void runDense(Context& context) const {
-    Value& result = context.registers[compute_.result];
-    const Value &a = source(context, 0), &b = source(context, 1), &c = source(context, 2);
-    const uint32_t warps = context.lanes.warps();
-    if (context.threadCount == 1) {
-      // A lone lane's result is uniform, which keeps all that follows from it out of the rows.
-      const std::array<uint64_t, isa::maxSources> bits = readOneLane(context);
-      return runScalar(context, bits[0], bits[1], bits[2], bits[3]);
-    }
-    if (loop_ == nullptr) return computeLaneByLane(context, compute_);
-    if ((warps & ~(a.warpsInRow & b.warpsInRow & c.warpsInRow)) != 0) expandSources(context);
-    const bool spares = context.spares(result);
-    loop_(spares ? context.scratchRow.data() : context.rowToFill(result), a.row, b.row, c.row, warps, compute_.mode);
-    if (spares) [[unlikely]]
-      context.merge(result, context.scratchRow.data(), context.lanes);
-  }
-
-  const Value& source(const Context& context, size_t index) const { return context.registers[compute_.sources[index]]; }
-
-  [[gnu::noinline]] void expandSources(Context& context) const {
-    for (size_t index = 0; index < 3; ++index) context.row(compute_.sources[index]);
-  }
-
-  [[gnu::noinline]] std::array<uint64_t, isa::maxSources> readOneLane(const Context& context) const {
-    const auto read = [&](size_t index) {
-      const Value& value = source(context, index);
-      return value.regular.isUniform() ? value.regular.base : value.at(context.lanes.first());
+  auto* results = reinterpret_cast<Lane*>(context.scratchRow.data());
+  context.lanes.forEach([&](size_t lane) {
+    const auto source = [&](size_t index) {
+      uint64_t bits = 0;
+      std::memcpy(&bits, rows[index] + lane * strides[index], sizeof bits);
+      return bits;
     };
-    return {read(0), read(1), read(2), read(3)};
-  }
+    const auto bits = static_cast<Lane>(compute.function(source(0), source(1), source(2), source(3), compute.mode));
+    std::memcpy(results + lane, &bits, sizeof bits);
+  });
+  context.merge(context.registers[compute.result], results, context.lanes);
+}
 
-  /// False if a source is dense.
-  template <size_t count>
-  bool readRegular(const Context& context, Sources<count>& sources) const {
-    for (size_t index = 0; index < count; ++index) {
-      const Regular& regular = source(context, index).regular;
-      if (regular.pattern == nullptr) return false;
-      // Member by member, as they were written: one wider load would have to wait for both stores to finish.
-      sources[index] = {regular.base, regular.pattern};
+class ComputeStep final : public Step {
+ public:
+  /// The handlers that call through a pointer. Each meaning has its own copy of them, whose calls then always go the
+  /// same way: see call_sites.hpp.
+  struct Copy {
+    Handler uniform, dense, anyRows;
+  };
+
+  /// `rule` is null if the meaning has none. Its sources may still recur, as a swizzle's do, but that is rare enough
+  /// to try only briefly.
+  ComputeStep(const isa::Compute& compute, const StepPlace& place, const NumberedLoop& loop, const Copy& copy,
+              Handler rule)
+      : result_(placeOf(compute.result)),
+        compute_(compute),
+        loop_(loop.loop),
+        scalar_(loop.scalar),
+        resultBits_(maskOf(place.function.slots[compute.result].width)),
+        memo_(compute, place.function.slots[compute.result].width, rule != nullptr ? TokenBucket() : TokenBucket(8)),
+        copy_(copy),
+        ofRegular_(rule != nullptr                          ? rule
+                   : compute.sources[3] == passes::zeroSlot ? copy.uniform
+                                                            : onFourSources) {
+    std::transform(compute.sources.begin(), compute.sources.end(), sources_.begin(), placeOf);
+    handler = ofRegular_;
+    if (loop.withUniformSecond != nullptr &&
+        place.function.slots[compute.sources[1]].origin == isa::RegisterInfo::Origin::constant) {
+      loop_ = loop.withUniformSecond;
     }
-    return true;
   }
 
+  void run(Context& context) override { handler(*this, context); }
+
+  template <auto meaning, auto rule>
+  [[gnu::flatten]] static void byRule(Step& step, Context& context) {
+    auto& self = static_cast<ComputeStep&>(step);
+    // Member by member, as they were written: one wider load would have to wait for both stores to finish.
+    const auto regular = [&](size_t index) {
+      const Value& value = self.source(context, index);
+      return Regular{value.regular.base, value.regular.pattern};
+    };
+    [&]<size_t... index>(std::index_sequence<index...>) {
+      if ((self.source(context, index).isDense() || ...)) return self.meetDense(context);
+      const Regular result = rule(context, self.memo_, regular(index)...);
+      if (result.pattern == nullptr) return self.retryRule(context);
+      context.assign(self.result(context), result);
+    }
+    (std::make_index_sequence<isa::Signature<decltype(meaning)>::sources>());
+  }
+
+  template <size_t copy>
+  static constexpr Copy copyOfHandlers() {
+    return {onUniform<copy>, onDense<copy>, onAnyRows<copy>};
+  }
+
+ private:
+  template <size_t copy>
+  static void onUniform(Step& step, Context& context) {
+    auto& self = static_cast<ComputeStep&>(step);
+    const Regular &a = self.source(context, 0).regular, &b = self.source(context, 1).regular,
+                  &c = self.source(context, 2).regular;
+    if (!a.isUniform() || !b.isUniform() || !c.isUniform()) return self.meetVarying(context);
+    keepApart<copy>();
+    Value& result = self.result(context);
+    context.assign(result, uniform(self.scalar_(a.base, b.base, c.base, 0, self.compute_.mode) & self.resultBits_));
+  }
+
+  static void onFourSources(Step& step, Context& context) { static_cast<ComputeStep&>(step).meetVarying(context); }
+
+  template <size_t copy>
+  static void onDense(Step& step, Context& context) {
+    auto& self = static_cast<ComputeStep&>(step);
+    if (!self.isStillDense(context)) return self.leaveDense(context);
+    Value& result = self.result(context);
+    const Value &a = self.source(context, 0), &b = self.source(context, 1), &c = self.source(context, 2);
+    const uint32_t warps = context.lanes.warps();
+    if (result.held || (warps & ~(a.warpsInRow & b.warpsInRow & c.warpsInRow)) != 0)
+      return onAnyRows<copy>(step, context);
+    keepApart<copy>();
+    result.setDense();
+    self.loop_(result.row, a.row, b.row, c.row, warps, self.compute_.mode);
+  }
+
+  template <size_t copy>
+  [[gnu::noinline]] static void onAnyRows(Step& step, Context& context) {
+    auto& self = static_cast<ComputeStep&>(step);
+    keepApart<copy>();
+    void* row = self.prepareRows(context);
+    self.loop_(row, self.source(context, 0).row, self.source(context, 1).row, self.source(context, 2).row,
+               context.lanes.warps(), self.compute_.mode);
+    if (row == context.scratchRow.data()) context.merge(self.result(context), row, context.lanes);
+  }
+
+  static void onIndex(Step& step, Context& context) {
+    auto& self = static_cast<ComputeStep&>(step);
+    if (!self.isStillDense(context)) return self.leaveDense(context);
+    if (!self.address_.compute(context, self.compute_)) self.copy_.dense(step, context);
+  }
+
+  /// A slot is kept as its distance from the first, which spares each use a multiplication.
+  static uint32_t placeOf(passes::Slot slot) { return slot * sizeof(Value); }
+  static Value& at(const Context& context, uint32_t place) {
+    return *reinterpret_cast<Value*>(reinterpret_cast<std::byte*>(context.registers) + place);
+  }
+  const Value& source(const Context& context, size_t index) const { return at(context, sources_[index]); }
+  Value& result(const Context& context) const { return at(context, result_); }
+
+  bool isStillDense(const Context& context) const {
+    return at(context, denseSource_).isDense() && context.threadCount != 1;
+  }
+
+  [[gnu::noinline]] void leaveDense(Context& context) {
+    handler = ofRegular_;
+    handler(*this, context);
+  }
+
+  [[gnu::noinline]] void meetDense(Context& context) {
+    if (context.threadCount == 1 || loop_ == nullptr) return runLanes(context);
+    for (const uint32_t place : sources_) {
+      if (at(context, place).isDense()) denseSource_ = place;
+    }
+    if (ofDense_ == nullptr) {
+      address_ = RelativeAddress(compute_);
+      ofDense_ = address_.isPossible() ? onIndex : copy_.dense;
+    }
+    handler = ofDense_;
+    handler(*this, context);
+  }
+
+  [[gnu::noinline]] void retryRule(Context& context) {
+    if (memo_.learn(context)) return ofRegular_(*this, context);
+    runLanes(context);
+  }
+
+  [[gnu::noinline]] void meetVarying(Context& context) {
+    const Regular a = source(context, 0).regular, b = source(context, 1).regular, c = source(context, 2).regular,
+                  d = source(context, 3).regular;
+    if (a.pattern == nullptr || b.pattern == nullptr || c.pattern == nullptr || d.pattern == nullptr)
+      return meetDense(context);
+    if (a.isUniform() && b.isUniform() && c.isUniform() && d.isUniform()) return runOneLane(context);
+    Regular result = memo_.of(context, a, b, c, d);
+    if (result.pattern == nullptr && memo_.learn(context)) result = memo_.of(context, a, b, c, d);
+    if (result.pattern == nullptr) return runLanes(context);
+    context.assign(compute_.result, result);
+  }
+
+  void runLanes(Context& context) {
+    if (context.threadCount == 1) return runOneLane(context);
+    if (loop_ != nullptr) return copy_.anyRows(*this, context);
+    const auto isPredicate = [&](passes::Slot slot) { return context.registers[slot].width == isa::Width::predicate; };
+    if (isPredicate(compute_.result) || std::any_of(compute_.sources.begin(), compute_.sources.end(), isPredicate))
+      return computeLaneByLane(context, compute_);
+    resultBits_ >> 32 != 0 ? computeNumbers<uint64_t>(context, compute_) : computeNumbers<uint32_t>(context, compute_);
+  }
+
+  /// A lone lane's result is uniform, which keeps all that follows from it out of the rows.
+  [[gnu::noinline]] void runOneLane(Context& context) const {
+    const auto read = [&, lane = context.lanes.first()](size_t index) {
+      const Value& value = source(context, index);
+      return value.regular.isUniform() ? value.regular.base : value.at(lane);
+    };
+    context.assign(compute_.result, uniform(scalar_(read(0), read(1), read(2), read(3), compute_.mode) & resultBits_));
+  }
+
+  /// Brings the sources' rows up to date, and returns the row for the result.
+  [[gnu::noinline]] void* prepareRows(Context& context) const {
+    for (size_t index = 0; index < 3; ++index) context.row(compute_.sources[index]);
+    return context.spares(result(context)) ? context.scratchRow.data() : context.rowToFill(result(context));
+  }
+
+  std::array<uint32_t, isa::maxSources> sources_;
+  uint32_t result_, denseSource_ = 0;
   isa::Compute compute_;
   ComputeLoop loop_;
   isa::Scalar scalar_;
   uint64_t resultBits_;
   Memo memo_;
-};
-
-/// For a meaning without a rule. Its sources may still recur, as a swizzle's do, but that is rare enough to try only
-/// briefly.
-class PlainComputeStep : public TunedComputeStep {
- public:
-  PlainComputeStep(const isa::Compute& compute, const StepPlace& place)
-      : TunedComputeStep(compute, place, TokenBucket(8)) {}
-
- protected:
-  /// False if the sources' patterns do not give the result.
-  [[gnu::noinline]] bool runRegular(Context& context) {
-    Sources<isa::maxSources> in;
-    const Regular result = readRegular(context, in) ? memo_.of(context, in) : Regular{};
-    if (result.pattern != nullptr) context.assign(compute_.result, result);
-    return result.pattern != nullptr;
-  }
-};
-
-template <size_t copy>
-class PlainComputeStepCopy final : public PlainComputeStep {
- public:
-  using PlainComputeStep::PlainComputeStep;
-
-  void run(Context& context) override {
-    const Regular &a = source(context, 0).regular, &b = source(context, 1).regular, &c = source(context, 2).regular,
-                  &d = source(context, 3).regular;
-    if (!a.isUniform() || !b.isUniform() || !c.isUniform() || !d.isUniform()) return runVarying(context);
-    keepApart<copy>();
-    runScalar(context, a.base, b.base, c.base, d.base);
-  }
-
- private:
-  [[gnu::noinline]] void runVarying(Context& context) {
-    keepApart<copy>();
-    const bool isDense = source(context, 0).isDense() || source(context, 1).isDense() || source(context, 2).isDense();
-    if (isDense || !runRegular(context)) runDense(context);
-  }
-};
-
-template <auto a, auto b>
-constexpr bool isSameMeaning = false;
-template <auto a>
-constexpr bool isSameMeaning<a, a> = true;
-
-template <auto meaning, auto rule>
-class RuleComputeStep final : public TunedComputeStep {
- public:
-  using TunedComputeStep::TunedComputeStep;
-
-  /// The commonest cases come first, and need no stack frame.
-  void run(Context& context) override {
-    const Regular &a = source(context, 0).regular, &b = source(context, sourceCount > 1 ? 1 : 0).regular,
-                  &c = source(context, sourceCount - 1).regular;
-    Value& result = context.registers[compute_.result];
-    if (a.pattern == nullptr || b.pattern == nullptr || c.pattern == nullptr) return fallBack(context);
-    if (result.held || !b.isUniform() || !c.isUniform() || (!isSum && !a.isUniform())) return runRule(context);
-    result.set({isa::scalar<meaning>(a.base, b.base, c.base, 0, {}) & resultBits_, a.pattern});
-  }
-
- private:
-  static constexpr size_t sourceCount = isa::Signature<decltype(meaning)>::sources;
-  /// Adding a uniform value leaves a pattern as it is.
-  static constexpr bool isSum =
-      isSameMeaning<meaning, isa::add<uint32_t>> || isSameMeaning<meaning, isa::add<uint64_t>>;
-
-  [[gnu::flatten, gnu::noinline]] void runRule(Context& context) {
-    Sources<sourceCount> in;
-    readRegular(context, in);
-    const Regular result = rule(context, memo_, in);
-    if (result.pattern == nullptr) return fallBack(context);
-    context.assign(compute_.result, result);
-  }
-
-  [[gnu::noinline]] void fallBack(Context& context) const {
-    asm volatile("" : : "X"(rule));  // As keepApart.
-    runDense(context);
-  }
+  const Copy& copy_;
+  Handler ofRegular_, ofDense_ = nullptr;
+  RelativeAddress address_;
 };
 
 /// Which rule serves which meaning.
 class RuleTable {
  public:
-  using Maker = std::unique_ptr<Step> (*)(const isa::Compute&, const StepPlace&);
-
   RuleTable() {
     using namespace isa;
     addModular<uint32_t>();
@@ -208,29 +267,28 @@ class RuleTable {
     serve<multiplyWide<int32_t>, rules::multiplyWide<multiplyWide<int32_t>>>();
     serve<multiplyAddWide<uint32_t>, rules::multiplyAddWide<multiplyAddWide<uint32_t>>>();
     serve<multiplyAddWide<int32_t>, rules::multiplyAddWide<multiplyAddWide<int32_t>>>();
+    inlineWhereUniform<floatAdd<float>, floatSubtract<float>, floatMultiply<float>, looseAdd, looseSubtract,
+                       looseMultiply>();
   }
 
-  Maker find(isa::Scalar meaning, uint32_t loopNumber) const {
-    static constexpr auto plain = []<size_t... copy>(std::index_sequence<copy...>) {
-      return std::array<Maker, sizeof...(copy)>{make<PlainComputeStepCopy<copy>>...};
-    }
-    (std::make_index_sequence<61>());
-    const auto found = makers_.find(meaning);
-    return found == makers_.end() ? plain[loopNumber % plain.size()] : found->second;
+  /// Null if it has none.
+  Step::Handler find(isa::Scalar meaning) const {
+    const auto found = handlers_.find(meaning);
+    return found == handlers_.end() ? nullptr : found->second;
   }
 
  private:
-  template <class Made>
-  static std::unique_ptr<Step> make(const isa::Compute& compute, const StepPlace& place) {
-    return std::make_unique<Made>(compute, place);
-  }
-
   template <auto meaning, auto rule>
   void serve() {
-    insert(isa::scalar<meaning>, make<RuleComputeStep<meaning, rule>>);
+    insert(isa::scalar<meaning>, ComputeStep::byRule<meaning, rule>);
   }
 
-  [[gnu::noinline]] void insert(isa::Scalar meaning, Maker maker) { makers_[meaning] = maker; }
+  template <auto... meanings>
+  void inlineWhereUniform() {
+    (serve<meanings, rules::none<meanings>>(), ...);
+  }
+
+  [[gnu::noinline]] void insert(isa::Scalar meaning, Step::Handler handler) { handlers_[meaning] = handler; }
 
   template <class T>
   void addModular() {
@@ -263,7 +321,7 @@ class RuleTable {
     serve<isa::remainder<T>, rules::division<isa::remainder<T>, true>>();
   }
 
-  std::unordered_map<isa::Scalar, Maker> makers_;
+  std::unordered_map<isa::Scalar, Step::Handler> handlers_;
 };
 
 }  // namespace
@@ -271,7 +329,13 @@ class RuleTable {
 std::unique_ptr<Step> makeComputeStep(const isa::Compute& compute, const StepPlace& place) {
   if (place.plan.options.referencePath) return std::make_unique<ReferenceComputeStep>(compute);
   static const RuleTable table;
-  return table.find(compute.function, place.plan.loops.computeLoopFor(compute.function).number)(compute, place);
+  static constexpr auto copies = []<size_t... copy>(std::index_sequence<copy...>) {
+    return std::array{ComputeStep::copyOfHandlers<copy>()...};
+  }
+  (std::make_index_sequence<97>());
+  const NumberedLoop loop = place.plan.loops.computeLoopFor(compute.function);
+  return std::make_unique<ComputeStep>(compute, place, loop, copies[loop.number % copies.size()],
+                                       table.find(compute.function));
 }
 
 }  // namespace wc::exec

@@ -18,6 +18,7 @@ class DotProductStep final : public Step {
         result_(std::get<isa::Compute>(parts.back()->operation->action).result),
         terms_(product.terms.size()),
         parts_(std::move(parts)) {
+    handler = runAs<DotProductStep>;
     for (const std::unique_ptr<Step>& part : parts_) {
       if (isLoad(*part)) loads_.push_back({static_cast<LoadElementStep*>(part.get())});
     }

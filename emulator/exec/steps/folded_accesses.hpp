@@ -47,7 +47,7 @@ class FoldedAccesses {
   void begin(const Footprint& footprint) {
     settle();
     current_ = folds_.size();
-    folds_.push_back({&footprint});
+    folds_.emplace_back(footprint);
   }
 
   /// Calls `report(footprint, residue, times)` for all that was counted, and forgets it.
@@ -55,9 +55,7 @@ class FoldedAccesses {
   void drain(Report&& report) {
     settle();
     for (const Fold& fold : folds_) {
-      for (uint32_t residue = 0; residue < residues; ++residue) {
-        if (fold.times[residue] != 0) report(*fold.footprint, residue, fold.times[residue]);
-      }
+      for (const uint32_t residue : SetBits(fold.counted)) report(*fold.footprint, residue, fold.times[residue]);
     }
     folds_.clear();
   }
@@ -66,12 +64,21 @@ class FoldedAccesses {
   static constexpr size_t maxFolds = 12;
 
   struct Fold {
+    explicit Fold(const Footprint& shape) : footprint(&shape) {}
+
     const Footprint* footprint;
-    std::array<uint64_t, residues> times{};
+    uint32_t counted = 0;  ///< A bit for each of `times` that has been set.
+    std::array<uint64_t, residues> times;
   };
 
   void settle() {
-    if (streak_ != 0) folds_[current_].times[residue_] += std::exchange(streak_, 0);
+    if (streak_ == 0) return;
+    Fold& fold = folds_[current_];
+    if ((fold.counted >> residue_ & 1) == 0) [[unlikely]] {
+      fold.counted |= 1U << residue_;
+      fold.times[residue_] = 0;
+    }
+    fold.times[residue_] += std::exchange(streak_, 0);
   }
 
   uint64_t residue_ = 0, streak_ = 0;

@@ -105,11 +105,11 @@ class FenceStep final : public Step {
   if (operation != nullptr) context.observers.values->willRun(*operation, site, context);
 }
 
-void refuseIfStale(const Context& context, Site site, const std::string& what) {
+void refuseIfStale(const Context& context, Site site, std::string_view what) {
   if (context.plan.options.schedule.kind != Schedule::Kind::stale) return;
   const SourceLine& source = context.plan.program.instructions[site.blame].source;
-  throw InputError(source.file + ":" + std::to_string(source.line) + ": the stale schedule cannot run " + what +
-                   ", because it delays every shared store until the next barrier");
+  throw InputError(source.file + ":" + std::to_string(source.line) + ": the stale schedule cannot run " +
+                   std::string(what) + ", because it delays every shared store until the next barrier");
 }
 
 std::unique_ptr<Step> makeStep(const isa::Operation& operation, const StepPlace& place) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "emulator/exec/context.hpp"
@@ -10,6 +11,8 @@ namespace wc::exec {
 
 class Step {
  public:
+  using Handler = void (*)(Step&, Context&);
+
   virtual ~Step() = default;
 
   /// Runs the operation for all active lanes.
@@ -20,13 +23,21 @@ class Step {
   [[gnu::always_inline]] void announceAndRun(Context& context) {
     if (context.tracing) [[unlikely]]
       announce(context);
-    run(context);
+    handler(*this, context);
   }
   void announce(Context& context) const;
 
+  /// Does what `run` does. A common step names its own here, and may change it to suit the values that it meets.
+  Handler handler = runAs<Step>;
   /// Null for a step that stands for several operations, and announces them itself.
   const isa::Operation* operation = nullptr;
   Site site;
+
+ protected:
+  template <class Own>
+  static void runAs(Step& step, Context& context) {
+    static_cast<Own&>(step).run(context);
+  }
 };
 
 /// Asking a barrier can only be waiting, so each time counts so many times over toward a deadlock.
@@ -54,6 +65,6 @@ std::unique_ptr<Step> makeBulkCopyStep(const isa::BulkCopy& copy);
 std::unique_ptr<Step> makeWarpgroupProductStep(const isa::WarpgroupProduct& product, const StepPlace& place);
 
 /// Throws InputError under the stale schedule.
-void refuseIfStale(const Context& context, Site site, const std::string& what);
+void refuseIfStale(const Context& context, Site site, std::string_view what);
 
 }  // namespace wc::exec

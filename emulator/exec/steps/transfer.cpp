@@ -4,9 +4,12 @@
 #include <cstring>
 
 #include "emulator/exec/program/layout.hpp"
+#include "emulator/exec/steps/stack_words.hpp"
 
 namespace wc::exec {
 namespace {
+
+constexpr uint32_t quadBytes = 16;
 
 uint64_t loadElement(const std::byte* memory, uint32_t bytes) {
   uint64_t bits = 0;
@@ -37,21 +40,37 @@ void storeLaneByLane(std::byte* memory, const AccessPart& part, const void* row,
 
 class StoreStep final : public TransferStep {
  public:
-  using TransferStep::TransferStep;
+  StoreStep(const isa::Transfer& transfer, const StepPlace& place) : TransferStep(transfer, place) {
+    handler = runAs<StoreStep>;
+  }
 
   void run(Context& context) override {
     uint64_t into = 0;
     if (elements_ != 1 || !addressing_.repeats(context, into)) return runAnyWay(context);
     ++context.polling.changes;
-    std::byte* memory = addressing_.repeat(context, into);
-    const Footprint& footprint = *addressing_.footprint();
-    if (footprint.span == 0) return storeLastLane(context, memory, values_[0]);
-    loops_.store(memory, context.row(values_[0]), footprint);
+    if (!addressing_.isQuiet(into)) return repeatAloud(context, into);
+    put(context, addressing_.repeatQuietly(context, into));
   }
 
  private:
   [[gnu::noinline]] void runAnyWay(Context& context) {
     for (const AccessPart& part : addressing_.locate(context)) store(context, part);
+  }
+
+  [[gnu::noinline]] void repeatAloud(Context& context, uint64_t into) {
+    put(context, addressing_.repeat(context, into));
+  }
+
+  [[gnu::always_inline]] void put(Context& context, std::byte* memory) const {
+    const Footprint& footprint = *addressing_.footprint();
+    const Value& value = context.registers[values_[0]];
+    if (footprint.span == 0) return storeLastLane(context, memory, values_[0]);
+    if ((context.lanes.warps() & ~value.warpsInRow) != 0) return expandAndPut(context, memory);
+    loops_.store(memory, value.row, footprint);
+  }
+
+  [[gnu::noinline]] void expandAndPut(Context& context, std::byte* memory) const {
+    loops_.store(memory, context.row(values_[0]), *addressing_.footprint());
   }
 
   void storeLastLane(const Context& context, std::byte* memory, passes::Slot slot) const {
@@ -63,24 +82,41 @@ class StoreStep final : public TransferStep {
     });
   }
 
+  static void storeRow(const ElementLoops& loops, std::byte* memory, const void* row, const AccessPart& part) {
+    if (part.footprint != nullptr) return loops.store(memory, row, *part.footprint);
+    (part.missesCache ? loops.scatterFar : loops.scatter)(memory, row, part.offsets, *part.lanes);
+  }
+
+  void storeVectors(Context& context, const AccessPart& part) const {
+    if (bytes_ == quadBytes) {
+      std::array<const void*, 4> rows{};
+      for (uint32_t index = 0; index < elements_; ++index) rows[index] = context.row(values_[index]);
+      return quadLoops(context).scatter(part.memory, rows, part.offsets, *part.lanes);
+    }
+    uint64_t* vectors = context.scratchVectors.data();
+    const uint32_t bits = 8 * elementBytes_, mask = ~0U >> (32 - bits), warps = context.lanes.warps();
+    for (uint32_t index = 0; index < elements_; ++index) {
+      const uint32_t* elements = context.words(values_[index]);
+      bytes_ == sizeof(uint64_t)
+          ? context.loops.wide.insert(vectors, elements, index * bits, mask, warps)
+          : context.loops.narrow.insert(reinterpret_cast<uint32_t*>(vectors), elements, index * bits, mask, warps);
+    }
+    storeRow(context.loops.ofElement(bytes_), part.memory, vectors, part);
+  }
+
   void store(Context& context, const AccessPart& part) const {
     if (part.space != isa::Space::local) ++context.polling.changes;
-    if (part.isWhole && movesQuads()) {
-      return context.loops.scatterQuads(
-          part.memory,
-          {context.words(values_[0]), context.words(values_[1]), context.words(values_[2]), context.words(values_[3])},
-          part.offsets, *part.lanes);
-    }
+    if (movesVectors(part)) return storeVectors(context, part);
     for (uint32_t index = 0; index < elements_; ++index) {
-      std::byte* memory = part.memory + index * elementBytes_;
+      std::byte* memory = placeOf(context, part, index);
       if (part.oneAddress) {
         storeLastLane(context, memory, values_[index]);
+      } else if (movesStackWords(part, elementBytes_)) {
+        storeStackWords(context, part, memory, context.row(values_[index]), elementBytes_);
       } else if (!part.isWhole) {
         storeLaneByLane(memory, part, context.row(values_[index]), elementBytes_);
-      } else if (part.footprint != nullptr && elements_ == 1) {
-        loops_.store(memory, context.row(values_[index]), *part.footprint);
       } else {
-        loops_.scatter(memory, context.row(values_[index]), part.offsets, *part.lanes);
+        storeRow(loops_, memory, context.row(values_[index]), part);
       }
     }
   }
@@ -125,6 +161,7 @@ TransferStep::TransferStep(const isa::Transfer& transfer, const StepPlace& place
       values_(transfer.values),
       elementBytes_(transfer.elementBytes),
       elements_(transfer.elements),
+      bytes_(elementBytes_ * elements_),
       loops_(place.plan.loops.ofElement(transfer.elementBytes)) {
   const isa::Address& address = transfer.address;
   if (address.local != isa::none)
@@ -133,51 +170,90 @@ TransferStep::TransferStep(const isa::Transfer& transfer, const StepPlace& place
 
 [[gnu::noinline]] void LoadStep::run(Context& context) {
   const std::span<const AccessPart> parts = addressing_.locate(context);
-  if (const Footprint* footprint = addressing_.footprint(); footprint != nullptr && elements_ == 1) {
-    loadLoop_ = footprint->span != 0 ? loops_.loadLoopFor(*footprint) : nullptr;
+  if (const Footprint* footprint = addressing_.footprint(); footprint != nullptr) {
+    loadLoop_ =
+        footprint->span != 0 && bytes_ != quadBytes ? context.loops.ofElement(bytes_).loadLoopFor(*footprint) : nullptr;
   }
   for (const AccessPart& part : parts) {
-    if (movesQuads() && loadQuads(context, part)) continue;
+    if (movesVectors(part) && loadVectors(context, part)) continue;
     for (uint32_t index = 0; index < elements_; ++index)
-      load(context, values_[index], part, part.memory + index * elementBytes_);
+      load(context, values_[index], part, placeOf(context, part, index));
   }
   if (!polls_) return;
   poll_.note(context, addressing_.site(), parts.front());
   if (testsMbarrier_) context.polling.sinceChange += barrierPollWeight;
 }
 
-bool LoadStep::loadQuads(Context& context, const AccessPart& part) const {
-  const auto isSpared = [&](passes::Slot slot) { return context.spares(context.registers[slot]); };
-  if (!part.isWhole || part.oneAddress || std::any_of(values_.begin(), values_.end(), isSpared)) return false;
-  const auto row = [&](size_t index) {
-    return static_cast<uint32_t*>(context.rowToFill(context.registers[values_[index]]));
-  };
-  context.loops.gatherQuads({row(0), row(1), row(2), row(3)}, part.memory, part.offsets, *part.lanes);
+bool LoadStep::loadVectors(Context& context, const AccessPart& part) const {
+  if (context.threadCount == 1) return false;
+  if (bytes_ == quadBytes) {
+    const auto isSpared = [&](passes::Slot slot) { return context.spares(context.registers[slot]); };
+    if (std::any_of(values_.begin(), values_.begin() + elements_, isSpared)) return false;
+    std::array<void*, 4> rows{};
+    for (uint32_t index = 0; index < elements_; ++index)
+      rows[index] = context.rowToFill(context.registers[values_[index]]);
+    quadLoops(context).gather(rows, part.memory, part.offsets, *part.lanes);
+    return true;
+  }
+  uint64_t* vectors = context.scratchVectors.data();
+  part.footprint != nullptr ? loadLoop_(vectors, part.memory, *part.footprint)
+                            : context.loops.ofElement(bytes_).gather(vectors, part.memory, part.offsets, *part.lanes);
+  const uint32_t bits = 8 * elementBytes_, mask = ~0U >> (32 - bits), warps = context.lanes.warps();
+  for (uint32_t index = 0; index < elements_; ++index) {
+    context.write(values_[index], [&](void* row) {
+      auto* elements = static_cast<uint32_t*>(row);
+      bytes_ == sizeof(uint64_t)
+          ? context.loops.wide.extract(elements, vectors, index * bits, mask, warps)
+          : context.loops.narrow.extract(elements, reinterpret_cast<uint32_t*>(vectors), index * bits, mask, warps);
+    });
+  }
   return true;
 }
 
 void LoadStep::load(Context& context, passes::Slot slot, const AccessPart& part, const std::byte* memory) const {
+  const bool movesWords = movesStackWords(part, elementBytes_);
   if (!part.isWhole) {
-    loadLaneByLane(context.scratchRow.data(), part, memory, elementBytes_);
+    movesWords ? loadStackWords(context, part, memory, context.scratchRow.data(), elementBytes_)
+               : loadLaneByLane(context.scratchRow.data(), part, memory, elementBytes_);
     return context.merge(context.registers[slot], context.scratchRow.data(), *part.lanes);
   }
   if (part.oneAddress || context.threadCount == 1) {
-    return context.assign(slot, uniform(loadElement(memory + part.offsets[context.lanes.first()], elementBytes_)));
+    const std::byte* own = memory + part.offsets[context.lanes.first()];
+    return context.assign(slot,
+                          uniform(movesWords && elementBytes_ == sizeof(uint64_t) ? loadStackPair(context, own)
+                                                                                  : loadElement(own, elementBytes_)));
   }
   context.write(slot, [&](void* row) {
+    if (movesWords) return loadStackWords(context, part, memory, row, elementBytes_);
     if (part.footprint != nullptr && elements_ == 1) return loadLoop_(row, memory, *part.footprint);
     loops_.gather(row, memory, part.offsets, *part.lanes);
   });
 }
 
-void LoadElementStep::run(Context& context) {
+LoadElementStep::LoadElementStep(const isa::Transfer& transfer, const StepPlace& place) : LoadStep(transfer, place) {
+  handler = runAs<LoadElementStep>;
+}
+
+[[gnu::flatten]] void LoadElementStep::run(Context& context) {
   uint64_t into = 0;
   if (!addressing_.repeats(context, into)) return LoadStep::run(context);
+  if (!addressing_.isQuiet(into)) return repeatAloud(context, into);
+  take(context, addressing_.repeatQuietly(context, into));
+}
+
+[[gnu::noinline, gnu::flatten]] void LoadElementStep::repeatAloud(Context& context, uint64_t into) {
   take(context, addressing_.repeat(context, into));
 }
 
 void LoadElementStep::take(Context& context, const std::byte* memory) {
   if (loadLoop_ == nullptr) return context.assign(values_[0], uniform(loadElement(memory, elementBytes_)));
+  Value& value = context.registers[values_[0]];
+  if (value.held) return takeHeld(context, memory);
+  value.setDense();
+  loadLoop_(value.row, memory, *addressing_.footprint());
+}
+
+[[gnu::noinline]] void LoadElementStep::takeHeld(Context& context, const std::byte* memory) {
   context.write(values_[0], [&](void* row) { loadLoop_(row, memory, *addressing_.footprint()); });
 }
 

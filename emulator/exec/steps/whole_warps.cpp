@@ -16,7 +16,9 @@ using isa::WarpWords;
 
 class WarpBarrierStep final : public Step {
  public:
-  explicit WarpBarrierStep(Site where) : event_{.site = where, .kind = Synchronization::Kind::warpBarrier} {}
+  explicit WarpBarrierStep(Site where) : event_{.site = where, .kind = Synchronization::Kind::warpBarrier} {
+    handler = runAs<WarpBarrierStep>;
+  }
 
   void run(Context& context) override {
     event_.lanes = &context.lanes;
@@ -98,44 +100,53 @@ class EachWarpStep : public Step {
 /// With the same offset and segments in every lane, a shuffle is one permutation, which a trial on lane numbers shows.
 class ShuffleStep final : public EachWarpStep {
  public:
-  using EachWarpStep::EachWarpStep;
+  ShuffleStep(const isa::Collective& collective, const StepPlace& place)
+      : EachWarpStep(collective, place),
+        value_(collective.sources[0]),
+        offset_(collective.sources[1]),
+        segments_(collective.sources[2]),
+        result_(collective.results[0]) {
+    handler = runAs<ShuffleStep>;
+  }
 
   void run(Context& context) override {
-    const Regular offset = context.registers[collective_.sources[1]].regular,
-                  segments = context.registers[collective_.sources[2]].regular;
+    const Regular &offset = context.registers[offset_].regular, &segments = context.registers[segments_].regular;
     if (!offset.isUniform() || !segments.isUniform()) return EachWarpStep::run(context);
-    Permutation& permutation = permutations_[offset.base % lanesPerWarp];
-    if (permutation.segments != segments.base) permutation = findPermutation(offset.base, segments.base);
-    const uint32_t* source = context.words(collective_.sources[0]);
-    auto* result = static_cast<uint32_t*>(context.rowToFill(context.registers[collective_.results[0]]));
-    context.loops.permute(result, source, permutation.from.data(), context.lanes.warps());
+    std::unique_ptr<Known>& known = known_[offset.base % lanesPerWarp];
+    if (!known || known->segments != segments.base) [[unlikely]]
+      learn(known, offset.base, segments.base);
+    const uint32_t* source = context.words(value_);
+    auto* result = static_cast<uint32_t*>(context.rowToFill(context.registers[result_]));
+    context.loops.permute(result, source, known->permutation, context.lanes.warps());
   }
 
  private:
-  struct Permutation {
-    uint64_t segments = ~uint64_t{0};
-    WarpWords from;
+  struct Known {
+    uint64_t segments;
+    Permutation permutation;
   };
 
-  Permutation findPermutation(uint32_t offset, uint32_t segments) const {
-    WarpWords lanes, offsets, segmentsOfLanes;
+  [[gnu::noinline]] void learn(std::unique_ptr<Known>& known, uint32_t offset, uint32_t segments) const {
+    WarpWords lanes, offsets, segmentsOfLanes, from;
     std::iota(lanes.begin(), lanes.end(), 0);
     offsets.fill(offset);
     segmentsOfLanes.fill(segments);
-    Permutation permutation{segments};
     const std::array<const uint32_t*, 3> sources = {lanes.data(), offsets.data(), segmentsOfLanes.data()};
-    const std::array results = {permutation.from.data()};
+    const std::array results = {from.data()};
     collective_.function({wholeWarp, sources, results, collective_.mode});
-    return permutation;
+    known = std::make_unique<Known>(Known{segments, Permutation(from)});
   }
 
-  std::array<Permutation, lanesPerWarp> permutations_;  ///< By offset, of which a shuffle reads five bits.
+  passes::Slot value_, offset_, segments_, result_;
+  std::array<std::unique_ptr<Known>, lanesPerWarp> known_;  ///< By offset, of which a shuffle reads five bits.
 };
 
 class TiledProductStep final : public EachWarpStep {
  public:
   TiledProductStep(const isa::Collective& collective, const StepPlace& place, isa::TiledProduct product)
-      : EachWarpStep(collective, place), product_(std::move(product)) {}
+      : EachWarpStep(collective, place), product_(std::move(product)) {
+    handler = runAs<TiledProductStep>;
+  }
 
   void run(Context& context) override {
     Rows rows;

@@ -18,12 +18,21 @@ BoundBlock::Exit exitOf(const passes::BasicBlock& block) {
   return block.exitAs<isa::Leave>() != nullptr ? BoundBlock::Exit::leave : BoundBlock::Exit::jump;
 }
 
+bool onlyCounts(const isa::Barrier& barrier, const DecodedFunction& function, const Context& context) {
+  const isa::RegisterInfo& id = function.slots[barrier.id];
+  return barrier.kind == isa::Barrier::Kind::sync && barrier.threads == isa::none &&
+         id.origin == isa::RegisterInfo::Origin::constant && id.value < isa::Barrier::named &&
+         context.observers.synchronization.empty() && !context.observers.totalsPerPhase &&
+         context.plan.options.schedule.kind != Schedule::Kind::stale;
+}
+
 constexpr size_t rowAlignment = 64;
 
-/// The spare cache line keeps rows of 1 KB from all falling into the same cache sets.
+/// A wide row is followed by room for offsets. The spare cache line keeps rows of 1 KB from all falling into the same
+/// cache sets.
 size_t rowBytes(isa::Width width, uint32_t lanes) {
   if (width == isa::Width::predicate) return alignUp(lanes / 8, rowAlignment);
-  return lanes * (width == isa::Width::bits64 ? 8 : 4) + rowAlignment;
+  return lanes * (width == isa::Width::bits64 ? 8 + 4 : 4) + rowAlignment;
 }
 
 /// For each instruction, the one whose line answers for it. Under -G nvcc does not say where toolkit code was inlined,
@@ -53,6 +62,8 @@ BoundFunction::BoundFunction(Context& context, const DecodedFunction& function, 
     if (const auto* branch = decoded.exitAs<isa::Branch>()) {
       block.condition = branch->condition;
       block.negated = branch->negated;
+    } else if (const auto* barrier = decoded.exitAs<isa::Barrier>()) {
+      block.onlyCounts = onlyCounts(*barrier, function, context);
     } else if (const auto* collective = decoded.exitAs<isa::Collective>();
                collective != nullptr && !context.plan.options.referencePath) {
       block.condition = collective->memberMask;
@@ -101,8 +112,9 @@ std::unique_ptr<Frame> BoundFunction::makeFrame(Context& context) {
   frame->registers.reserve(function_.slots.size());
   for (const isa::RegisterInfo& slot : function_.slots) {
     Value& value = frame->registers.emplace_back(Value{.row = row, .width = slot.width});
+    if (slot.width == isa::Width::bits64) value.offsets = reinterpret_cast<uint32_t*>(row + context.plan.rowLanes * 8);
     row += rowBytes(slot.width, context.plan.rowLanes);
-    setFixedRegister(value, slot, context, function_, 0);
+    if (!changesPerCall(slot)) setFixedRegister(value, slot, context);
   }
   if (!function_.invariants.empty()) computeInvariants(context, *frame);
   return frame;
@@ -127,15 +139,24 @@ std::unique_ptr<Frame> BoundFunction::openFrame(Context& context, Frame* caller)
       caller != nullptr ? static_cast<uint32_t>(alignUp(caller->stackEnd, function_.stackAlignment)) : 0;
   frame->stackEnd = frame->stackBegin + function_.stackBytes;
   frame->threadsInside = 0;
-  for (const passes::Slot slot : slotsSetPerCall_) {
-    setFixedRegister(frame->registers[slot], function_.slots[slot], context, function_, frame->stackBegin);
-  }
+  setRegistersOfCall(context, *frame);
   return frame;
 }
 
+void BoundFunction::setRegistersOfCall(Context& context, Frame& frame) const {
+  for (const passes::Slot slot : slotsSetPerCall_) {
+    Value& value = frame.registers[slot];
+    value.set(uniform(valueInCall(function_.slots[slot], context, function_, frame.stackBegin) & maskOf(value.width)));
+  }
+}
+
+void BoundFunction::closeCallees(Frame& frame) {
+  for (std::unique_ptr<Frame>& callee : frame.callees) closeFrame(std::move(callee));
+  frame.callees.clear();
+}
+
 void BoundFunction::closeFrame(std::unique_ptr<Frame> frame) {
-  for (std::unique_ptr<Frame>& callee : frame->callees) closeFrame(std::move(callee));
-  frame->callees.clear();
+  closeCallees(*frame);
   BoundFunction& owner = *frame->function;
   owner.spareFrames_.push_back(std::move(frame));
 }

@@ -20,6 +20,7 @@ struct BoundBlock {
   StepList steps;
   Exit exit = Exit::jump;
   bool negated = false;
+  bool onlyCounts = false;  ///< Of a barrier: if all threads come to it together, nothing else is to be done.
   passes::Slot condition = isa::none;  ///< Of a branch; or the member mask of a collective.
   uint32_t next = 0, taken = 0;
 
@@ -53,8 +54,11 @@ class BoundFunction {
 
   /// A frame for the running workgroup, with its stack above the caller's.
   std::unique_ptr<Frame> openFrame(Context& context, Frame* caller);
+  /// Sets those that depend on the workgroup or on the stack, which is all that a kernel's frame needs to serve again.
+  void setRegistersOfCall(Context& context, Frame& frame) const;
   /// Keeps the frame and its callees for reuse.
   static void closeFrame(std::unique_ptr<Frame> frame);
+  static void closeCallees(Frame& frame);
 
   void reportTotals(Context& context);
 

@@ -21,7 +21,7 @@ void copyVariables(const Context& context, const LaneMask& lanes, const Frame& f
     const DecodedFunction::StackVariable target = to.function->decoded().locals[toVariables[index]];
     const uint32_t bytes = std::min(source.bytes, target.bytes);
     const uint32_t fromAddress = from.stackBegin + source.offset, toAddress = to.stackBegin + target.offset;
-    context.local->copy(lanes, fromAddress, toAddress, bytes);
+    context.local->copy(context.loops, lanes, fromAddress, toAddress, bytes);
     if (context.tracing) context.observers.values->copiedLocal(lanes, fromAddress, toAddress, bytes);
   }
 }
@@ -109,7 +109,7 @@ void Workgroup::enterFunction(Frame& frame, uint32_t blockIndex, const DecodedFu
 }
 
 void Workgroup::announceEntry(const Frame& frame, const LaneMask& lanes) const {
-  if (context_.observers.local.empty() || frame.stackBegin == frame.stackEnd) return;
+  if (frame.stackBegin == frame.stackEnd || context_.observers.local.empty()) return;
   std::vector<FunctionEntry::Range> variables = frame.function->decoded().variables;
   for (FunctionEntry::Range& variable : variables) variable.offset += frame.stackBegin;
   const FunctionEntry entry{&lanes, {frame.stackBegin, frame.stackEnd - frame.stackBegin}, variables};
@@ -140,8 +140,8 @@ void Workgroup::returnFrom(Frame& frame) {
 
 void Workgroup::exitThreads(Frame& frame) {
   for (Frame* inner = &frame; inner->caller != nullptr;) withdrawFrom(*std::exchange(inner, inner->caller));
-  living_ -= context_.lanes;
   livingCount_ -= context_.threadCount;
+  if (livingCount_ != 0 || cluster_) living_ -= context_.lanes;
   if (livingCount_ == 0) return;
   earlyExits_.noteExit(context_, strands_);
   releaseBarriers();

@@ -39,13 +39,9 @@ void setSpecial(Value& value, Special special, Context& context) {
     case Special::ntidX: return set(block.x);
     case Special::ntidY: return set(block.y);
     case Special::ntidZ: return set(block.z);
-    case Special::ctaidX: return set(context.workgroup < grid.x ? context.workgroup : context.workgroup % grid.x);
-    case Special::ctaidY: return set(context.workgroup / grid.x % grid.y);
-    case Special::ctaidZ: return set(context.workgroup / grid.x / grid.y);
     case Special::nctaidX: return set(grid.x);
     case Special::nctaidY: return set(grid.y);
     case Special::nctaidZ: return set(grid.z);
-    case Special::smId: return set(context.workgroup % plan.options.limits.multiprocessors);
     case Special::smCount: return set(plan.options.limits.multiprocessors);
     case Special::dynamicSharedBytes: return set(plan.geometry.dynamicSharedBytes);
     case Special::totalSharedBytes: return set(plan.sharedBytes);
@@ -55,6 +51,10 @@ void setSpecial(Value& value, Special special, Context& context) {
     case Special::clusterY: return set(plan.geometry.cluster.value_or(Dim3{}).y);
     case Special::clusterZ: return set(plan.geometry.cluster.value_or(Dim3{}).z);
     case Special::isExplicitCluster: return set(plan.geometry.cluster ? 1 : 0);
+    case Special::ctaidX:
+    case Special::ctaidY:
+    case Special::ctaidZ:
+    case Special::smId: return;
   }
 }
 
@@ -70,17 +70,27 @@ bool changesPerCall(const isa::RegisterInfo& info) {
   return isa::differsByWorkgroup(static_cast<Special>(info.value));
 }
 
-void setFixedRegister(Value& value, const isa::RegisterInfo& info, Context& context, const DecodedFunction& function,
-                      uint32_t stackBegin) {
+uint64_t valueInCall(const isa::RegisterInfo& info, const Context& context, const DecodedFunction& function,
+                     uint32_t stackBegin) {
+  if (info.origin == isa::RegisterInfo::Origin::localAddress) return stackBegin + function.locals[info.value].offset;
+  const Dim3& grid = context.plan.geometry.grid;
+  const uint64_t workgroup = context.workgroup;
+  const auto special = static_cast<Special>(info.value);
+  if (special == Special::ctaidX) return workgroup < grid.x ? workgroup : workgroup % grid.x;
+  if (special == Special::smId) return workgroup % context.plan.options.limits.multiprocessors;
+  return special == Special::ctaidY ? workgroup / grid.x % grid.y : workgroup / grid.x / grid.y;
+}
+
+void setFixedRegister(Value& value, const isa::RegisterInfo& info, Context& context) {
   using Origin = isa::RegisterInfo::Origin;
   const auto set = [&](uint64_t bits) { value.set(uniform(bits & maskOf(value.width))); };
   switch (info.origin) {
     case Origin::variable:
+    case Origin::localAddress:
     case Origin::invariant: return;
     case Origin::constant: return set(info.value);
     case Origin::special: return setSpecial(value, static_cast<Special>(info.value), context);
     case Origin::moduleAddress: return set(moduleAddress(context.plan, info.value));
-    case Origin::localAddress: return set(stackBegin + function.locals[info.value].offset);
     case Origin::kernelParameter: return set(firstParameterAddress + context.plan.program.parameterOffsets[info.value]);
     case Origin::functionAddress: return set(addressOfFunction(static_cast<uint32_t>(info.value)));
   }

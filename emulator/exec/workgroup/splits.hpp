@@ -20,7 +20,7 @@ struct Split {
 class Splits {
  public:
   /// Null if there is none such.
-  const Split* find(Regular condition, uint64_t lanesSerial) {
+  const Split* find(const Regular& condition, uint64_t lanesSerial) {
     // A loop meets its splits in the same order each time, so the search starts at the last.
     for (size_t tried = 0; tried < splits_.size();
          ++tried, current_ = current_ + 1 < splits_.size() ? current_ + 1 : 0) {

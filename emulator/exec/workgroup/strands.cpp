@@ -66,9 +66,10 @@ Strand& Strands::park(Frame& frame, uint32_t block, const LaneMask& lanes, Wait 
 void Strands::parkAhead(Frame& frame, uint32_t block, const LaneMask& lanes, uint64_t serial) {
   const size_t others = parked_.size();
   Strand& strand = park(frame, block, lanes);
-  if (parked_.size() != others) strand.lanesSerial = serial;
-  hold(frame, frame.function->blocks[block].decoded->liveIn);
   limit_ = std::min(limit_, block);
+  if (parked_.size() == others) return;  // Those that it joins hold the same.
+  strand.lanesSerial = serial;
+  hold(frame, frame.function->blocks[block].decoded->liveIn);
 }
 
 uint32_t Strands::warpsToRun(Schedule::Kind schedule) {
@@ -160,15 +161,17 @@ void Strands::noteOthers(Frame& frame, uint32_t warps) {
 }
 
 void Strands::hold(Frame& frame, const std::vector<passes::Slot>& slots) {
-  for (const passes::Slot slot : slots) {
-    Value& value = frame.registers[slot];
-    if (!value.held) held_.push_back(&value);
-    value.held = true;
-  }
+  Value* registers = frame.registers.data();
+  for (const passes::Slot slot : slots) registers[slot].held = true;
+  Hold& hold = held_.emplace_back();
+  hold.registers = registers;
+  hold.slots = &slots;
 }
 
 void Strands::releaseHeldRegisters() {
-  for (Value* value : held_) value->held = false;
+  for (const auto [registers, slots] : held_) {
+    for (const passes::Slot slot : *slots) registers[slot].held = false;
+  }
   held_.clear();
 }
 

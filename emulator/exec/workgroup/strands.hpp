@@ -78,7 +78,11 @@ class Strands {
   void noteOthers(Frame& frame, uint32_t warps);
 
   std::vector<Strand> parked_;
-  std::vector<Value*> held_;
+  struct Hold {
+    Value* registers;
+    const std::vector<passes::Slot>* slots;
+  };
+  std::vector<Hold> held_;
   bool inLockstep_ = true;
   uint32_t limit_ = 0;
   uint32_t currentWarp_ = 0;  ///< As a bit.

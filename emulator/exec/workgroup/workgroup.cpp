@@ -6,6 +6,7 @@ namespace wc::exec {
 namespace {
 
 constexpr uint64_t basicBlocksPerCheckpoint = 1024;
+constexpr uint32_t turnsBeforeLoan = 24;
 constexpr uint32_t idlePollsBeforeSleep = 16;
 constexpr uint32_t pollsPerTurn = 1 << 16;
 /// The toolkit's own polling loops, as in cuda::barrier, do nothing but wait, and under -G each try takes dozens of
@@ -22,8 +23,8 @@ Workgroup::Workgroup(Context& context, BoundFunctions& functions)
       pendingShared_(context.plan.options.schedule.kind == Schedule::Kind::stale ? context.plan.sharedBytes : 0),
       local_(context.plan.rowLanes) {}
 
-void Workgroup::start(uint64_t index, BoundFunction& kernel, std::shared_ptr<Cluster> cluster, uint32_t rank) {
-  cluster_ = std::move(cluster);
+void Workgroup::start(uint64_t index, BoundFunction& kernel, const std::shared_ptr<Cluster>& cluster, uint32_t rank) {
+  if (cluster) cluster_ = cluster;
   rank_ = rank;
   if (cluster_) cluster_->join(rank, shared_.data(), living_);
   index_ = context_.workgroup = index;
@@ -33,7 +34,11 @@ void Workgroup::start(uint64_t index, BoundFunction& kernel, std::shared_ptr<Clu
   livingCount_ = context_.plan.laneCount;
   for (const uint32_t id : SetBits(std::exchange(barriersInUse_, 0))) barriers_[id] = {};
 
-  root_ = kernel.openFrame(context_, nullptr);
+  if (root_) {
+    kernel.setRegistersOfCall(context_, *root_);
+  } else {
+    root_ = kernel.openFrame(context_, nullptr);
+  }
   root_->threadsInside = livingCount_;
 
   earlyExits_.clear();
@@ -41,7 +46,7 @@ void Workgroup::start(uint64_t index, BoundFunction& kernel, std::shared_ptr<Clu
   std::fill(shared_.begin(), shared_.end(), std::byte{});
   std::fill(pendingShared_.begin(), pendingShared_.end(), std::byte{});
   local_.clear();
-  local_.ensure(root_->stackEnd);
+  if (root_->stackEnd != 0) local_.ensure(root_->stackEnd);
 }
 
 void Workgroup::enter(bool resumed) {
@@ -57,6 +62,9 @@ void Workgroup::enter(bool resumed) {
       sampler != nullptr && sampler->samples(index_) != (context_.sampler != nullptr)) {
     functions_.reportTotals(context_);  // Steps then forget who watches them.
     context_.sampler = context_.sampler != nullptr ? nullptr : sampler;
+    context_.lastSampled = index_;
+  } else if (context_.sampler != nullptr && std::exchange(context_.lastSampled, index_) != index_) {
+    functions_.reportTotals(context_);
   }
   for (Observer* observer : context_.observers.everyone) observer->enterWorkgroup(index_, resumed);
 }
@@ -66,7 +74,7 @@ bool Workgroup::run() {
   const bool resumed = std::exchange(started_, true);
   if (resumed) {
     strands_.wakeAll();
-  } else {
+  } else if (root_->stackEnd != 0) {
     announceEntry(*root_, living_);
   }
   context_.polling.idle = context_.polling.total = 0;
@@ -86,8 +94,9 @@ bool Workgroup::run() {
 }
 
 void Workgroup::finish() {
+  loneLane_.giveBack(context_);
   strands_.releaseHeldRegisters();
-  BoundFunction::closeFrame(std::move(root_));
+  if (!root_->callees.empty()) BoundFunction::closeCallees(*root_);
   if (!started_ || context_.workgroup != index_) enter(started_);
   if (cluster_) cluster_->leave(rank_, shared_);
   if (context_.observers.totalsPerPhase) functions_.reportTotals(context_);
@@ -98,7 +107,7 @@ void Workgroup::finish() {
 void Workgroup::runStrand(Frame& frame, uint32_t blockIndex) {
   Context& context = context_;
   BoundBlock* const blocks = frame.function->blocks.data();
-  for (;;) {
+  for (uint32_t loneTurns = 0;;) {
     BoundBlock& block = blocks[blockIndex];
     if (++context.basicBlocksRun % basicBlocksPerCheckpoint == 0)
       context.checkpoint(block.exitSite, context.lanes.first());
@@ -111,23 +120,40 @@ void Workgroup::runStrand(Frame& frame, uint32_t blockIndex) {
     }
 
     uint32_t next = block.next;
-    bool goesOn = true;
-    switch (block.exit) {
-      case BoundBlock::Exit::jump: break;
-      case BoundBlock::Exit::branch: next = branch(frame, block); break;
-      case BoundBlock::Exit::barrier: goesOn = arriveAtBarrier(frame, blockIndex); break;
-      case BoundBlock::Exit::collective: goesOn = arriveAtCollective(frame, blockIndex); break;
-      case BoundBlock::Exit::call: goesOn = call(frame, blockIndex); break;
-      case BoundBlock::Exit::leave: goesOn = leave(frame, block); break;
+    if (block.exit == BoundBlock::Exit::branch) {
+      next = branch(frame, block);
+    } else if (block.onlyCounts && context.threadCount == livingCount_ && barriersInUse_ == 0) {
+      ++block.barriers;
+    } else if (block.exit != BoundBlock::Exit::jump) {
+      loneTurns = 0;
+      if (!passExit(frame, blockIndex)) return;
     }
-    if (!goesOn) return;
-    // Only a loop can spin, and sleeping anywhere else would let the lanes that wait ahead run off alone.
-    if (next <= blockIndex && context.polling.total != 0 && sleepIfPolling(frame, block, next)) return;
-    if (next >= strands_.limit() && !strands_.rejoin(context, frame, next)) {
-      strands_.park(frame, next, context.lanes);
-      return;
+    if (next <= blockIndex) {
+      // Only a loop can spin, and sleeping anywhere else would let the lanes that wait ahead run off alone.
+      if (context.polling.total != 0 && sleepIfPolling(frame, block, next)) return loneLane_.giveBack(context);
+      if (context.threadCount == 1 && loneTurns <= turnsBeforeLoan && ++loneTurns == turnsBeforeLoan)
+        loneLane_.borrow(context, frame.registers);
+    }
+    if (next >= strands_.limit()) {
+      loneTurns = 0;
+      loneLane_.giveBack(context);
+      if (!strands_.rejoin(context, frame, next)) {
+        strands_.park(frame, next, context.lanes);
+        return;
+      }
     }
     blockIndex = next;
+  }
+}
+
+inline bool Workgroup::passExit(Frame& frame, uint32_t blockIndex) {
+  loneLane_.giveBack(context_);
+  const BoundBlock& block = frame.function->blocks[blockIndex];
+  switch (block.exit) {
+    case BoundBlock::Exit::barrier: return arriveAtBarrier(frame, blockIndex);
+    case BoundBlock::Exit::collective: return arriveAtCollective(frame, blockIndex);
+    case BoundBlock::Exit::call: return call(frame, blockIndex);
+    default: return leave(frame, block);
   }
 }
 
@@ -153,15 +179,10 @@ inline uint32_t Workgroup::branch(Frame& frame, BoundBlock& block) {
 
 /// Returns the block at which the running strand goes on, perhaps with fewer lanes.
 uint32_t Workgroup::diverge(Frame& frame, BoundBlock& block) {
-  const Regular regular = context_.registers[block.condition].regular;
-  if (regular.pattern != nullptr) {
-    if (const Split* known = block.splits.find(regular, context_.lanesSerial)) return follow(frame, block, *known);
-  }
+  const Regular& regular = context_.registers[block.condition].regular;
+  if (regular.pattern == nullptr) return divergeByData(frame, block);
+  if (const Split* known = block.splits.find(regular, context_.lanesSerial)) return follow(frame, block, *known);
   const LaneMask holds = context_.lanes.where(context_.words(block.condition));
-  if (regular.pattern == nullptr) {
-    if (holds.empty()) return block.negated ? block.taken : block.next;
-    if (holds == context_.lanes) return block.negated ? block.next : block.taken;
-  }
   Split split{regular,
               context_.lanesSerial,
               block.negated ? context_.lanes : holds,
@@ -169,7 +190,27 @@ uint32_t Workgroup::diverge(Frame& frame, BoundBlock& block) {
               ++context_.lastSerial,
               ++context_.lastSerial};
   (block.negated ? split.taking : split.staying) -= holds;
-  return follow(frame, block, regular.pattern != nullptr ? block.splits.add(split) : split);
+  return follow(frame, block, block.splits.add(split));
+}
+
+/// Such a split is not expected to recur, so it is made in place.
+uint32_t Workgroup::divergeByData(Frame& frame, BoundBlock& block) {
+  LaneMask& lanes = context_.lanes;
+  const LaneMask holds = lanes.where(context_.words(block.condition));
+  const uint32_t ifHolds = block.negated ? block.next : block.taken,
+                 otherwise = block.negated ? block.taken : block.next;
+  if (holds.empty()) return otherwise;
+  if (holds == lanes) return ifHolds;
+  lanes -= holds;
+  block.divergentBranches += std::popcount(holds.warps() & lanes.warps());
+  if (ifHolds == otherwise) {
+    lanes |= holds;
+    return otherwise;
+  }
+  strands_.parkAhead(frame, std::max(ifHolds, otherwise), ifHolds < otherwise ? lanes : holds, 0);
+  if (ifHolds < otherwise) lanes = holds;
+  context_.noteLanes();
+  return std::min(ifHolds, otherwise);
 }
 
 uint32_t Workgroup::follow(Frame& frame, BoundBlock& block, const Split& split) {

@@ -11,6 +11,7 @@
 
 #include "emulator/exec/workgroup/cluster.hpp"
 #include "emulator/exec/workgroup/early_exits.hpp"
+#include "emulator/exec/workgroup/lone_lane.hpp"
 #include "emulator/exec/workgroup/strands.hpp"
 
 namespace wc::exec {
@@ -20,7 +21,7 @@ class Workgroup {
   Workgroup(Context& context, BoundFunctions& functions);
 
   /// `cluster` is null unless the launch needs one.
-  void start(uint64_t index, BoundFunction& kernel, std::shared_ptr<Cluster> cluster, uint32_t rank);
+  void start(uint64_t index, BoundFunction& kernel, const std::shared_ptr<Cluster>& cluster, uint32_t rank);
   /// Runs until all threads have exited (true), or all that could move are waiting for memory to change. Throws Fault.
   bool run();
   /// Whether or not it ran to its end.
@@ -46,6 +47,8 @@ class Workgroup {
   void runStrand(Frame& frame, uint32_t blockIndex);
   uint32_t branch(Frame& frame, BoundBlock& block);
   uint32_t diverge(Frame& frame, BoundBlock& block);
+  uint32_t divergeByData(Frame& frame, BoundBlock& block);
+  bool passExit(Frame& frame, uint32_t blockIndex);
   uint32_t follow(Frame& frame, BoundBlock& block, const Split& split);
   bool sleepIfPolling(Frame& frame, const BoundBlock& latch, uint32_t blockIndex);
 
@@ -80,8 +83,9 @@ class Workgroup {
   bool started_ = false;
   bool tracing_ = false;  ///< Context::tracing, between its turns.
   uint64_t basicBlocksAtStart_ = 0;
-  std::unique_ptr<Frame> root_;
+  std::unique_ptr<Frame> root_;  ///< It serves one workgroup after another.
   Strands strands_;
+  LoneLane loneLane_;
   EarlyExits earlyExits_;
   LaneMask living_;
   uint32_t livingCount_ = 0;

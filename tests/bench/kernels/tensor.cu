@@ -93,3 +93,27 @@ extern "C" __global__ void mma_tiled(int n, const half* a, const half* b, float*
     *(float2*)(first + 8 * n) = {sums[i].z, sums[i].w};
   }
 }
+
+// As wmma_global, for the types whose fragments have other shapes.
+template <int m, int k, class Factor, class T>
+__device__ void productOf(int n, const T* a, const T* b, T* c) {
+  const int left = blockIdx.x * m, top = (blockIdx.y * blockDim.y + threadIdx.y) * m;
+  fragment<matrix_a, m, m, k, Factor, row_major> x;
+  fragment<matrix_b, m, m, k, Factor, row_major> y;
+  fragment<accumulator, m, m, k, T> sums;
+  fill_fragment(sums, T(0));
+  for (int start = 0; start < n; start += k) {
+    load_matrix_sync(x, a + top * n + start, n);
+    load_matrix_sync(y, b + start * n + left, n);
+    mma_sync(sums, x, y, sums);
+  }
+  store_matrix_sync(c + top * n + left, sums, n, mem_row_major);
+}
+
+extern "C" __global__ void wmma_tf32(int n, const float* a, const float* b, float* c) {
+  productOf<16, 8, precision::tf32>(n, a, b, c);
+}
+
+extern "C" __global__ void wmma_double(int n, const double* a, const double* b, double* c) {
+  productOf<8, 4, double>(n, a, b, c);
+}
