@@ -24,7 +24,7 @@ struct AccessCost {
 /// Footprints mean something to one observer only, so each has its own cache.
 class AccessCosts {
  public:
-  explicit AccessCosts(exec::SimdLevel level) : rules_(costRulesFor(level)) {}
+  explicit AccessCosts(exec::SimdLevel level) : level_(level), rules_(costRulesFor(level)) {}
 
   /// Of a global or shared access.
   AccessCost of(const exec::Access& access);
@@ -37,6 +37,9 @@ class AccessCosts {
   };
   static constexpr uint32_t slotBits = 9;
 
+  AccessCost workOut(const exec::Access& access) const;
+
+  exec::SimdLevel level_;
   CostRules rules_;
   std::array<Entry, size_t{1} << slotBits> entries_;
 };

@@ -1,6 +1,5 @@
 // A gather comes here on every execution, so lanes are compared all against all, in vectors and without a branch.
-// The rules are written once, with the compilers' generic vectors, and inlined into a plain and an AVX2 function. The
-// latter first tries those of warp_shortcuts.hpp.
+// The rules are written once, with the compilers' generic vectors, and inlined into a plain and an AVX2 function.
 #include "counts/warp_cost.hpp"
 
 #include <algorithm>
@@ -9,7 +8,6 @@
 #include <cstring>
 #include <utility>
 
-#include "counts/warp_shortcuts.hpp"
 #include "emulator/exec/lane_mask.hpp"
 #include "emulator/exec/simd/vectorize.hpp"
 
@@ -43,8 +41,7 @@ class VectorRules {
       const uint32_t group = access.lanes & exec::wholeWarp >> (lanesPerWarp - groupLanes) << first;
       if (group == 0) continue;
       const Row<uint32_t> units = unitsOf(access, shift, group);
-      const uint32_t wavefronts = vectorBytes == 32 && access.bytes > bankBytes &&
-                                          std::popcount(banksOf(units, wideBanks)) == std::popcount(group)
+      const uint32_t wavefronts = vectorBytes == 32 && std::popcount(banksOf(units, wideBanks)) == std::popcount(group)
                                       ? 1
                                   : narrowsExactly(units) ? longestQueue(narrowed(units), wideBanks)
                                                           : longestQueue(units, wideBanks);
@@ -194,20 +191,11 @@ uint32_t portableSectorsOf(const WarpAccess& access) { return VectorRules<16>::s
 BankCost portableBankCostOf(const WarpAccess& access) { return VectorRules<16>::banks(access); }
 
 #ifdef __x86_64__
-[[WARPCOUNT_AVX2, gnu::noinline]] uint32_t avx2SectorsByRule(const WarpAccess& access) {
+[[gnu::target("avx2,bmi,bmi2,popcnt")]] uint32_t avx2SectorsOf(const WarpAccess& access) {
   return VectorRules<32>::sectors(access);
 }
-[[WARPCOUNT_AVX2, gnu::noinline]] BankCost avx2BankCostByRule(const WarpAccess& access) {
+[[gnu::target("avx2,bmi,bmi2,popcnt")]] BankCost avx2BankCostOf(const WarpAccess& access) {
   return VectorRules<32>::banks(access);
-}
-
-[[WARPCOUNT_AVX2]] uint32_t avx2SectorsOf(const WarpAccess& access) {
-  const uint32_t sectors = shortcuts::sectorsOf(access);
-  return sectors != 0 ? sectors : avx2SectorsByRule(access);
-}
-[[WARPCOUNT_AVX2]] BankCost avx2BankCostOf(const WarpAccess& access) {
-  const uint32_t wavefronts = shortcuts::wavefrontsOf(access);
-  return wavefronts != 0 ? BankCost{wavefronts, wavefronts - 1} : avx2BankCostByRule(access);
 }
 #endif
 

@@ -105,7 +105,8 @@ template <int turn = 0>
   return isZero(Eight(twins)) ? std::popcount(lanes) : 0;
 }
 
-[[WARPCOUNT_AVX2, gnu::flatten]] inline uint32_t sectorsOf(const WarpAccess& access) {
+/// The warps of an access are mostly alike, so once one does not ascend the others need not try.
+[[WARPCOUNT_AVX2]] inline uint32_t sectorsOf(const WarpAccess& access, bool& mayAscend) {
   const uint32_t lanes = access.lanes, skew = access.base % sectorBytes;
   if ((lanes & (lanes - 1)) == 0) return 1;
   Warp units;
@@ -115,7 +116,8 @@ template <int turn = 0>
     units[i] = offsets / sectorBytes;
     if (skew != 0) units[i] += (offsets % sectorBytes + skew) / sectorBytes;
   }
-  if (const uint32_t ascending = countAscending(units, lanes)) return ascending;
+  if (const uint32_t ascending = mayAscend ? countAscending(units, lanes) : 0) return ascending;
+  mayAscend = false;
   const uint32_t first = access.offsets[std::countr_zero(lanes)], last = access.offsets[31 - std::countl_zero(lanes)];
   if (last - first + 64 * sectorBytes < 128 * sectorBytes) {
     const auto firstUnit = static_cast<uint32_t>((uint64_t{first} + skew) / sectorBytes);
@@ -149,7 +151,7 @@ template <int turn = 0>
   return 0xFF - _mm_extract_epi8(_mm_minpos_epu16(~longest), 1);
 }
 
-[[WARPCOUNT_AVX2, gnu::flatten]] inline uint32_t wavefrontsOf(const WarpAccess& access) {
+[[WARPCOUNT_AVX2]] inline uint32_t wavefrontsOf(const WarpAccess& access) {
   if (access.bytes > bankBytes) return 0;
   const uint32_t skew = access.base % bankBytes;
   Warp words;
@@ -172,6 +174,15 @@ template <int turn = 0>
   for (Eight& each : words) reach |= each -= least;
   return isZero(reach / (8 * bankCount)) ? fullestOfFewRows(words) : 0;
 }
+
+struct Sectors {
+  [[WARPCOUNT_AVX2]] uint32_t operator()(const WarpAccess& access) { return sectorsOf(access, mayAscend); }
+  bool mayAscend = true;
+};
+
+struct Wavefronts {
+  [[WARPCOUNT_AVX2]] uint32_t operator()(const WarpAccess& access) const { return wavefrontsOf(access); }
+};
 
 }  // namespace wc::counts::shortcuts
 #endif

@@ -14,6 +14,10 @@ warpcount_add_library(checks FOLDERS checks USES warpcount_emulator)
 # Many CPUs guess a switch's jump far worse than its branches: see call_sites.hpp. And g++ would read two members that
 # were just written one by one as a vector, which has to wait for both.
 target_compile_options(warpcount_emulator PRIVATE -fno-jump-tables $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # It would also clear a LaneMask with `rep stos`, which takes longer to start than most steps take in all.
+  target_compile_options(warpcount_emulator PRIVATE $<$<CXX_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
+endif()
 
 # Highway's headers alone: see levels.hpp. A file of loops includes itself for each level, and so cannot share a unit.
 target_include_directories(warpcount_emulator SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)

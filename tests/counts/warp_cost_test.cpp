@@ -51,7 +51,7 @@ BankCost plainBankCost(const WarpAccess& access) {
 
 TEST_CASE("sectors and wavefronts follow the rules for any addresses") {
   std::mt19937 random(1);
-  for (int trial = 0; trial < 4000; ++trial) {
+  for (int trial = 0; trial < 12000; ++trial) {
     std::array<uint32_t, lanesPerWarp> offsets{};
     WarpAccess access{.offsets = offsets.data(), .bytes = static_cast<uint8_t>(1 << random() % 5)};
     access.isLoad = random() % 2 == 0;
@@ -63,6 +63,7 @@ TEST_CASE("sectors and wavefronts follow the rules for any addresses") {
       offsets[lane] = lane % run == 0 ? random() & spread & -access.bytes : offsets[lane - 1];
     }
     if (trial % 3 == 0) std::sort(offsets.begin(), offsets.end());
+    if (trial % 5 == 0) offsets[random() % lanesPerWarp] = offsets[random() % lanesPerWarp];
 
     INFO("trial " << trial);
     const BankCost expected = plainBankCost(access);
@@ -70,6 +71,21 @@ TEST_CASE("sectors and wavefronts follow the rules for any addresses") {
       const CostRules rules = costRulesFor(level);
       const BankCost banks = rules.bankCostOf(access);
       REQUIRE(std::array{rules.sectorsOf(access), banks.wavefronts, banks.conflicts} ==
+              std::array{plainSectors(access), expected.wavefronts, expected.conflicts});
+
+      // A workgroup's access takes shortcuts first.
+      LaneMask lanes;
+      lanes.setWarp(0, access.lanes);
+      Access whole{.kind = access.isLoad ? Access::Kind::load : Access::Kind::store,
+                   .bytes = access.bytes,
+                   .base = access.base,
+                   .offsets = offsets.data(),
+                   .lanes = &lanes};
+      AccessCosts costs(level);
+      const AccessCost global = costs.of(whole);
+      whole.space = isa::Space::shared;
+      const AccessCost shared = costs.of(whole);
+      REQUIRE(std::array{global.transfers, shared.transfers, shared.conflicts} ==
               std::array{plainSectors(access), expected.wavefronts, expected.conflicts});
     }
   }

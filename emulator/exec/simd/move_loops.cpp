@@ -248,8 +248,7 @@ void scatter(std::byte* memory, const void* values, const uint32_t* offsets, con
   }
 }
 
-/// A CPU overlaps the misses of loads by itself, but stores wait for each other. Fetching only a little ahead also
-/// serves lanes that all fall into one set of the cache.
+/// A CPU overlaps the misses of loads by itself, but stores wait for each other.
 template <class Element>
 void scatterFar(std::byte* memory, const void* values, const uint32_t* offsets, const LaneMask& lanes) {
   const auto* row = static_cast<const LaneOf<Element>*>(values);
@@ -391,7 +390,6 @@ LoadLoop loadLoopFor(const Footprint& footprint) {
 template <class Element>
 void store(std::byte* memory, const void* values, const Footprint& footprint) {
   const uint32_t* offsets = footprint.offsets.data();
-  if (footprint.crowdsCache) return scatterFar<Element>(memory, values, offsets, footprint.lanes);
   if (footprint.allScattered) return scatter<Element>(memory, values, offsets, footprint.lanes);
   const auto* row = static_cast<const LaneOf<Element>*>(values);
   const uint32_t* groupOffsets = footprint.groupOffsets.data();

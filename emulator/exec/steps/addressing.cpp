@@ -27,7 +27,7 @@ namespace {
 constexpr uint64_t sliceBytes = uint64_t{1} << 30;
 
 /// About what a core keeps near at hand.
-constexpr uint64_t cacheBytes = uint64_t{1} << 20;
+constexpr uint64_t cacheBytes = uint64_t{1} << 19;
 
 void prefetch(const std::byte* memory) {
   __builtin_prefetch(memory, 0, 2);
@@ -191,10 +191,17 @@ bool Addressing::locateDense(Context& context, uint64_t firstAddress) {
 }
 
 void Addressing::locateOffsets(Context& context, uint64_t into, const uint32_t* offsets) {
+  std::byte* memory = hostOf(context) + into;
+  const uint32_t first = context.lanes.first();
+  const bool missesCache = exceedsCache_ && offsets[context.lanes.last()] - offsets[first] > 16 * context.threadCount;
+  if (missesCache) {
+    // As many misses as a CPU can have under way pass while the access is counted.
+    for (const uint32_t offset : std::span(offsets + first / lanesPerWarp * lanesPerWarp, lanesPerWarp))
+      prefetch(memory + offset);
+  }
   reportWhole(context, event_.space, eventBase_ + into, offsets);
-  context.wholePart = {event_.space, hostOf(context) + into, offsets, &context.lanes};
-  context.wholePart.missesCache =
-      exceedsCache_ && offsets[context.lanes.last()] - offsets[context.lanes.first()] > 16 * context.threadCount;
+  context.wholePart = {event_.space, memory, offsets, &context.lanes};
+  context.wholePart.missesCache = missesCache;
 }
 
 bool Addressing::locateLocal(Context& context, uint64_t firstAddress) {

@@ -1,6 +1,7 @@
 #include "emulator/exec/steps/atomic_loops.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <utility>
 
@@ -85,8 +86,9 @@ class AtomicLanes {
     for (T first = __atomic_load_n(cell, __ATOMIC_RELAXED);;) {
       T value = first, changedBits = 0;
       for (const uint32_t warp : SetBits(part.lanes->warps())) {
-        if (settles && std::popcount(part.lanes->warp(warp)) > 8 && leavesAlone(value, warp * lanesPerWarp)) continue;
-        for (const uint32_t bit : SetBits(part.lanes->warp(warp))) {
+        uint32_t left = part.lanes->warp(warp);
+        if (settles && std::popcount(left) > 8) left = skipUnchanging(value, warp * lanesPerWarp, left, changedBits);
+        for (const uint32_t bit : SetBits(left)) {
           const T old = std::exchange(value, updated(value, warp * lanesPerWarp + bit));
           changedBits |= old ^ value;
           olds_[warp * lanesPerWarp + bit] = old;
@@ -97,12 +99,26 @@ class AtomicLanes {
     }
   }
 
-  /// Tries a whole warp at once, as if none of its lanes changed the value.
-  bool leavesAlone(T value, size_t first) const {
-    T changedBits = 0;
-    for (size_t lane = 0; lane < lanesPerWarp; ++lane) changedBits |= updated(value, first + lane) ^ value;
+  /// Tries a whole warp at once, as if at most one of its lanes changed the value. Returns the lanes that are left.
+  uint32_t skipUnchanging(T& value, size_t first, uint32_t lanes, T& changedBits) const {
     std::fill_n(olds_ + first, lanesPerWarp, value);
-    return changedBits == 0;
+    const uint32_t changers = lanesThatChange(value, first) & lanes;
+    if (changers == 0) return 0;
+    const uint32_t bit = *SetBits(changers), later = lanes & ~1U << bit;
+    const T old = std::exchange(value, updated(value, first + bit));
+    changedBits |= old ^ value;
+    if ((lanesThatChange(value, first) & later) != 0) return later;
+    std::fill(olds_ + first + bit + 1, olds_ + first + lanesPerWarp, value);
+    return 0;
+  }
+
+  uint32_t lanesThatChange(T value, size_t first) const {
+    std::array<Lane, lanesPerWarp> changes;
+    WARPCOUNT_EACH_LANE(lane) changes[lane] = updated(value, first + lane) ^ value;
+    asm("" : "+m"(changes));  // Or g++ makes a branch of it.
+    uint32_t changers = 0;
+    WARPCOUNT_EACH_LANE(lane) changers |= bitOfLane[lane] & (changes[lane] != 0 ? wholeWarp : 0);
+    return changers;
   }
 
   Lane* olds_;

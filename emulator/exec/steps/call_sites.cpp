@@ -25,7 +25,7 @@ template <size_t first, size_t count>
   if constexpr (count == 1) {
     return runSites<first * sitesPerBank, (first + 1) * sitesPerBank>(context, next, last);
   } else {
-    if ((bank & count / 2) == 0) return runBank<first, count / 2>(bank, context, next, last);
+    if (bank < first + count / 2) return runBank<first, count / 2>(bank, context, next, last);
     return runBank<first + count / 2, count / 2>(bank, context, next, last);
   }
 }
@@ -33,13 +33,13 @@ template <size_t first, size_t count>
 }  // namespace
 
 StepList::StepList(Context& context, std::vector<std::unique_ptr<Step>> steps)
-    : steps_(std::move(steps)), firstBank_(context.nextBank) {
+    : steps_(std::move(steps)), firstBank_(context.nextBank % bankCount) {
   context.nextBank += (steps_.size() + sitesPerBank - 1) / sitesPerBank;
 }
 
 [[gnu::noinline]] void StepList::run(Context& context) const {
   StepIterator next = steps_.data(), last = next + steps_.size();
-  for (uint32_t bank = firstBank_; runBank<0, bankCount>(bank, context, next, last);) ++bank;
+  for (uint32_t bank = firstBank_; runBank<0, bankCount>(bank, context, next, last);) bank = (bank + 1) % bankCount;
 }
 
 void StepList::flush(Context& context) const {

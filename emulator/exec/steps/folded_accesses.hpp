@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -31,58 +32,54 @@ class FoldedAccesses {
   /// Makes a footprint that was seen before the current one again, and returns it. Null if there is none such.
   const Footprint* resume(const Pattern& pattern, const LaneMask& lanes) {
     // A loop meets its masks in the same order each time, so the search starts after the last.
-    for (size_t tried = 0, index = current_; tried < folds_.size(); ++tried) {
-      index = index + 1 < folds_.size() ? index + 1 : 0;
+    for (size_t tried = 0, index = current_ - folds_.data(); tried < used_; ++tried) {
+      index = index + 1 < used_ ? index + 1 : 0;
       const Footprint* known = folds_[index].footprint;
       if (known->pattern != &pattern || !(known->lanes == lanes)) continue;
       settle();
-      current_ = index;
+      current_ = &folds_[index];
       return known;
     }
     return nullptr;
   }
 
-  bool isFull() const { return folds_.size() == maxFolds; }
+  bool isFull() const { return used_ == maxFolds; }
 
   void begin(const Footprint& footprint) {
-    settle();
-    current_ = folds_.size();
-    folds_.emplace_back(footprint);
+    if (used_ != 0) settle();
+    if (used_ == folds_.size()) folds_.emplace_back();
+    current_ = &folds_[used_++];
+    current_->footprint = &footprint;
   }
 
   /// Calls `report(footprint, residue, times)` for all that was counted, and forgets it.
   template <class Report>
   void drain(Report&& report) {
-    settle();
-    for (const Fold& fold : folds_) {
-      for (const uint32_t residue : SetBits(fold.counted)) report(*fold.footprint, residue, fold.times[residue]);
+    if (used_ != 0) settle();
+    for (Fold& fold : std::span(folds_).first(std::exchange(used_, 0))) {
+      for (const uint32_t residue : SetBits(std::exchange(fold.counted, 0))) {
+        if (fold.times[residue] != 0) report(*fold.footprint, residue, std::exchange(fold.times[residue], 0));
+      }
     }
-    folds_.clear();
   }
 
  private:
   static constexpr size_t maxFolds = 12;
 
   struct Fold {
-    explicit Fold(const Footprint& shape) : footprint(&shape) {}
-
-    const Footprint* footprint;
-    uint32_t counted = 0;  ///< A bit for each of `times` that has been set.
-    std::array<uint64_t, residues> times;
+    const Footprint* footprint = nullptr;
+    uint32_t counted = 0;  ///< A bit for each of `times` that may be more than 0.
+    std::array<uint64_t, residues> times{};
   };
 
   void settle() {
-    if (streak_ == 0) return;
-    Fold& fold = folds_[current_];
-    if ((fold.counted >> residue_ & 1) == 0) [[unlikely]] {
-      fold.counted |= 1U << residue_;
-      fold.times[residue_] = 0;
-    }
-    fold.times[residue_] += std::exchange(streak_, 0);
+    current_->counted |= 1U << residue_;
+    current_->times[residue_] += std::exchange(streak_, 0);
   }
 
   uint64_t residue_ = 0, streak_ = 0;
-  size_t current_ = 0;
+  Fold* current_ = nullptr;
+  size_t used_ = 0;
   std::vector<Fold> folds_;
 };
 

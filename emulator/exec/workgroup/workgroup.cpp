@@ -13,6 +13,19 @@ constexpr uint32_t pollsPerTurn = 1 << 16;
 /// calls. So their polls count this many times over toward a deadlock.
 constexpr uint64_t toolkitPollWeight = 256;
 
+/// The first few are each called from a place of their own: see call_sites.hpp.
+template <size_t index = 0, class Tell>
+[[gnu::always_inline]] inline void tellEach(std::span<Observer* const> observers, Tell tell) {
+  if constexpr (index < 3) {
+    if (index == observers.size()) return;
+    tell(*observers[index]);
+    keepApart<index>();
+    tellEach<index + 1>(observers, tell);
+  } else {
+    for (Observer* observer : observers.subspan(index)) tell(*observer);
+  }
+}
+
 }  // namespace
 
 Workgroup::Workgroup(Context& context, BoundFunctions& functions)
@@ -66,7 +79,7 @@ void Workgroup::enter(bool resumed) {
   } else if (context_.sampler != nullptr && std::exchange(context_.lastSampled, index_) != index_) {
     functions_.reportTotals(context_);
   }
-  for (Observer* observer : context_.observers.everyone) observer->enterWorkgroup(index_, resumed);
+  tellEach(context_.observers.everyone, [&](Observer& observer) { observer.enterWorkgroup(index_, resumed); });
 }
 
 bool Workgroup::run() {
@@ -100,7 +113,7 @@ void Workgroup::finish() {
   if (!started_ || context_.workgroup != index_) enter(started_);
   if (cluster_) cluster_->leave(rank_, shared_);
   if (context_.observers.totalsPerPhase) functions_.reportTotals(context_);
-  for (Observer* observer : context_.observers.everyone) observer->finishWorkgroup();
+  tellEach(context_.observers.everyone, [](Observer& observer) { observer.finishWorkgroup(); });
   ++context_.polling.changes;
 }
 
@@ -109,7 +122,7 @@ void Workgroup::runStrand(Frame& frame, uint32_t blockIndex) {
   BoundBlock* const blocks = frame.function->blocks.data();
   for (uint32_t loneTurns = 0;;) {
     BoundBlock& block = blocks[blockIndex];
-    if (++context.basicBlocksRun % basicBlocksPerCheckpoint == 0)
+    if (++context.basicBlocksRun % basicBlocksPerCheckpoint == 0) [[unlikely]]
       context.checkpoint(block.exitSite, context.lanes.first());
     ++block.issues;
     block.warps += context.warpCount;
@@ -120,7 +133,7 @@ void Workgroup::runStrand(Frame& frame, uint32_t blockIndex) {
     }
 
     uint32_t next = block.next;
-    if (block.exit == BoundBlock::Exit::branch) {
+    if (block.exit == BoundBlock::Exit::branch) [[likely]] {
       next = branch(frame, block);
     } else if (block.onlyCounts && context.threadCount == livingCount_ && barriersInUse_ == 0) {
       ++block.barriers;
@@ -134,7 +147,7 @@ void Workgroup::runStrand(Frame& frame, uint32_t blockIndex) {
       if (context.threadCount == 1 && loneTurns <= turnsBeforeLoan && ++loneTurns == turnsBeforeLoan)
         loneLane_.borrow(context, frame.registers);
     }
-    if (next >= strands_.limit()) {
+    if (next >= strands_.limit()) [[unlikely]] {
       loneTurns = 0;
       loneLane_.giveBack(context);
       if (!strands_.rejoin(context, frame, next)) {

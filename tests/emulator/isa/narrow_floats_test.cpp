@@ -1,6 +1,7 @@
 // The branch-free meanings against plain ones: for 16-bit floats on every value, and for the approximations on a sweep.
 #include <cmath>
 
+#include "emulator/isa/convert.hpp"
 #include "emulator/isa/half.hpp"
 #include "kernels/random.hpp"
 #include "tests/support/catch.hpp"
@@ -58,6 +59,27 @@ TEST_CASE("16-bit sums and multiply-adds are rounded once") {
           FAIL(a << " + " << b);
       }
     }
+  }
+  SUCCEED();
+}
+
+TEST_CASE("the quick forms of directed and flushing arithmetic round as the general ones do") {
+  using namespace isa;
+  uint64_t state = 1;
+  const auto any = [&] {
+    state = state * 6364136223846793005 + 1442695040888963407;
+    // Often with few bits, so that ties and infinities occur.
+    return std::bit_cast<float>(uint32_t(state >> 32) & ~0U << (state >> 20) % 24);
+  };
+  for (int trial = 0; trial < 200000; ++trial) {
+    const float a = any(), b = any();
+    const bool agree =
+        singleToTf32<Rounding::nearestAway>(a) == encodeFloat(a, tf32Format, Rounding::nearestAway) << 13 &&
+        singleToTf32<Rounding::nearestEven>(a) == encodeFloat(a, tf32Format, Rounding::nearestEven) << 13 &&
+        toBits(addTowardZero(a, b)) == encodeFloat(sumRoundedToOdd(a, b), singleFormat, Rounding::towardZero) &&
+        toBits(divideFlushing(a, b)) ==
+            encodeFlushing(double{flush(a)} / flush(b), singleFormat, Rounding::nearestEven);
+    if (!agree) FAIL(std::hex << toBits(a) << " and " << toBits(b));
   }
   SUCCEED();
 }
