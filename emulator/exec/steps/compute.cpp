@@ -267,8 +267,8 @@ class RuleTable {
     serve<multiplyWide<int32_t>, rules::multiplyWide<multiplyWide<int32_t>>>();
     serve<multiplyAddWide<uint32_t>, rules::multiplyAddWide<multiplyAddWide<uint32_t>>>();
     serve<multiplyAddWide<int32_t>, rules::multiplyAddWide<multiplyAddWide<int32_t>>>();
-    inlineWhereUniform<floatAdd<float>, floatSubtract<float>, floatMultiply<float>, looseAdd, convert<float, int32_t>,
-                       looseSubtract, looseMultiply>();
+    inlineWhereUniform<floatAdd<float>, floatSubtract<float>, floatMultiply<float>, looseAdd, looseSubtract,
+                       looseMultiply>();
   }
 
   /// Null if it has none.

@@ -1,4 +1,4 @@
-// Products of n x n matrices on tensor cores, from half to float. Their launches are in tensor.tsv.
+// Products of n x n matrices on tensor cores, from half to float unless named otherwise. Their launches are in tensor.tsv.
 #include <cuda_fp16.h>
 #include <mma.h>
 
@@ -105,6 +105,10 @@ __device__ void productOf(int n, const T* a, const T* b, T* c) {
   for (int start = 0; start < n; start += k) {
     load_matrix_sync(x, a + top * n + start, n);
     load_matrix_sync(y, b + start * n + left, n);
+    if constexpr (sizeof(T) == sizeof(float)) {
+      for (float& each : x.x) each = __float_to_tf32(each);
+      for (float& each : y.x) each = __float_to_tf32(each);
+    }
     mma_sync(sums, x, y, sums);
   }
   store_matrix_sync(c + top * n + left, sums, n, mem_row_major);
