@@ -1,4 +1,5 @@
-// Products of n x n matrices on tensor cores, from half to float unless named otherwise. Their launches are in tensor.tsv.
+// Products of n x n matrices on tensor cores, from half to float unless named otherwise. Their launches are in
+// tensor.tsv.
 #include <cuda_fp16.h>
 #include <mma.h>
 
