@@ -18,15 +18,15 @@ template <size_t vectorBytes>
 class VectorRules {
  public:
   [[gnu::always_inline]] static uint32_t sectors(const WarpAccess& access) {
-    if (std::has_single_bit(access.lanes)) return 1;
-    const Row<uint32_t> units = unitsOf(access, std::countr_zero(sectorBytes), access.lanes);
-    if (vectorBytes == 32 && seemsCompact(access)) {
-      const int marked = std::popcount(marksOf(units));
-      if (marked == std::popcount(access.lanes) || differingBits(units) < 64) return marked;
-    }
+    Row<uint32_t> units = unitsOf(access, std::countr_zero(sectorBytes), access.lanes);
+    const uint32_t differences = differingBits(units);
+    if (differences == 0) return 1;
+    const int common = std::countr_zero(differences);
+    WARPCOUNT_EACH_LANE(lane) units[lane] >>= common;
     // Half-width keys take half the time. If even they all differ, it does not matter what was cut off.
     const uint32_t distinct = countDistinct(narrowed(units));
-    return int(distinct) == std::popcount(access.lanes) || narrowsExactly(units) ? distinct : countDistinct(units);
+    return int(distinct) == std::popcount(access.lanes) || differences >> common >> 16 == 0 ? distinct
+                                                                                            : countDistinct(units);
   }
 
   [[gnu::always_inline]] static BankCost banks(const WarpAccess& access) {
@@ -89,24 +89,6 @@ class VectorRules {
 
   [[gnu::always_inline]] static bool narrowsExactly(const Row<uint32_t>& units) {
     return differingBits(units) >> 16 == 0;
-  }
-
-  /// Whether the lanes at the two ends are within 64 sectors.
-  [[gnu::always_inline]] static bool seemsCompact(const WarpAccess& access) {
-    const uint32_t distance =
-        access.offsets[std::bit_width(access.lanes) - 1] - access.offsets[std::countr_zero(access.lanes)];
-    return distance + 64 * sectorBytes < 128 * sectorBytes;
-  }
-
-  /// A bit for each unit, modulo 64.
-  [[gnu::always_inline]] static uint64_t marksOf(const Row<uint32_t>& units) {
-    uint32_t even = 0, odd = 0;
-    WARPCOUNT_EACH_LANE(lane) {
-      const uint32_t place = units[lane] >> 1 & 31;
-      even |= (~units[lane] & 1) << place;
-      odd |= (units[lane] & 1) << place;
-    }
-    return uint64_t{odd} << 32 | even;
   }
 
   [[gnu::always_inline]] static uint32_t banksOf(const Row<uint32_t>& units, uint32_t wideBanks) {
