@@ -60,6 +60,7 @@ if(WARPCOUNT_PROGRAM)
   add_subdirectory(lessons)
   add_subdirectory(frontends/cudart)
   add_subdirectory(frontends/cli)
+  add_subdirectory(frontends/python)
 endif()
 
 if(WARPCOUNT_INSTALL)

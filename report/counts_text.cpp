@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "report/advice_wording.hpp"
+#include "report/dialect_wording.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
 
@@ -128,7 +129,7 @@ std::string mergeNote(const std::vector<counts::LineExplanation>& lines) {
 }
 
 /// The most valuable first.
-std::string adviceText(const std::vector<counts::LineExplanation>& lines) {
+std::string adviceText(const std::vector<counts::LineExplanation>& lines, Dialect dialect) {
   std::vector<std::pair<const SourceLine*, const counts::Advice*>> all;
   for (const counts::LineExplanation& line : lines) {
     for (const counts::Advice& advice : line.advice) all.emplace_back(&line.source, &advice);
@@ -136,8 +137,8 @@ std::string adviceText(const std::vector<counts::LineExplanation>& lines) {
   std::ranges::stable_sort(all, std::greater(), [](const auto& each) { return each.second->saving; });
   std::string text;
   for (const auto& [place, advice] : std::span(all).first(std::min(mostAdvice, all.size()))) {
-    text += wrapped(fmt::format("{}: advice: {} {}{}", placeText(*place), causeText(*advice), cureText(*advice),
-                                advice->saving ? ' ' + savingText(*advice->saving) : ""),
+    text += wrapped(fmt::format("{}: advice: {} {}{}", placeText(*place), causeText(*advice),
+                                cureText(*advice, dialect), advice->saving ? ' ' + savingText(*advice->saving) : ""),
                     "", "  ");
     if (!advice->inlining.empty()) text += wrapped(inliningText(*advice), "  ", "  ");
   }
@@ -155,7 +156,7 @@ std::string linesText(const engine::LaunchResult& result, SourceText& sources) {
   for (const counts::LineExplanation& line : lines) total += weight(line);
   return costTable(std::span(lines).first(std::min(mostLines, lines.size())), total, result.estimate.has_value(),
                    sources) +
-         mergeNote(lines) + adviceText(lines);
+         mergeNote(lines) + adviceText(lines, result.variant.dialect);
 }
 
 }  // namespace

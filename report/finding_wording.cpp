@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "report/async_wording.hpp"
+#include "report/dialect_wording.hpp"
 #include "report/host_wording.hpp"
 #include "report/race_wording.hpp"
 
@@ -198,7 +199,7 @@ std::string wordingOf(const cause::Stall& stall, std::span<const FindingSite> si
 
 }  // namespace
 
-std::string messageOf(const Finding& finding) {
+std::string messageOf(const Finding& finding, Dialect dialect) {
   const auto word = [&](const auto& cause) {
     if constexpr (requires { wordingOf(cause, finding.sites); }) {
       return wordingOf(cause, finding.sites);
@@ -206,7 +207,8 @@ std::string messageOf(const Finding& finding) {
       return wordingOf(cause);
     }
   };
-  std::string message = std::visit(word, finding.cause);
+  const std::optional<std::string> own = wordingIn(dialect, finding);
+  std::string message = own ? *own : translated(std::visit(word, finding.cause), dialect);
   if (finding.callNumber != 0 && (finding.sites.empty() || !finding.sites[0].onHost))
     message += fmt::format(" (in call {} of that function)", grouped(finding.callNumber));
   if (finding.launchNumber) message += fmt::format(" (in launch {})", grouped(*finding.launchNumber));

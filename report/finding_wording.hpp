@@ -4,9 +4,10 @@
 #include <string>
 
 #include "emulator/launch/finding.hpp"
+#include "engine/results/variant.hpp"
 
 namespace wc::report {
 
-std::string messageOf(const Finding& finding);
+std::string messageOf(const Finding& finding, engine::Dialect dialect = engine::Dialect::cuda);
 
 }  // namespace wc::report

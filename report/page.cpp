@@ -103,7 +103,7 @@ std::string programPage(const engine::ProgramResult& result, SourceText& sources
   }
   Json data = kernelsData(shapes, sources);
   data["program"] = {{"findings", Json::array()}, {"remarks", closingText(result) + result.cannotRun}};
-  for (const Finding& finding : result.findings) data["program"]["findings"].push_back(toJson(finding));
+  for (const Finding& finding : result.findings) data["program"]["findings"].push_back(toJson(finding, result.dialect));
   return fillTemplate("kernels.html", data);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "report/kernel_names.hpp"
+#include "report/table.hpp"
 #include "report/text.hpp"
 
 namespace wc::report {
@@ -52,13 +53,31 @@ std::string endingText(const engine::ProgramResult& result) {
   return text;
 }
 
+std::string tuningsText(std::span<const engine::notice::Tuned> tunings) {
+  std::string text;
+  for (const auto& [kernel, key, trials] : tunings) {
+    std::vector<Row> rows;
+    rows.reserve(trials.size());
+    for (const auto& [configuration, microseconds, isChosen] : trials) {
+      rows.push_back(
+          {isChosen ? "chosen" : "", microseconds ? secondsText(*microseconds / 1e6) : "does not fit", configuration});
+    }
+    text = joinSections({text, fmt::format("Autotuning of {}{}{}:\n{}", kernel, key.empty() ? "" : " for ", key,
+                                           tableText(rows, "lrl"))});
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string briefNameOf(const std::string& kernel) { return briefNameAmong(kernel, {}); }
 
 std::string closingText(const engine::ProgramResult& result) {
   const char* times = "The program's event times are emulation times, and say nothing of a GPU's.\n";
-  return (result.timedEvents ? times : "") + endingText(result);
+  const char* predictions =
+      "The times from events, do_bench and autotuning are predictions, not measurements.\n"
+      "The host's clocks, such as time.perf_counter, show the emulation's time.\n";
+  return (result.timedEvents ? times : result.predictedEvents ? predictions : "") + endingText(result);
 }
 
 std::string failuresText(const engine::ProgramResult& result, SourceText& sources) {
@@ -68,7 +87,7 @@ std::string failuresText(const engine::ProgramResult& result, SourceText& source
     if (!failures.empty())
       text = joinSections({text, fmt::format("In {}:\n{}", briefNameAmong(kernel.kernel, result.kernels), failures)});
   }
-  return joinSections({text, findingsText(result.findings, sources), endingText(result)});
+  return joinSections({text, findingsText(result.findings, sources, result.dialect), endingText(result)});
 }
 
 std::string programText(const engine::ProgramResult& result, SourceText& sources) {
@@ -81,10 +100,12 @@ std::string programText(const engine::ProgramResult& result, SourceText& sources
     // Findings come last, where a long report leaves them in view.
     if (kernel.findings.empty() && kernel.requirements.empty()) continue;
     verdicts = joinSections(
-        {verdicts, fmt::format("In {}:\n{}{}", name, findingsText(kernel.findings, sources), demandsText(kernel))});
+        {verdicts, fmt::format("In {}:\n{}{}", name, findingsText(kernel.findings, sources, kernel.variant.dialect),
+                               demandsText(kernel))});
   }
-  return joinSections(
-      {text, verdicts, findingsText(result.findings, sources), allowedText(allowed), closingText(result)});
+  return joinSections({text, tuningsText(result.tunings), verdicts,
+                       findingsText(result.findings, sources, result.dialect), allowedText(allowed),
+                       closingText(result)});
 }
 
 }  // namespace wc::report

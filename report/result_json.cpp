@@ -4,6 +4,7 @@
 
 #include "engine/arguments/names.hpp"
 #include "report/advice_wording.hpp"
+#include "report/dialect_wording.hpp"
 #include "report/estimate_json.hpp"
 #include "report/finding_wording.hpp"
 #include "report/result_files.hpp"
@@ -23,8 +24,17 @@ Json siteJson(const FindingSite& site) {
   return json;
 }
 
-Json findingsJson(const std::vector<Finding>& findings) {
-  return listOf(findings, [](const Finding& each) { return toJson(each); });
+Json findingsJson(const std::vector<Finding>& findings, Dialect dialect) {
+  return listOf(findings, [&](const Finding& each) { return toJson(each, dialect); });
+}
+
+Json tuningJson(const engine::notice::Tuned& tuned) {
+  const auto trialJson = [](const engine::notice::Tuned::Trial& trial) {
+    return Json{{"configuration", trial.configuration},
+                {"microseconds", trial.microseconds ? Json(*trial.microseconds) : Json()},
+                {"chosen", trial.isChosen}};
+  };
+  return {{"kernel", tuned.kernel}, {"key", tuned.key}, {"trials", listOf(tuned.trials, trialJson)}};
 }
 
 Json launchJson(const engine::LaunchResult& result) {
@@ -78,15 +88,15 @@ Json accessJson(const counts::LineAccess& access) {
   return json;
 }
 
-Json adviceJson(const counts::Advice& advice) {
-  Json json = {{"kind", nameOf(advice.kind)}, {"cause", causeText(advice)}, {"cure", cureText(advice)}};
+Json adviceJson(const counts::Advice& advice, Dialect dialect) {
+  Json json = {{"kind", nameOf(advice.kind)}, {"cause", causeText(advice)}, {"cure", cureText(advice, dialect)}};
   if (advice.saving) json["saving"] = *advice.saving;
   for (const SourceLine& place : advice.inlining)
     json["inlining"].push_back({{"file", place.file}, {"line", place.line}});
   return json;
 }
 
-Json lineJson(const counts::LineExplanation& line, bool isPredicted) {
+Json lineJson(const counts::LineExplanation& line, bool isPredicted, Dialect dialect) {
   Json json = {{"file", line.source.file},
                {"line", line.source.line},
                {"counts", toJson(line.counts)},
@@ -95,7 +105,8 @@ Json lineJson(const counts::LineExplanation& line, bool isPredicted) {
   if (isPredicted) json.update({{"optimized", toJson(line.optimized)}, {"microseconds", line.microseconds}});
   if (line.mergeable) json["mergeableSharedLoads"] = true;
   for (const counts::LineAccess& access : line.accesses) json["accesses"].push_back(accessJson(access));
-  if (!line.advice.empty()) json["advice"] = listOf(line.advice, adviceJson);
+  if (!line.advice.empty())
+    json["advice"] = listOf(line.advice, [&](const counts::Advice& each) { return adviceJson(each, dialect); });
   return json;
 }
 
@@ -140,7 +151,8 @@ Json verdictJson(const engine::Verdict& verdict) {
 
 /// Keys that stand only where the user's kernel or options gave cause.
 void addOptionalKeys(const engine::LaunchResult& result, Json& json) {
-  if (!result.allowed.empty()) json["allowed"] = findingsJson(result.allowed);
+  for (const auto& [name, value] : result.variant.settings) json["configuration"][name] = value;
+  if (!result.allowed.empty()) json["allowed"] = findingsJson(result.allowed, result.variant.dialect);
   if (!result.printed.empty()) json["printed"] = result.printed;
   if (!result.warnings.empty()) json["warnings"] = result.warnings;
   if (!result.expectations.empty()) json["expectations"] = listOf(result.expectations, comparisonJson);
@@ -170,10 +182,10 @@ Json toJson(const counts::Counts& counts) {
   return json;
 }
 
-Json toJson(const Finding& finding) {
+Json toJson(const Finding& finding, Dialect dialect) {
   Json json = {{"kind", nameOf(finding.kind)},
                {"severity", nameOf(finding.severity)},
-               {"message", messageOf(finding)},
+               {"message", messageOf(finding, dialect)},
                {"count", finding.count},
                {"sites", listOf(finding.sites, siteJson)}};
   if (finding.launchNumber) json["launch"] = *finding.launchNumber;
@@ -224,9 +236,11 @@ Json toJson(const engine::LaunchResult& result) {
                {"emulationSeconds", result.emulationSeconds},
                {"counts", toJson(result.counts)},
                {"lines", listOf(explainLines(result),
-                                [&](const auto& line) { return lineJson(line, result.estimate.has_value()); })},
+                                [&](const auto& line) {
+                                  return lineJson(line, result.estimate.has_value(), result.variant.dialect);
+                                })},
                {"checks", nameOf(result.checks)},
-               {"findings", findingsJson(result.findings)}};
+               {"findings", findingsJson(result.findings, result.variant.dialect)}};
   if (result.estimate) addEstimate(*result.estimate, json);
   if (result.fit) addFit(result, json);
   addOptionalKeys(result, json);
@@ -248,12 +262,14 @@ std::string jsonTextOf(const engine::ProgramResult& result) {
                   {"launches", result.launches},
                   {"missingCalls", result.missingCalls}};
   if (!result.routines.empty()) program["notCounted"] = result.routines;
+  if (result.timedEvents || result.predictedEvents) program["times"] = result.timedEvents ? "emulated" : "predicted";
   if (!result.cannotRun.empty()) program["cannotRun"] = result.cannotRun;
   Json json = {{"schema", resultSchema},
                {"kernels", listOf(result.kernels, kernelJson)},
-               {"findings", findingsJson(result.findings)},
+               {"findings", findingsJson(result.findings, result.dialect)},
                {"program", std::move(program)}};
-  if (!result.allowed.empty()) json["allowed"] = findingsJson(result.allowed);
+  if (!result.allowed.empty()) json["allowed"] = findingsJson(result.allowed, result.dialect);
+  if (!result.tunings.empty()) json["autotuning"] = listOf(result.tunings, tuningJson);
   return textOf(json);
 }
 

@@ -24,7 +24,7 @@ List listOf(const Items& items, const Make& make) {
 }
 
 Json toJson(const counts::Counts& counts);
-Json toJson(const Finding& finding);
+Json toJson(const Finding& finding, engine::Dialect dialect = engine::Dialect::cuda);
 Json toJson(const counts::Occupancy& occupancy, const counts::GpuModel& gpu);
 Json toJson(const engine::DeviceResult& device);
 Json toJson(const engine::LaunchResult& result);

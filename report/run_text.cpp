@@ -60,7 +60,7 @@ std::string outputsText(const engine::LaunchResult& result) {
 
 std::string pointText(const Dim3& point) { return fmt::format("({},{},{})", point.x, point.y, point.z); }
 
-std::string findingText(const Finding& finding, SourceText& sources) {
+std::string findingText(const Finding& finding, SourceText& sources, engine::Dialect dialect) {
   const std::string place = finding.sites.empty() ? "" : placeText(finding.sites.front().source) + ": ";
   const std::string repeats = finding.count > 1 ? fmt::format(" ({} times)", grouped(finding.count)) : "";
   std::vector<Row> rows;
@@ -70,8 +70,8 @@ std::string findingText(const Finding& finding, SourceText& sources) {
                     sources.lineAt(site.source)});
     if (site.onHost) rows.back() = {placeText(site.source), sources.lineAt(site.source)};
   }
-  return fmt::format("{}{}: {}: {}{}\n{}", place, nameOf(finding.severity), nameOf(finding.kind), messageOf(finding),
-                     repeats, tableText(rows, "llll"));
+  return fmt::format("{}{}: {}: {}{}\n{}", place, nameOf(finding.severity), nameOf(finding.kind),
+                     messageOf(finding, dialect), repeats, tableText(rows, "llll"));
 }
 
 }  // namespace
@@ -139,8 +139,8 @@ std::string demandsText(const engine::LaunchResult& result) {
 }
 
 std::string verdictsText(const engine::LaunchResult& result, SourceText& sources) {
-  return joinSections(
-      {findingsText(result.findings, sources) + allowedText(result.allowed), outputsText(result), demandsText(result)});
+  return joinSections({findingsText(result.findings, sources, result.variant.dialect) + allowedText(result.allowed),
+                       outputsText(result), demandsText(result)});
 }
 
 std::string failuresText(const engine::LaunchResult& result, SourceText& sources) {
@@ -148,7 +148,8 @@ std::string failuresText(const engine::LaunchResult& result, SourceText& sources
                                 .findings = result.findings,
                                 .device = result.device,
                                 .expectations = result.expectations,
-                                .requirements = result.requirements};
+                                .requirements = result.requirements,
+                                .variant = result.variant};
   if (failures.device) std::erase_if(failures.device->outputs, std::mem_fn(&engine::Comparison::ok));
   std::erase_if(failures.expectations, std::mem_fn(&engine::Comparison::ok));
   std::erase_if(failures.requirements, std::mem_fn(&engine::Verdict::ok));
@@ -173,9 +174,9 @@ std::string allowedText(std::span<const Finding> allowed) {
   return fmt::format("{} allowed: {}.\n", counted(allowed.size(), "finding"), kinds);
 }
 
-std::string findingsText(std::span<const Finding> findings, SourceText& sources) {
+std::string findingsText(std::span<const Finding> findings, SourceText& sources, engine::Dialect dialect) {
   std::string text;
-  for (const Finding& finding : findings) text += findingText(finding, sources);
+  for (const Finding& finding : findings) text += findingText(finding, sources, dialect);
   return text;
 }
 

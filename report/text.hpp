@@ -28,7 +28,8 @@ std::string failuresText(const engine::LaunchResult& result, SourceText& sources
 /// The expectations and requirements alone.
 std::string demandsText(const engine::LaunchResult& result);
 /// The one formatter of findings. It writes them as compilers write errors, so that editors can jump to the lines.
-std::string findingsText(std::span<const Finding> findings, SourceText& sources);
+std::string findingsText(std::span<const Finding> findings, SourceText& sources,
+                         engine::Dialect dialect = engine::Dialect::cuda);
 
 /// The one line that counts waived findings.
 std::string allowedText(std::span<const Finding> allowed);

@@ -1,5 +1,7 @@
 #include "emulator/checks/checker.hpp"
 
+#include "emulator/exec/program/program.hpp"
+
 namespace wc::checks {
 
 Checker::WorkgroupState::WorkgroupState(Checker& checker)
@@ -129,10 +131,26 @@ void Checker::moveValues(const exec::Access& access, uint64_t base, StoredOrigin
   if (access.kind != AccessKind::load) local.write(access, written_);
 }
 
+/// A thread that drops what it loads is no party to a race.
+bool Checker::checkWithoutSpareLanes(const exec::Access& load) {
+  const auto users = launch_.program->loadUsers.find(load.site.instruction);
+  if (users == launch_.program->loadUsers.end()) return false;
+  exec::LaneMask lanes = *load.lanes;
+  lanes &= users->second;
+  if (lanes == *load.lanes) return false;
+  exec::Access used = load;
+  used.lanes = &lanes;
+  used.threads = lanes.count();
+  used.footprint = 0;
+  if (!lanes.empty()) checkGlobal(used);
+  return true;
+}
+
 [[gnu::noinline]] void Checker::checkGlobal(const exec::Access& access) {
   AllocationShadow& allocation = global_.of(*access.region, client_);
   const bool hasShadow = access.kind != AccessKind::load || allocation.tracksLoads();
   if (!hasShadow && allocation.wasWritten) return;
+  if (!launch_.program->loadUsers.empty() && checkWithoutSpareLanes(access)) return;
   access.context->pace(access.site, access.threads);
   const ShadowAccess shadowed = shadowAccessOf(access, allocation.region.address);
   read_.clear();

@@ -62,6 +62,8 @@ class Checker final : public exec::Observer {
   void synchronizeAsync(const exec::Synchronization& event);
   void checkShared(const exec::Access& access);
   void checkGlobal(const exec::Access& access);
+  /// False if the access has no spare lanes.
+  bool checkWithoutSpareLanes(const exec::Access& load);
   void findUndefined(const exec::Access& access, const ShadowAccess& shadowed, AllocationShadow& allocation,
                      bool hasShadow);
   void storeUndefined(const exec::Access& access, const ShadowAccess& shadowed, AllocationShadow& allocation);

@@ -83,7 +83,8 @@ bool isSameOutcome(const LaunchResult& a, const LaunchResult& b) {
     return x.counts == y.counts && x.ptxLine == y.ptxLine && x.source == y.source;
   };
   return a.buffers.empty() && a.findings.empty() && b.findings.empty() && a.geometry == b.geometry &&
-         a.checks == b.checks && a.inexact == b.inexact && std::ranges::equal(a.sites, b.sites, isSameSite);
+         a.variant == b.variant && a.checks == b.checks && a.inexact == b.inexact &&
+         std::ranges::equal(a.sites, b.sites, isSameSite);
 }
 
 }  // namespace

@@ -107,6 +107,14 @@ void Allocations::release(std::string_view call, MemoryKind kind, uint64_t addre
   retire(std::move(live_.extract(found).mapped()));
 }
 
+void Allocations::rename(uint64_t address, const std::string& name, uint32_t elementBytes) {
+  const auto found = live_.find(address);
+  if (found == live_.end()) return;
+  exec::Region& region = *memory_.find(address);
+  found->second.name = found->second.origin = region.name = name;
+  region.elementBytes = elementBytes;
+}
+
 std::shared_ptr<void> Allocations::lease(uint64_t address) {
   auto holder = std::make_shared<char>();
   if (address != 0) leases_[address] = {holder};

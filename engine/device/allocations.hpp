@@ -41,6 +41,9 @@ class Allocations {
   /// `kind` is what the call is for; `device` stands for managed memory too.
   void release(std::string_view call, MemoryKind kind, uint64_t address);
 
+  /// Gives the allocation that starts there the name by which the user knows it, and the size of its elements.
+  void rename(uint64_t address, const std::string& name, uint32_t elementBytes);
+
   /// A graph's allocation keeps its address from launch to launch. So while a copy of the result lives, freeing only
   /// ends one use of it, which `beginUse` began.
   std::shared_ptr<void> lease(uint64_t address);

@@ -55,6 +55,16 @@ void Device::revealFault() {
   checkUsable();
 }
 
+Status Device::takeFault() {
+  context_->faultIsKnown = false;
+  return std::exchange(context_->fault, Status::ok);
+}
+
+void Device::discard(std::string_view call, uint64_t address) {
+  allocations().release(call, MemoryKind::device, address);
+  context_->races.forget(address);
+}
+
 VectorClock Device::submit(StreamHandle stream, const Command& command) {
   if (const auto* launch = std::get_if<command::Launch>(&command)) admit(stream, *launch);
   if (const auto* record = std::get_if<command::Record>(&command)) streams()[record->event];
@@ -222,6 +232,7 @@ bool Device::excuseFault(uint64_t address, bool isProgramsOwn) {
 
 void Device::run(const Command& command, const Actor& actor) {
   context_->races.lowerGuards();
+  host_.willRun(command);
   const auto onHost = [&](const auto& work) { runOnHost(actor, work); };
   std::visit(
       Overloaded{[](const command::Marker&) {}, [](const command::Wait& /*alreadyInOrder*/) {},
@@ -250,8 +261,7 @@ void Device::run(const Command& command, const Actor& actor) {
                    if (!allocations().live().contains(free.address)) context_->races.forget(free.address);
                  },
                  [&](const command::Record& record) {
-                   if (streams().contains(record.event))
-                     streams()[record.event].reachedAt = std::chrono::steady_clock::now();
+                   if (streams().contains(record.event)) streams()[record.event].reachedAt = host_.now();
                  },
                  [&](const command::Callback& callback) {
                    host_.unlocked([&, fault = context_->fault] { callback.function(fault); });

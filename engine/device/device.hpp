@@ -32,6 +32,11 @@ struct Host {
   std::function<bool()> catchFaults = [] { return false; };
   /// A kernel is deadlocked if the host has waited for it this long, and nothing has moved.
   std::chrono::milliseconds patience{2000};
+  /// The first is told of each launch, and the second of each other command.
+  std::function<void(const command::Launch&)> willLaunch = [](const command::Launch&) {};
+  std::function<void(const Command&)> willRun = [](const Command&) {};
+  /// The time that events keep.
+  std::function<std::chrono::steady_clock::time_point()> now = std::chrono::steady_clock::now;
 };
 
 /// Members throw Failure where a GPU would give an error, and InputError for device code that we cannot run.
@@ -83,6 +88,10 @@ class Device {
   void revealFault();
   /// For any other use of the device: fails only with a fault that is known.
   void checkUsable() const { ensure(!context_->faultIsKnown, context_->fault); }
+  /// Gives a kernel's fault, if there was one, and lets the device go on as if there had been none.
+  Status takeFault();
+  /// Frees device memory with no wait, as a framework's own allocator does.
+  void discard(std::string_view call, uint64_t address);
   /// Whether the host's fault at this address came from watching it. If so it has been reported, and will not recur.
   bool excuseFault(uint64_t address, bool isProgramsOwn);
 

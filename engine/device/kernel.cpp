@@ -83,6 +83,11 @@ const exec::Program& Module::program(const std::string& entry) {
 Kernel::Kernel(Module& module, std::string entry, const counts::GpuModel& gpu)
     : module_(module), gpu_(gpu), entry_(std::move(entry)), name_(demangle(entry_).name) {}
 
+void Kernel::describe(std::string name, const std::optional<cuda::KernelResources>& resources) {
+  name_ = std::move(name);
+  if (resources && !std::exchange(askedPtxas_, true)) resources_ = resources;
+}
+
 const exec::Program& Kernel::program() const { return module_.program(entry_); }
 
 const ptx::Function& Kernel::syntax() const { return program().module->functions[program().kernel]; }

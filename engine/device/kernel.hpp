@@ -71,6 +71,10 @@ class Kernel {
   /// Opts in to more than the usual, or with nothing returns to that.
   void setDynamicSharedLimit(std::optional<uint32_t> bytes);
 
+  /// A framework knows its kernels by other names than the PTX's, and may have asked a ptxas of its own.
+  void describe(std::string name, const std::optional<cuda::KernelResources>& resources);
+  Variant variant;
+
   /// The share of an SM's shared memory that it prefers, in percent, or -1.
   int preferredCarveout = -1;
 

@@ -99,7 +99,9 @@ void Device::run(const command::Launch& launch, const Actor& actor, const Stalle
   const bool counted = selects(*launch.kernel);
   const uint64_t number = launches_++;
   sink_(notice::LaunchStarted{launch.kernel->name()});
+  host_.willLaunch(launch);
   LaunchResult result = emulate(launch, counted, actor, stalled);
+  result.variant = launch.kernel->variant;
   for (Finding& finding : result.findings) {
     finding.launchNumber = number;
     if (context_->fault == Status::ok && wasStopped({&finding, 1})) context_->fault = statusOfFault(finding);

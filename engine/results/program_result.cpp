@@ -10,7 +10,8 @@ namespace {
 
 /// Two files may each have a static kernel of one name, so the place of the first instruction counts too.
 bool isSameKernel(const LaunchResult& a, const LaunchResult& b) {
-  return a.entry == b.entry && (a.sites.empty() || b.sites.empty() || a.sites[0].source == b.sites[0].source);
+  return a.entry == b.entry && a.variant == b.variant &&
+         (a.sites.empty() || b.sites.empty() || a.sites[0].source == b.sites[0].source);
 }
 
 /// A finding is known by its line, and a mistake of the host by its cause too.
@@ -61,6 +62,27 @@ void settleRefusals(ProgramResult& program, bool checked) {
   }
 }
 
+/// Variants of one function get the settings in which they differ, as in "product[BLOCK=64, num_warps=4]".
+void nameVariantsApart(std::vector<LaunchResult>& kernels) {
+  std::vector<std::string> names;
+  names.reserve(kernels.size());
+  for (const LaunchResult& kernel : kernels) {
+    std::string telling;
+    for (const Setting& setting : kernel.variant.settings) {
+      const auto lacksIt = [&](const LaunchResult& other) {
+        return other.kernel == kernel.kernel && std::ranges::count(other.variant.settings, setting) == 0;
+      };
+      if (std::ranges::any_of(kernels, lacksIt))
+        telling += (telling.empty() ? "[" : ", ") + setting.name + '=' + setting.value;
+    }
+    names.push_back(kernel.kernel + telling + (telling.empty() ? "" : "]"));
+  }
+  for (size_t index = 0; index < kernels.size(); ++index) {
+    kernels[index].kernel = names[index];
+    for (LaunchResult& shape : kernels[index].shapes) shape.kernel = names[index];
+  }
+}
+
 }  // namespace
 
 void ProgramResult::add(Notice notice) {
@@ -73,7 +95,9 @@ void ProgramResult::add(Notice notice) {
       Overloaded{addMistake, [&](notice::LaunchStarted& started) { interruptedKernel = std::move(started.kernel); },
                  [&](notice::LaunchEnded& ended) { addLaunch(*this, std::move(ended.result), ended.counted); },
                  [&](notice::RefusalsChecked) { settleRefusals(*this, true); },
-                 [&](notice::EventsTimed) { timedEvents = true; },
+                 [&](notice::EventsTimed times) { (times.predicted ? predictedEvents : timedEvents) = true; },
+                 [&](notice::HostedBy host) { dialect = host.dialect; },
+                 [&](notice::Tuned& tuned) { tunings.push_back(std::move(tuned)); },
                  [&](notice::RoutineRan& routine) { addName(routines, std::move(routine.name)); },
                  [&](notice::MissingCall& call) { addName(missingCalls, std::move(call.name)); },
                  [&](notice::CannotRun& ending) { cannotRun = std::move(ending.reason); }},
@@ -83,6 +107,7 @@ void ProgramResult::add(Notice notice) {
 void ProgramResult::finish(Exit programExit, std::span<const Waiver> waivers) {
   settleRefusals(*this, false);
   exit = programExit;
+  nameVariantsApart(kernels);
   waive(waivers, findings, allowed);
   for (LaunchResult& kernel : kernels) {
     waive(waivers, kernel.findings, kernel.allowed);

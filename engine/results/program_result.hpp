@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -27,7 +28,26 @@ struct LaunchEnded {
 /// The program has asked for the error of the launches that were refused so far.
 struct RefusalsChecked {};
 
-struct EventsTimed {};
+struct EventsTimed {
+  bool predicted = false;  ///< Otherwise they are the emulation's.
+};
+
+/// Host code turns out to be written in these terms.
+struct HostedBy {
+  Dialect dialect{};
+};
+
+/// An autotuner has tried a kernel's configurations.
+struct Tuned {
+  struct Trial {
+    std::string configuration;
+    std::optional<double> microseconds;  ///< Empty if it does not fit the GPU.
+    bool isChosen = false;
+  };
+
+  std::string kernel, key;  ///< The key says for which arguments.
+  std::vector<Trial> trials;
+};
 
 /// A library's function was computed on the host.
 struct RoutineRan {
@@ -46,8 +66,9 @@ struct CannotRun {
 }  // namespace notice
 
 /// A Finding is a mistake of host code.
-using Notice = std::variant<Finding, notice::LaunchStarted, notice::LaunchEnded, notice::RefusalsChecked,
-                            notice::EventsTimed, notice::RoutineRan, notice::MissingCall, notice::CannotRun>;
+using Notice =
+    std::variant<Finding, notice::LaunchStarted, notice::LaunchEnded, notice::RefusalsChecked, notice::EventsTimed,
+                 notice::RoutineRan, notice::MissingCall, notice::CannotRun, notice::HostedBy, notice::Tuned>;
 
 /// Called on the thread that uses the device.
 using Sink = std::function<void(Notice)>;
@@ -63,7 +84,9 @@ struct ProgramResult {
   std::vector<std::string> missingCalls;  ///< Of the runtime, which the program made and we lack.
   std::vector<std::string> routines;      ///< Of libraries, which were computed on the host and so not counted.
   std::string cannotRun;                  ///< Why we had to end the program, if we did.
-  bool timedEvents = false;
+  bool timedEvents = false, predictedEvents = false;  ///< It read times of the emulation, or predicted ones.
+  Dialect dialect = Dialect::cuda;                    ///< Of its host code.
+  std::vector<notice::Tuned> tunings;
 
   std::vector<Finding> uncheckedRefusals;  ///< They join `findings` once it is known whether the program noticed.
 

@@ -15,6 +15,7 @@
 #include "emulator/exec/options.hpp"
 #include "emulator/launch/finding.hpp"
 #include "engine/arrays/comparison.hpp"
+#include "engine/results/variant.hpp"
 #include "engine/results/verdict.hpp"
 
 namespace wc::engine {
@@ -74,6 +75,7 @@ struct LaunchResult {
 
   /// One for each geometry, in the order of their first launches, if there were several.
   std::vector<LaunchResult> shapes;
+  Variant variant;
 
   /// Whether there is an error finding, or an output, expectation or requirement that is wrong.
   bool failed() const;

@@ -21,7 +21,9 @@ namespace {
 std::vector<Option> execOptionsOf(ExecRequest& request) {
   std::vector<Option> options = {
       {"FILE", "",
-       "Source files, or a program built with `nvcc -cudart shared`; its own arguments go after --, as may the program",
+       "Source files, a Python script, or a program built with `nvcc -cudart shared`; its own arguments go after --, "
+       "as "
+       "may the program",
        onto(request.files), Option::anyNumber},
       {"--kernel", "PATTERN", "Count and check only these kernels: a name, a part of one, or a glob such as 'scan*'",
        into(request.kernelPattern)},
@@ -80,10 +82,10 @@ int execProgram(ExecRequest& request) {
 Command execCommand() {
   const auto request = std::make_shared<ExecRequest>();
   return {.name = "exec",
-          .summary = "Run a whole CUDA program with no GPU, and report on each of its kernels",
+          .summary = "Run a whole CUDA program or Python script with no GPU, and report on each of its kernels",
           .examples = {"warpcount exec homework.cu -- input.txt 1024",
                        "warpcount exec ./train --kernel 'attention*' --launches 0:4 --json counts.json",
-                       "warpcount exec --strict -- ctest --test-dir build"},
+                       "warpcount exec softmax.py", "warpcount exec --strict -- ctest --test-dir build"},
           .options = execOptionsOf(*request),
           .takeRest = [request](std::vector<std::string> words) { request->arguments = std::move(words); },
           .run = [request] { return execProgram(*request); },

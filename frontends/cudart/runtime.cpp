@@ -26,6 +26,7 @@ namespace {
 std::atomic<Runtime*> startedRuntime = nullptr;
 std::atomic<bool> deviceIsInUse = false, wasForkedInUse = false;
 int programsExitStatus = 0;
+std::optional<engine::DeviceOptions> optionsAlone;
 
 [[noreturn]] void endProgram(const char* complaint = "") {
   constexpr int badInput = 2;
@@ -37,6 +38,7 @@ int programsExitStatus = 0;
 std::string findChannel() {
   const char* directory = std::getenv(engine::channelVariable);
   if (directory != nullptr && isDirectory(directory)) return directory;
+  if (optionsAlone) return {};
   endProgram("warpcount: this CUDA runtime works only under `warpcount exec`\n");
 }
 
@@ -65,7 +67,10 @@ extern "C" int __wrap___cxa_atexit(void (* /*destroy*/)(void*), void* /*object*/
 Runtime::Runtime(const std::string& channel)
     : device(
           deviceOptions(channel), [this](engine::Notice notice) { notify(std::move(notice)); }, deviceHost()),
-      channel_(channel) {}
+      channel_(channel),
+      isWatched_(!channel.empty()) {}
+
+void Runtime::standAlone(engine::DeviceOptions options) { optionsAlone = std::move(options); }
 
 Runtime& Runtime::instance() {
   static Runtime* const runtime = [] {
@@ -99,12 +104,24 @@ engine::Host Runtime::deviceHost() {
     thread.holdsRuntime = true;
     thread.isInCallback = false;
   };
-  const auto caller = [this] { return engine::CallSite([this, stack = CallStack::here()] { return sitesOf(stack); }); };
-  return {unlocked, caller, catchHostFaults};
+  const auto caller = [this] {
+    if (guest != nullptr) return engine::CallSite([sites = guest.load()->caller()] { return sites; });
+    return engine::CallSite([this, stack = CallStack::here()] { return sitesOf(stack); });
+  };
+  engine::Host host{unlocked, caller, catchHostFaults};
+  host.willLaunch = [](const engine::command::Launch& launch) {
+    if (guest != nullptr) guest.load()->willLaunch(launch);
+  };
+  host.willRun = [](const engine::Command& command) {
+    if (guest != nullptr) guest.load()->willRun(command);
+  };
+  host.now = [] { return guest != nullptr ? guest.load()->now() : std::chrono::steady_clock::now(); };
+  return host;
 }
 
 engine::DeviceOptions Runtime::deviceOptions(const std::string& channel) {
-  engine::DeviceOptions options = engine::optionsOfChannel(channel);
+  engine::DeviceOptions options = channel.empty() ? *optionsAlone : engine::optionsOfChannel(channel);
+  options.run.emulation.interrupt = &guestInterrupts;
   options.run.emulation.progress = [this](uint64_t done, uint64_t count) {
     showProgress(static_cast<double>(done) / static_cast<double>(count));
   };
@@ -156,7 +173,7 @@ void Runtime::finish(int exitStatus) {
     channel_.stopBatching();
   });
   // So that a test runner under `exec` knows which test it was.
-  if (exitStatus != 0 || !hasErrorFinding_ || getppid() == device.options().watcher) return;
+  if (exitStatus != 0 || !isWatched_ || !hasErrorFinding_ || getppid() == device.options().watcher) return;
   std::fputs("warpcount: this process has an error finding, so its exit status is 1; the report follows\n", stderr);
   std::fflush(nullptr);
   std::_Exit(1);
@@ -173,6 +190,7 @@ void Runtime::sign(Finding& finding) {
 
 void Runtime::notify(engine::Notice notice) {
   constexpr size_t mostHeldBack = 1 << 20;
+  if (guest != nullptr && !guest.load()->hears(notice)) return;
   if (const auto* started = std::get_if<engine::notice::LaunchStarted>(&notice)) {
     runningKernel_ = started->kernel;
     showProgress(0);
@@ -195,10 +213,11 @@ void Runtime::notify(engine::Notice notice) {
     if (mistake->kind == FindingKind::launchFailure) threadState().hasRefusedLaunch = true;
     sign(*mistake);
   }
-  if (!channel_.send(notice)) endProgram("warpcount: `warpcount exec` has ended\n");
+  if (isWatched_ && !channel_.send(notice)) endProgram("warpcount: `warpcount exec` has ended\n");
 }
 
 std::vector<FindingSite> Runtime::sitesOf(const CallStack& stack) {
+  if (guest != nullptr) return guest.load()->caller();
   if (!places_.contains(stack)) places_[stack] = stack.place();
   const std::optional<SourceLine>& line = places_[stack].line;
   if (!line) return {};
@@ -243,6 +262,7 @@ void Runtime::flushPrinted() {
 void Runtime::giveUp(std::string reason) {
   progress_.clear();
   flushPrinted();
+  if (!isWatched_) fmt::print(stderr, "warpcount: {}\n", reason);
   notify(engine::notice::CannotRun{std::move(reason)});
   endProgram();
 }
@@ -284,7 +304,14 @@ cudaError_t serve(Needs needs, const Work& work) {
   } catch (const std::bad_alloc&) {
     status = failWith(cudaErrorMemoryAllocation);
   } catch (const std::exception& error) {
-    runtime.giveUp(error.what());
+    if (guest == nullptr) runtime.giveUp(error.what());
+    runtime.notify(engine::notice::CannotRun{error.what()});
+    status = failWith(cudaErrorInvalidPtx);
+  }
+  // A call that needs nothing may be a destructor's, which cannot fail.
+  if (guest != nullptr) {
+    const engine::Status fault = runtime.device.takeFault();
+    if (fault != engine::Status::ok && needs != Needs::nothing) status = failWith(static_cast<cudaError_t>(fault));
   }
   runtime.keepAdvancing();
   return status;

@@ -19,6 +19,7 @@
 #include "engine/device/kernel.hpp"
 #include "frontends/cudart/call_stack.hpp"
 #include "frontends/cudart/cuda_api.hpp"
+#include "frontends/cudart/guest.hpp"
 #include "frontends/cudart/objects.hpp"
 
 namespace wc::cudart {
@@ -65,6 +66,8 @@ class Runtime {
  public:
   /// Ends the program if `warpcount exec` did not start it.
   static Runtime& instance();
+  /// For a guest, before any other call: unless `exec` is watching, the device has these options and no channel.
+  static void standAlone(engine::DeviceOptions options);
   /// False in a child that was forked once the device was in use, as with a GPU.
   static bool isUsable();
 
@@ -103,6 +106,7 @@ class Runtime {
   std::vector<FindingSite> sitesOf(const CallStack& stack);
 
   engine::ChannelWriter channel_;
+  const bool isWatched_;
   std::string printed_, runningKernel_;
   bool isAdvancing_ = false, hasErrorFinding_ = false;
   std::map<uint64_t, CallStack> allocatedBy_;

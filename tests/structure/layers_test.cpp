@@ -29,7 +29,8 @@ const std::vector<Layer>& layers() {
                                            {"lessons/", "wc::lessons", {"report/"}},
                                            {"frontends/cli/", "wc::cli", {"lessons/"}},
                                            {"frontends/cpp/", "warpcount", {"report/"}},
-                                           {"frontends/cudart/", "wc::cudart", {"report/"}}};
+                                           {"frontends/cudart/", "wc::cudart", {"report/"}},
+                                           {"frontends/python/", "wc::python", {"frontends/cudart/"}}};
   return table;
 }
 

@@ -9,6 +9,7 @@
 #include "emulator/exec/program/layout.hpp"
 #include "emulator/exec/program/refusals.hpp"
 #include "emulator/exec/program/source_lines.hpp"
+#include "emulator/exec/program/spare_lanes.hpp"
 #include "emulator/isa/effects.hpp"
 
 namespace wc::exec {
@@ -112,6 +113,8 @@ class KernelDecoder {
     isa::LoweredFunction lowered = isa::lower(module_, syntax, options_);
     describeInstructions(function, lowered);
     layOutStack(function, lowered);
+    if (index == program_.kernel && syntax.requiredThreads)
+      program_.loadUsers = findLoadUsers(lowered, *syntax.requiredThreads);
 
     passes::annotateAddresses(module_, lowered);
     program_.storeTargets.trace(lowered);

@@ -60,6 +60,7 @@ struct Program {
   bool hasBulkAccesses = false;
   bool needsClusterState = false;  ///< It has an mbarrier or a cluster's barrier.
   passes::StoreTargets storeTargets;
+  std::map<uint32_t, LaneMask> loadUsers;  ///< See spare_lanes.hpp. Only a kernel that fixes its block has any.
 
   /// What an analysis has worked out from the code alone, kept for the next launch. Only beginLaunch may set it.
   mutable std::any analysed;

@@ -36,9 +36,22 @@ bool isToolkitFolder(const std::string& folder) {
          has("/site-packages/nvidia/");
 }
 
+/// What the Python frameworks inline into their users' kernels.
+bool isFrameworkLibrary(std::string_view path) {
+  constexpr std::array<std::string_view, 6> parts = {"/triton/language/",
+                                                     "/triton/experimental/gluon/",
+                                                     "/torch/_inductor/runtime/",
+                                                     "/torch/include/",
+                                                     "/numba/cuda/",
+                                                     "-packages/numba/"};
+  return std::ranges::any_of(parts, [&](std::string_view part) { return path.find(part) != std::string_view::npos; });
+}
+
 }  // namespace
 
 bool isToolkitHeader(std::string_view path) {
+  if (isFrameworkLibrary(path)) return true;
+  if (path.ends_with(".py")) return false;
   if (path.starts_with("/usr/include/") || path.starts_with("/usr/lib/")) return true;
   constexpr std::string_view include = "/include/";
   static std::mutex mutex;

@@ -11,6 +11,7 @@
 #include "base/errors.hpp"
 #include "base/input.hpp"
 #include "base/process.hpp"
+#include "frontends/cli/exec/script.hpp"
 
 namespace wc::cli {
 namespace {
@@ -126,6 +127,10 @@ UserProgram prepareProgram(const std::vector<std::string>& files, cuda::CompileO
       throw InputError(fmt::format("'{}' was not expected; the program's own arguments go after --", files[1]));
     if (hasSuffix(first, {".ptx"})) throw InputError(fmt::format("'{}' has no host code; use `warpcount run`", first));
     program.path = locateProgram(first);
+    program.interpreter = interpreterFor(program.path);
+    // Python puts the path as it is given into every line's name.
+    if (!program.interpreter.empty() && isFile(first) && !first.starts_with('-')) program.path = first;
+    if (!program.interpreter.empty()) return program;
   }
 
   if (const auto elf = ElfOutline::of(FileView(program.path).bytes())) {

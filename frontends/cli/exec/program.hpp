@@ -15,10 +15,11 @@ struct UserProgram {
   std::string path;
   /// Those that the loader would look for in the program's own folders first.
   std::vector<std::string> boundLibraries;
+  std::string interpreter;  ///< For a Python script.
 };
 
-/// `files` are sources, which are built into `scratch`, or one executable. Throws InputError if a flag would mend the
-/// program, and MissingError if it needs another major version of CUDA. `standIns` is their folder.
+/// `files` are sources, which are built into `scratch`, or one executable or script. Throws InputError if a flag would
+/// mend the program, and MissingError if it needs another major version of CUDA. `standIns` is their folder.
 UserProgram prepareProgram(const std::vector<std::string>& files, cuda::CompileOptions options,
                            const TemporaryDirectory& scratch, const std::string& standIns);
 

@@ -14,6 +14,7 @@
 #include "base/signals.hpp"
 #include "engine/channel/channel.hpp"
 #include "frontends/cli/exec/program.hpp"
+#include "frontends/cli/exec/script.hpp"
 
 namespace wc::cli {
 namespace {
@@ -100,6 +101,8 @@ engine::ProgramResult watchProgram(const ExecRequest& request) {
                                                  : prepareProgram(request.files, request.compile, scratch, standIns);
   wc::Command command{request.arguments, environmentForStandIns(standIns, prepared, request)};
   command.arguments.insert(command.arguments.begin(), prepared.path);
+  if (!prepared.interpreter.empty()) command.arguments.insert(command.arguments.begin(), prepared.interpreter);
+  if (auto entry = entryForPython(standIn, standIns)) command.environment.push_back(std::move(*entry));
 
   engine::ChannelReader channel(
       scratch.path(), {request.gpu, request.run, request.kernelPattern, request.launches, request.waivers, getpid()});

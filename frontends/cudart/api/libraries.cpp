@@ -20,6 +20,7 @@ std::vector<cudaKernel_t> kernelsOf(Runtime& runtime, cudaLibrary_t library, con
     if (!function.isKernel || !function.isDefined || (name != nullptr && function.name != name)) continue;
     engine::Kernel* kernel = &runtime.device.addKernel(module, function.name);
     runtime.registry.functions[kernel] = kernel;
+    if (guest != nullptr) guest.load()->loaded(*kernel);
     kernels.push_back(reinterpret_cast<cudaKernel_t>(kernel));
   }
   return kernels;
@@ -44,6 +45,7 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* image, cudaJ
     try {
       module.loaded();
     } catch (const InputError& error) {
+      if (guest != nullptr) throw;
       std::fprintf(stderr, "warpcount: %s\n", error.what());
       require(false, texts.front().text.find(".version") != std::string::npos ? cudaErrorInvalidPtx
                                                                               : cudaErrorInvalidKernelImage);

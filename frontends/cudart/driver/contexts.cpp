@@ -144,6 +144,10 @@ DRIVER_CALL(nothing, cuGetProcAddress,
             (const char* name, void** function, int version, cuuint64_t, CUdriverProcAddressQueryResult* outcome),
             findFunction(name, function, version, outcome))
 DRIVER_CALL(nothing, cuModuleGetLoadingMode, (CUmoduleLoadingMode* mode), answer(mode, CU_MODULE_LAZY_LOADING))
+// The log stays empty.
+DRIVER_CALL(nothing, cuLogsRegisterCallback, (CUlogsCallback, void*, CUlogsCallbackHandle* handle),
+            answer(handle, respelled<CUlogsCallbackHandle>(engine::newHandle())), cudaSuccess)
+DRIVER_CALL(nothing, cuLogsUnregisterCallback, (CUlogsCallbackHandle), cudaSuccess)
 DRIVER_CALL(init, cuProfilerStart, (), cudaSuccess)
 DRIVER_CALL(init, cuProfilerStop, (), cudaSuccess)
 

@@ -32,7 +32,12 @@ const RealLibrary& realLinker() {
 std::string virtualArchitecture(std::string_view asked) {
   const std::string_view number = asked.substr(asked.find('_') + 1);
   uint32_t most = 0;
-  serve(Needs::nothing, [&](Runtime& runtime) { most = runtime.device.gpu().compileArchitecture(); });
+  serve(Needs::nothing, [&](Runtime& runtime) {
+    const counts::GpuModel& gpu = runtime.device.gpu();
+    // A script asks for what the device says it is, and may count on getting that.
+    most = guest != nullptr ? std::clamp(gpu.computeCapability, gpu.compileArchitecture(), 90U)
+                            : gpu.compileArchitecture();
+  });
   return "compute_" + (wholeNumber<uint32_t>(number) > most ? std::to_string(most) : std::string(number));
 }
 
@@ -72,7 +77,6 @@ Link& linkBehind(void* handle) {
 }  // namespace
 
 PASS_ON(realNvrtc, nvrtcAddNameExpression)
-PASS_ON(realNvrtc, nvrtcCreateProgram)
 PASS_ON(realNvrtc, nvrtcDestroyProgram)
 PASS_ON(realNvrtc, nvrtcGetErrorString)
 PASS_ON(realNvrtc, nvrtcGetLTOIR)
@@ -99,6 +103,13 @@ PASS_ON(realLinker, nvJitLinkGetInfoLogSize)
 PASS_ON(realLinker, nvJitLinkVersion)
 
 extern "C" {
+
+int nvrtcCreateProgram(void* program, const char* source, const char* name, int count, const char* const* headers,
+                       const char* const* headerNames) {
+  const std::string located = guest != nullptr && source != nullptr ? guest.load()->located(source) : "";
+  return realNvrtc().call(__func__, program, located.empty() ? source : located.c_str(), name, count, headers,
+                          headerNames);
+}
 
 int nvrtcCompileProgram(void* program, int count, const char* const* given) {
   const std::vector<std::string> options =

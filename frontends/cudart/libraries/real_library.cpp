@@ -8,19 +8,20 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/process.hpp"
 #include "frontends/cudart/runtime.hpp"
 
 namespace wc::cudart {
 namespace {
 
-/// Where the loader would have looked, and then the toolkit.
+/// Those of a script's own packages, then where the loader would have looked, and then the toolkit.
 std::vector<std::string> foldersOfLibraries() {
   void* program = dlopen(nullptr, RTLD_LAZY);
   Dl_serinfo size{};
   dlinfo(program, RTLD_DI_SERINFOSIZE, &size);
   std::vector<Dl_serinfo> room(size.dls_size / sizeof size + 1, size);
   dlinfo(program, RTLD_DI_SERINFO, room.data());
-  std::vector<std::string> folders;
+  std::vector<std::string> folders = searchPath("WARPCOUNT_LIBRARY_PATH");
   for (const Dl_serpath& path : std::span(&room[0].dls_serpath[0], size.dls_cnt)) folders.emplace_back(path.dls_name);
   for (std::string& folder : cuda::toolkitLibraryFolders()) folders.push_back(std::move(folder));
   return folders;

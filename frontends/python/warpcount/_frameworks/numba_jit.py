@@ -1,0 +1,78 @@
+"""numba-cuda runs on the stand-ins as it is. This gives its kernels their lines and their names."""
+
+import importlib
+import re
+import threading
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from warpcount import _device, _native, _sources
+from warpcount._frameworks import around
+
+
+def adapt(dispatcher: ModuleType) -> None:
+    @around(dispatcher.CUDADispatcher, "__init__")
+    def with_lines(original: Callable[..., None], self: Any, py_func: Any, targetoptions: Any, **kwargs: Any) -> None:
+        original(self, py_func, targetoptions | {"lineinfo": not targetoptions.get("debug")}, **kwargs)
+
+    # With cache=True it stores what it takes for a cubin.
+    @around(importlib.import_module("numba.cuda.codegen").JITCUDACodegen, "magic_tuple")
+    def cache_key(original: Callable[..., tuple[Any, ...]], self: Any) -> tuple[Any, ...]:
+        return (*original(self), "warpcount")
+
+    @around(dispatcher.CUDADispatcher, "add_overload")
+    def remember_function(original: Callable[..., None], self: Any, kernel: Any, *args: Any, **kwargs: Any) -> None:
+        kernel.py_func = self.py_func  # One from the cache lacks it.
+        original(self, kernel, *args, **kwargs)
+
+    @around(dispatcher._Kernel, "bind")
+    def bind(original: Callable[..., None], self: Any) -> None:
+        _native.ask("warpcountExpectKernel", _describe(self, dispatcher.types))
+        _device.watched(original)(self)
+
+    dispatcher._Kernel.launch = _device.watched(dispatcher._Kernel.launch)
+    driver: Any = importlib.import_module("numba.cuda.cudadrv.driver")
+    driver.device_to_host = _device.watched(driver.device_to_host, "the copy to the host")
+    driver.host_to_device = _device.watched(driver.host_to_device)
+    _name_shared_arrays()
+
+
+def _describe(kernel: Any, types: Any) -> dict[str, Any]:
+    def parameters(name: str, kind: Any) -> list[tuple[str, int]]:
+        unnamed = [("", 1)]
+        if isinstance(kind, types.Array):
+            # Two owners, the size and the item's size come before the data, and the shape and the strides after it.
+            return unnamed * 4 + [(name, max(1, getattr(kind.dtype, "bitwidth", 8) // 8))] + unnamed * 2 * kind.ndim
+        if isinstance(kind, types.BaseTuple):
+            return [each for index, item in enumerate(kind) for each in parameters(f"{name}[{index}]", item)]
+        if isinstance(kind, types.Record | types.CPointer):
+            return [(name, 1)]
+        return unnamed * (2 if isinstance(kind, types.Complex) else 1)
+
+    function = getattr(kernel, "py_func", None)
+    names = function.__code__.co_varnames if function is not None else ()
+    arguments = list(zip(names, kernel.argument_types, strict=False))
+    return {
+        "dialect": "numba",
+        "entry": kernel.entry_name,
+        "name": function.__name__ if function is not None else kernel.entry_name,
+        "settings": {name: str(kind) for name, kind in arguments},
+        "parameters": [each for name, kind in arguments for each in parameters(name, kind)],
+        "sources": _sources.unsaved(function.__code__.co_filename) if function is not None else {},
+    }
+
+
+def _name_shared_arrays() -> None:
+    """Each gets the name of the variable that it is assigned to, mangled like a C++ variable in a scope of its own."""
+    assigned = threading.local()
+
+    @around(importlib.import_module("numba.cuda.lowering").Lower, "lower_assign")
+    def lower_assign(original: Callable[..., Any], self: Any, kind: Any, assignment: Any) -> Any:
+        assigned.name = assignment.target.name.partition(".")[0]
+        return original(self, kind, assignment)
+
+    @around(importlib.import_module("numba.cuda.cudaimpl"), "_get_unique_smem_id")
+    def symbol(original: Callable[[str], str], prefix: str) -> str:
+        scope, name = original(prefix), getattr(assigned, "name", "")
+        return f"_ZN{len(scope)}{scope}{len(name)}{name}E" if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else scope
