@@ -70,7 +70,7 @@ LaunchResult runLaunch(exec::Device& device, exec::LoadedModule& module, AnyLaun
   if (predicts) analyses.push_back(&tracer);
   counts::BufferTally bufferTally;
   if (options.buffers) analyses.push_back(&bufferTally);
-  checks::Checks checks;
+  checks::Checks checks(options.trustsAsync);
   if (options.checks) analyses.push_back(&checks);
 
   exec::Emulation emulation = device.launch(module, launch, options.emulation, analyses);

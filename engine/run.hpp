@@ -39,7 +39,8 @@ struct RunOptions {
   const counts::GpuModel* gpu = nullptr;  ///< What that is for, if not the default model.
   /// What ptxas says of the kernel. It is asked after the launch, and only for an Estimate.
   std::function<std::optional<cuda::KernelResources>()> resources;
-  std::string kernelName;  ///< As the source has it, if the caller knows: demangling is slow beside a small launch.
+  bool trustsAsync = false;  ///< See checks::Checks.
+  std::string kernelName;    ///< As the source has it, if the caller knows: demangling is slow beside a small launch.
 };
 
 /// Emulates a launch on a fresh device, in place on its buffers and symbols.

@@ -24,7 +24,7 @@ void Checker::enterWorkgroup(uint64_t workgroup, bool resumed) {
     current_ = spare_ ? std::move(spare_) : std::make_unique<WorkgroupState>(*this);
     current_->order.beginWorkgroup(number);
     current_->shared.beginWorkgroup();
-    if (launch_.hasBulkAccesses || launch_.geometry.cluster) joinCluster(workgroup);
+    if ((launch_.hasBulkAccesses && !trustsAsync_) || launch_.geometry.cluster) joinCluster(workgroup);
   }
   client_.oldestAlive = suspended_.empty() ? number : std::min(number, suspended_.begin()->first);
 }

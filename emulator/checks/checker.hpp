@@ -16,8 +16,12 @@ namespace wc::checks {
 
 class Checker final : public exec::Observer {
  public:
-  Checker(const exec::LaunchView& launch, GlobalShadow& global)
-      : launch_(launch), global_(global), client_(global.addClient()), sharedTools_(launch) {}
+  Checker(const exec::LaunchView& launch, GlobalShadow& global, bool trustsAsync)
+      : launch_(launch),
+        global_(global),
+        client_(global.addClient()),
+        sharedTools_(launch),
+        trustsAsync_(trustsAsync) {}
 
   void enterWorkgroup(uint64_t workgroup, bool resumed) override;
   void finishWorkgroup() override;
@@ -78,6 +82,7 @@ class Checker final : public exec::Observer {
   GlobalShadow& global_;
   GlobalShadow::Client& client_;
   SharedShadow::Tools sharedTools_;
+  bool trustsAsync_;
   SyncClocks deviceFlags_;  ///< Used only where there is one worker.
   FindingSet findings_;
   bool isComplete_ = true;

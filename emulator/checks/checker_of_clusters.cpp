@@ -34,10 +34,13 @@ void Checker::accessedInBulk(const exec::BulkAccess& access) {
   if (access.space == Space::global) return checkBulkGlobal(access);
   WorkgroupState& state = *current_;
   access.context->pace(access.site, static_cast<uint32_t>(access.ranges.size()));
-  const uint32_t time = state.cluster->accessed(access);
-  if (access.product != nullptr) {
-    state.sums.noteProduct(access, time);
-    access.context->tracing = true;
+  if (state.cluster) {
+    const uint32_t time = state.cluster->accessed(access);
+    if (access.product != nullptr) state.sums.noteProduct(access, time);
+    access.context->tracing |= access.product != nullptr;
+  } else if (access.kind == AccessKind::store) {
+    const exec::Access place{.site = access.site, .context = access.context};
+    for (const auto& [start, bytes] : access.ranges) state.shared.define(place, start, bytes);
   }
   if (access.mbarrier == isa::none || access.kind == AccessKind::load) return;
   // The copy's end is a release (manual, 9.7.9.25.4.1).

@@ -39,7 +39,7 @@ bool joinsHabit(Finding& habit, const Finding& finding) {
 
 }  // namespace
 
-Checks::Checks() = default;
+Checks::Checks(bool trustsAsync) : trustsAsync_(trustsAsync) {}
 Checks::~Checks() = default;
 
 exec::Interests Checks::interests() const {
@@ -53,7 +53,9 @@ void Checks::beginLaunch(const exec::LaunchView& launch) {
   global_ = std::make_unique<GlobalShadow>(launch_);
 }
 
-exec::Observer& Checks::addObserver() { return *checkers_.emplace_back(std::make_unique<Checker>(launch_, *global_)); }
+exec::Observer& Checks::addObserver() {
+  return *checkers_.emplace_back(std::make_unique<Checker>(launch_, *global_, trustsAsync_));
+}
 
 void Checks::undoLaunch() { global_->undo(); }
 

@@ -14,7 +14,9 @@ class GlobalShadow;
 
 class Checks final : public exec::Analysis {
  public:
-  Checks();
+  /// With `trustsAsync`, bulk copies and wgmma are taken to be rightly ordered in shared memory, unless the launch has
+  /// clusters. That is for code in which a compiler has placed them all.
+  explicit Checks(bool trustsAsync = false);
   ~Checks() override;
 
   exec::Interests interests() const override;
@@ -29,6 +31,7 @@ class Checks final : public exec::Analysis {
   size_t shadowBytes() const { return shadowBytes_; }
 
  private:
+  bool trustsAsync_;
   exec::LaunchView launch_;
   std::unique_ptr<GlobalShadow> global_;
   std::vector<std::unique_ptr<Checker>> checkers_;

@@ -119,6 +119,7 @@ LaunchResult Device::emulate(const command::Launch& launch, bool counted, const 
   if (!counted) options.counts = options.checks = false;
   if (options.checks) allocations().noteHostWrites();
   options.kernelName = launch.kernel->name();
+  options.trustsAsync = launch.kernel->variant.compilerOwnsShared;
   options.emulation.stalled = stalled;
   options.emulation.recursionBytes = context_->stackBytes;
   const bool streamsMayRace = streams().mayRace();

@@ -22,6 +22,9 @@ struct Variant {
   uint64_t code = 0;              ///< A hash of its PTX.
   std::vector<Setting> settings;  ///< What it was compiled for: constants, types and options.
 
+  /// Shared memory, its barriers, bulk copies and wgmma are the compiler's doing, which the author cannot change.
+  bool compilerOwnsShared = false;
+
   bool operator==(const Variant&) const = default;
 };
 

@@ -48,5 +48,7 @@ void benchCores(const Request& request);
 void benchVariants(const Request& request);
 /// The cost of a launch under `exec`.
 void benchLaunch(const Request& request);
+/// Triton kernels against Triton's own interpreter.
+void benchPython(const Request& request);
 
 }  // namespace wc::bench

@@ -16,13 +16,14 @@ struct Section {
   bool byDefault = true;
 };
 
-constexpr std::array<Section, 11> sections = {{{"classes", wc::bench::benchClasses},
+constexpr std::array<Section, 12> sections = {{{"classes", wc::bench::benchClasses},
                                                {"variants", wc::bench::benchVariants},
                                                {"tensor", wc::bench::benchTensor},
                                                {"tiling", wc::bench::benchTiling},
                                                {"kinds", wc::bench::benchKinds},
                                                {"debug", wc::bench::benchDebug},
                                                {"launch", wc::bench::benchLaunch},
+                                               {"python", wc::bench::benchPython},
                                                {"threads", wc::bench::benchThreads},
                                                {"cores", wc::bench::benchCores},
                                                {"scale", wc::bench::benchScale},

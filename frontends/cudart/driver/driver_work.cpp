@@ -167,6 +167,9 @@ DRIVER_CALL(init, cuFuncSetCacheConfig, (CUfunction function, CUfunc_cache prefe
             via(cudaFuncSetCacheConfig, function, preference))
 DRIVER_CALL(init, cuKernelSetCacheConfig, (CUkernel kernel, CUfunc_cache preference, CUdevice),
             via(cudaFuncSetCacheConfig, kernel, preference))
+// PyCUDA calls these before each cuLaunchKernel, which overrides them.
+DRIVER_CALL(init, cuFuncSetBlockShape, (CUfunction function, int, int, int), cudaFuncSetCacheConfig(function, cudaFuncCachePreferNone))
+DRIVER_CALL(init, cuFuncSetSharedSize, (CUfunction function, unsigned), cudaFuncSetCacheConfig(function, cudaFuncCachePreferNone))
 DRIVER_CALL(init, cuFuncLoad, (CUfunction function), cudaFuncSetCacheConfig(function, cudaFuncCachePreferNone))
 DRIVER_CALL(init, cuOccupancyMaxActiveBlocksPerMultiprocessor,
             (int* blocks, CUfunction function, int threads, size_t shared),

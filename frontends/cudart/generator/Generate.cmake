@@ -81,7 +81,7 @@ read_matches(declared ${INCLUDE}/cuda.h "CUresult CUDAAPI (cu[A-Za-z0-9_]+)" "\\
 read_matches(renamed ${INCLUDE}/cuda.h "[ (](cu[A-Za-z0-9]+_v[0-9])[)\n]" "\\1")
 read_matches(with_ptds ${INCLUDE}/cuda.h "_PTDS\\((cu[A-Za-z0-9_]+)\\)" "\\1_ptds")
 read_matches(with_ptsz ${INCLUDE}/cuda.h "_PTSZ\\((cu[A-Za-z0-9_]+)\\)" "\\1_ptsz")
-add_fallbacks(801 ${declared} ${renamed} ${with_ptds} ${with_ptsz})
+add_fallbacks(801 ${declared} ${renamed} ${with_ptds} ${with_ptsz} cuProfilerInitialize)
 read_matches(driver_error_rows ${INCLUDE}/cuda.h "\n +(CUDA_SUCCESS|CUDA_ERROR_[A-Z0-9_]+) *= *([0-9]+)" "{\\2, \"\\1\", \"\"},\n")
 list(JOIN driver_error_rows "" driver_error_rows)
 

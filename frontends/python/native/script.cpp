@@ -21,8 +21,9 @@ using cudart::Needs;
 using cudart::Runtime;
 using engine::Dialect;
 
-/// Triton has all threads that hold a copy of an element store it to shared memory, and relies on their being alike.
-bool isTritonsOwn(const Finding& finding) {
+/// Even in Gluon, where shared memory is the author's, all threads that hold a copy of an element store it there.
+bool isTritonsOwn(const Finding& finding, const engine::Variant& variant) {
+  if (variant.compilerOwnsShared) return finding.kind == FindingKind::sharedRace;
   const auto* race = std::get_if<cause::Race>(&finding.cause);
   return race != nullptr && finding.kind == FindingKind::sharedRace && race->earlier.kind == AccessKind::store &&
          race->later.kind == AccessKind::store && finding.sites[0].source == finding.sites[1].source;
@@ -54,6 +55,7 @@ void Script::loaded(engine::Kernel& kernel) {
   const Json& description = expected.mapped();
   kernel.describe(description.at("name"), resourcesIn(description));
   kernel.variant.dialect = description.at("dialect") == "triton" ? Dialect::triton : Dialect::numba;
+  kernel.variant.compilerOwnsShared = description.value("compilerOwnsShared", false);
   for (const auto& setting : description.at("settings").items())
     kernel.variant.settings.push_back({setting.key(), setting.value()});
   for (const Json& parameter : description.at("parameters"))
@@ -124,7 +126,8 @@ void Script::willRun(const engine::Command& command) {
 
 void Script::launched(engine::LaunchResult& result) {
   releaseInterrupt();
-  if (result.variant.dialect == Dialect::triton) std::erase_if(result.findings, isTritonsOwn);
+  if (result.variant.dialect == Dialect::triton)
+    std::erase_if(result.findings, [&](const Finding& each) { return isTritonsOwn(each, result.variant); });
   microseconds += result.estimate ? result.estimate->prediction.microseconds : result.emulationSeconds * 1e6;
   predictedAll_ &= result.estimate.has_value() || engine::wasStopped(result.findings);
   std::vector<Finding> findings = result.findings;

@@ -134,12 +134,14 @@ def watched(function: Callable[Parameters, Result], call: str = "") -> Callable[
 
 def milliseconds_of(function: Callable[[], object]) -> float:
     """Calls it once, and gives the predicted time of its work on the device, less that of any autotuning in it."""
-    clock = _native.library().warpcountClock
+    clock, synchronize = _native.library().warpcountClock, _native.library().cudaDeviceSynchronize
+    synchronize()  # As a benchmark on a GPU does before the runs that it times.
     outer: float = getattr(_thread, "measured", 0.0)
     _thread.measured = 0.0
     began: float = clock()
     try:
         function()
+        synchronize()
         return float(clock() - began - _thread.measured) / 1000
     finally:
         _thread.measured = outer + clock() - began

@@ -35,7 +35,7 @@ _ADAPTERS = {
     "torch._inductor.runtime.benchmarking": (TORCH, "inductor", "adapt_benchmarks"),
     "torch.utils.cpp_extension": (TORCH, "extensions", "adapt"),
     "triton": (TRITON, "triton_jit", "adapt"),
-    "numba.cuda.dispatcher": (NUMBA, "numba_jit", "adapt"),
+    "numba.cuda": (NUMBA, "numba_jit", "adapt"),
     "cuda.core": (CUDA_CORE, "drivers", "adapt_cuda_core"),
     "pycuda.driver": (PYCUDA, "drivers", "adapt_pycuda"),
     "pycuda.compiler": (PYCUDA, "drivers", "adapt_pycuda_compiler"),
@@ -83,7 +83,7 @@ def _import_framework(module: ModuleType, run: Callable[[], None]) -> None:
 def _refuse_cupy(module: ModuleType, run: Callable[[], None]) -> None:
     sys.excepthook = functools.partial(_report_unsupported, sys.excepthook)
     raise _Unsupported(
-        "CuPy cannot run here: it links NVIDIA's CUDA runtime statically, which needs the real driver's private interface"
+        "CuPy cannot run here: it links the CUDA runtime statically, and that needs the real driver's private interface"
     )
 
 

@@ -21,6 +21,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "warpcountReleaseModule": (None, c_uint64),
     "warpcountSetCaller": (None, c_char_p, c_uint32, c_char_p),
     "warpcountTensorBytes": (None, c_void_p, c_int),
+    "cudaDeviceSynchronize": (c_int,),
     "cudaGetLastError": (c_int,),
     "cudaLaunchHostFunc": (c_int, c_void_p, c_void_p, c_void_p),
     "cudaMemcpyAsync": (c_int, c_void_p, c_void_p, c_size_t, c_int, c_void_p),

@@ -8,10 +8,15 @@ from types import ModuleType
 from typing import Any
 
 from warpcount import _device, _native, _sources
+from warpcount._errors import MissingError
 from warpcount._frameworks import around
 
 
-def adapt(dispatcher: ModuleType) -> None:
+def adapt(cuda: ModuleType) -> None:
+    if getattr(cuda, "implementation", "") != "NVIDIA":
+        raise MissingError("Numba's own CUDA target needs machine code; `pip install numba-cuda` replaces it")
+    dispatcher = importlib.import_module("numba.cuda.dispatcher")
+
     @around(dispatcher.CUDADispatcher, "__init__")
     def with_lines(original: Callable[..., None], self: Any, py_func: Any, targetoptions: Any, **kwargs: Any) -> None:
         original(self, py_func, targetoptions | {"lineinfo": not targetoptions.get("debug")}, **kwargs)

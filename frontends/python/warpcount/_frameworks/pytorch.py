@@ -13,6 +13,7 @@ import torch
 
 from warpcount import _device, _installation, _native
 from warpcount._errors import MissingError
+from warpcount._frameworks.pytorch_composites import COMPOSITES
 from warpcount._frameworks.pytorch_operators import Operator
 
 # These launch nothing.
@@ -70,19 +71,11 @@ def _replace_operators() -> None:
     for name in {*torch._C._dispatch_get_registrations_for_dispatch_key("CUDA"), *_CHOOSERS}:
         space, _, qualified = name.partition("::")
         base, _, overload = qualified.partition(".")
-        if space != "aten" or base in _KEPT:
+        if space != "aten" or base in _KEPT or base in COMPOSITES:
             continue
         schema = torch._C._get_schema(f"aten::{base}", overload)
         if not any(result.alias_info and not result.alias_info.is_write for result in schema.returns):  # Not a view.
             library.impl(qualified, Operator(base, overload, schema), "CUDA", allow_override=True)
-    for key in ("CUDA", "AutogradCUDA"):
-        library.impl("scaled_dot_product_attention", _plain_attention, key, allow_override=True)
-
-
-def _plain_attention(
-    query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, mask: torch.Tensor | None = None, *args: Any, **kwargs: Any
-) -> Any:
-    """The fused forms have no twin on the CPU, whichever of them the script asks for."""
-    if mask is not None and mask.dtype == torch.bool:
-        mask = torch.zeros_like(mask, dtype=query.dtype).masked_fill(~mask, -torch.inf)
-    return torch.ops.aten._scaled_dot_product_attention_math(query, key, value, mask, *args, **kwargs)[0]
+    for name, composite in COMPOSITES.items():
+        for key in ("CUDA", "AutogradCUDA"):
+            library.impl(name, composite, key, allow_override=True)

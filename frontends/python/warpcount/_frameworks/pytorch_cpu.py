@@ -1,4 +1,4 @@
-"""What computes an operator on the CPU. As a rule that is PyTorch's own kernel, but some take less than those for CUDA."""
+"""What computes an operator on the CPU. As a rule that is PyTorch's own kernel, with what only CUDA's take added."""
 
 import functools
 import hashlib
@@ -73,7 +73,9 @@ def _in_float32(operator: Any, kernel: Kernel, /, *args: Any, **kwargs: Any) -> 
     if not any(map(_is_narrow, given)) or (len(dtypes) > 1 and name in _PRODUCTS):
         return kernel(*args, **kwargs)
     wide = {id(value): value.float() for value in given if _is_narrow(value)}
-    result = kernel(*(wide.get(id(value), value) for value in args), **{k: wide.get(id(v), v) for k, v in kwargs.items()})
+    result = kernel(
+        *(wide.get(id(value), value) for value in args), **{k: wide.get(id(v), v) for k, v in kwargs.items()}
+    )
     dtype = next(value.dtype for value in given if _is_narrow(value))
 
     def narrowed(output: Any) -> Any:

@@ -1,4 +1,4 @@
-"""One of PyTorch's operators on `cuda` tensors: computed on the CPU, in the device's own memory, in its stream's order."""
+"""PyTorch's operators on `cuda` tensors: computed on the CPU, in the device's own memory, in its stream's order."""
 
 import ctypes
 import functools
@@ -79,7 +79,7 @@ def _to_device(result: torch.Tensor, stream: int) -> torch.Tensor:
 
 
 def _operand(use: int, tensor: torch.Tensor) -> bytes:
-    """Its bytes as a box of rows and slices, as native/tensors.cpp takes it; or their whole span, if that is simpler."""
+    """Its bytes as a box of rows and slices, as native/tensors.cpp takes it, or else their whole span."""
     width, axes = tensor.element_size(), []
     if tensor.is_contiguous():
         width *= tensor.numel()
@@ -101,7 +101,8 @@ def _operand(use: int, tensor: torch.Tensor) -> bytes:
 def _is_plain_copy(to: torch.Tensor, source: Any) -> bool:
     return (
         isinstance(source, torch.Tensor)
-        and (to.dtype, to.shape, to.is_conj(), to.is_neg()) == (source.dtype, source.shape, source.is_conj(), source.is_neg())
+        and (to.dtype, to.shape, to.is_conj(), to.is_neg())
+        == (source.dtype, source.shape, source.is_conj(), source.is_neg())
         and to.is_contiguous()
         and source.is_contiguous()
         and to.is_cuda
@@ -122,7 +123,9 @@ class Operator:
         """Few of the thousands of operators are ever called, so all that can wait does."""
         name, arguments = self._name, self._schema.arguments
         self._names = [argument.name for argument in arguments]
-        self._written = [argument.name for argument in arguments if argument.alias_info and argument.alias_info.is_write]
+        self._written = [
+            argument.name for argument in arguments if argument.alias_info and argument.alias_info.is_write
+        ]
         self._unread = [argument.name for argument in arguments if argument.is_out]
         self._unread += self._names[:1] if name in _OVERWRITE else []
         self._use = _SELECTS if any(word in name for word in _SELECTING) else _READS

@@ -105,6 +105,7 @@ def _describe(kernel: Any) -> dict[str, Any]:
         "dialect": "triton",
         "entry": kernel.name,
         "name": kernel.name,
+        "compilerOwnsShared": "ttir" in kernel.asm,  # Gluon starts at a later form.
         "settings": _settings(kernel),
         "parameters": _parameters(kernel.asm.get("ttgir", "")),
         "sources": _sources.unsaved(_file_of(kernel.src)),
@@ -121,7 +122,9 @@ def _settings(kernel: Any) -> dict[str, str]:
             settings[name] = str(getattr(constant, "value", constant))
         elif name in source.signature:
             settings[name] = str(source.signature[name]) + (":16" if source.attrs.get((index,)) else "")
-    options = {name: getattr(kernel.metadata, name, None) for name in ("num_warps", "num_stages", "num_ctas", "maxnreg")}
+    options = {
+        name: getattr(kernel.metadata, name, None) for name in ("num_warps", "num_stages", "num_ctas", "maxnreg")
+    }
     return settings | {name: str(value) for name, value in options.items() if value is not None}
 
 
@@ -183,7 +186,9 @@ def _report_tuning(tuner: Any) -> None:
     trials = []
     for config, times in tuner.configs_timings.items():
         milliseconds = float(times[0] if isinstance(times, Sequence) else times)
-        text = ", ".join(f"{name}={value}" for name, value in config.all_kwargs().items() if name != "num_ctas" or value > 1)
+        text = ", ".join(
+            f"{name}={value}" for name, value in config.all_kwargs().items() if name != "num_ctas" or value > 1
+        )
         trials.append((text, milliseconds * 1000 if math.isfinite(milliseconds) else None, config == tuner.best_config))
     key = [str(value) for value in next(reversed(tuner.cache))]
     named = [f"{name}={value}" for name, value in zip(tuner.keys, key, strict=False)]
