@@ -12,7 +12,8 @@ target_include_directories(warpcount_python_native SYSTEM PRIVATE ${WARPCOUNT_CU
 target_link_libraries(warpcount_python_native PRIVATE warpcount_report)
 target_link_libraries(warpcount_runtime PRIVATE warpcount_python_native warpcount_report)
 
-file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} warpcount/*.py warpcount/py.typed)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} warpcount/*.py
+     warpcount/*.ptx warpcount/py.typed)
 set(copies "")
 foreach(file IN LISTS files)
   set(copy ${PROJECT_BINARY_DIR}/runtime/python/${file})

@@ -38,12 +38,9 @@ bool isToolkitFolder(const std::string& folder) {
 
 /// What the Python frameworks inline into their users' kernels.
 bool isFrameworkLibrary(std::string_view path) {
-  constexpr std::array<std::string_view, 6> parts = {"/triton/language/",
-                                                     "/triton/experimental/gluon/",
-                                                     "/torch/_inductor/runtime/",
-                                                     "/torch/include/",
-                                                     "/numba/cuda/",
-                                                     "-packages/numba/"};
+  constexpr std::array<std::string_view, 6> parts = {"/triton/language/",         "/triton/experimental/gluon/",
+                                                     "/torch/_inductor/runtime/", "/torch/include/",
+                                                     "/numba_cuda/numba/",        "-packages/numba/"};
   return std::ranges::any_of(parts, [&](std::string_view part) { return path.find(part) != std::string_view::npos; });
 }
 

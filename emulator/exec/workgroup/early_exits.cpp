@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "emulator/exec/program/program.hpp"
 #include "emulator/isa/effects.hpp"
 
 namespace wc::exec {
@@ -50,6 +51,9 @@ void reportSkippedBarrier(Context& context, const Strand& waiter, const LaneMask
 }
 
 void reportSkippedCollective(const Context& context, const Strand& waiter, const LaneMask& absent) {
+  // Numba's own reduction does this. A GPU does not wait for lanes that have exited, and no user can mend it.
+  const Program& program = context.plan.program;
+  if (program.lines[program.instructions[waiter.code().exitSite.blame].line].inToolkit) return;
   const Value& masks = waiter.frame->registers[waiter.code().decoded->exitAs<isa::Collective>()->memberMask];
   for (const uint32_t warp : SetBits(waiter.lanes.warps() & absent.warps())) {
     const uint32_t lane = warp * lanesPerWarp + *SetBits(waiter.lanes.warp(warp));

@@ -2,6 +2,8 @@
 
 `install` puts an emulated GPU under Triton, Numba and PyTorch, `record` gives the counts and findings of their
 launches, and `Module` runs one kernel of a CUDA or PTX file on NumPy's arrays.
+
+PYTEST_DONT_REWRITE, since `warpcount exec` imports this before pytest starts.
 """
 
 from warpcount._errors import Error, FindingWarning, InputError, KernelFault, MissingError, Refusal

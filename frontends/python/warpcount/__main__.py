@@ -11,7 +11,7 @@ from warpcount import MissingError, _installation
 def main() -> NoReturn:
     """Becomes the program, which then runs scripts with this interpreter."""
     try:
-        program = _installation.program()
+        program = str(_installation.program())
     except MissingError as error:
         print(f"warpcount: {error}", file=sys.stderr)
         sys.exit(3)

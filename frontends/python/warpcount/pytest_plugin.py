@@ -1,5 +1,6 @@
 """`pytest --warpcount` runs the tests on an emulated GPU, and fails each one that causes an error finding."""
 
+import contextlib
 from collections.abc import Generator
 from typing import Any
 
@@ -39,43 +40,30 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "warpcount_allow(*kinds): the test may cause findings of these kinds")
     _install(config.option)
     if config.option.warpcount:
-        config.pluginmanager.register(_Judge(config.option.warpcount_strict))
+        config.pluginmanager.register(_Judge(config))
 
 
 class _Judge:
-    def __init__(self, is_strict: bool) -> None:
-        self._is_strict = is_strict
+    def __init__(self, config: pytest.Config) -> None:
+        self._failing = ("error", "warning") if config.option.warpcount_strict else ("error",)
+        self._found: list[warpcount.Finding] = []
+        listening = contextlib.ExitStack()
+        listening.enter_context(_device.listening(self._found.append))
+        config.add_cleanup(listening.close)
 
-    def _judge(self, item: pytest.Item) -> Generator[None, Any, Any]:
-        __tracebackhide__ = True
-        found: list[warpcount.Finding] = []
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+        """Comes after a test's setup, after its call and after its teardown."""
+        report = (yield).get_result()
+        with contextlib.suppress(warpcount.Error):  # A fault that the test has left unraised is a finding too.
+            _device.take_news()
         allowed = {kind for marker in item.iter_markers("warpcount_allow") for kind in marker.args}
-
-        def text_of(*severities: str) -> str:
-            findings = [each for each in found if each.kind not in allowed and each.severity in severities]
-            return "\n".join({(each.kind, each.sites): str(each) for each in findings}.values())
-
-        try:
-            with _device.listening(found.append):
-                outcome = yield
-        except BaseException:
-            # A race may well be why an assertion failed.
-            item.add_report_section("call", "warpcount", text_of("error", "warning"))
-            raise
-        if failures := text_of("error", "warning" if self._is_strict else "error"):
-            pytest.fail(failures, pytrace=False)
-        if remarks := text_of("warning"):
-            item.warn(warpcount.FindingWarning(f"\n{remarks}"))
-        return outcome
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, Any, Any]:
-        return (yield from self._judge(item))
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, Any, Any]:
-        return (yield from self._judge(item))
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, Any, Any]:
-        return (yield from self._judge(item))
+        findings = {(each.kind, each.severity, each.sites): each for each in self._found if each.kind not in allowed}
+        self._found.clear()
+        text = "\n".join(map(str, findings.values()))
+        if report.passed and any(finding.severity in self._failing for finding in findings.values()):
+            report.outcome, report.longrepr = "failed", text
+        elif text and report.failed:
+            report.sections.append(("warpcount", text))  # A race may well be why.
+        elif text:
+            item.warn(warpcount.FindingWarning(f"\n{text}"))

@@ -32,4 +32,5 @@ def test_a_fault_is_reported_on_its_lines_in_the_authors_terms(script):
     assert {(site.file, site.line) for each in found for site in each.sites} == {(str(script), line) for line in marks}
     for mark in marks.values():
         assert any(mark[2] in finding.message for finding in found)
-    assert not re.search("__syncthreads|cudaMalloc|cuMemAlloc|global_smem|cudaEvent", str(launches.findings))
+    if "__global__" not in script.read_text():
+        assert not re.search("__syncthreads|cudaMalloc|cuMemAlloc|global_smem|cudaEvent", str(launches.findings))

@@ -29,6 +29,7 @@ CASES = {
     "several results": lambda x: (*x.sort(dim=1), *x.max(0), *x.unique(return_counts=True)),
     "shapes that depend on data": lambda x: (x.nonzero(), x[x > 0], x[[0, 2]], x[:0].sum(0)),
     "out": lambda x: (torch.add(x, 1, out=x.new_empty(0)), torch.mm(x.half(), x.T.half(), out=x.new_empty(0).half())),
+    "numbers": lambda x: (x % 2, 7 % x.int().abs().add(1), x.int() & 3, x.int() % 1.5, x.copysign(-1), x // 2, 2**x),
     "lists": lambda x: (torch.cat([x, x.T.T]), *torch._foreach_add([x, x[0]], 1)),
     "complex": lambda x: (torch.fft.fft(x).conj() * 2, torch.fft.fft(x).conj().clone()),
     "linear algebra": lambda x: (torch.linalg.solve(x[:, :6], x), x.norm(), torch.einsum("ij,kj", x, x)),
@@ -52,6 +53,14 @@ def test_operators_agree_with_the_cpu(name):
 def test_a_tensor_prints_and_converts():
     x = torch.tensor([1.0, 2.0], device="cuda")
     assert (repr(x), x.tolist(), x[1].item()) == ("tensor([1., 2.], device='cuda:0')", [1, 2], 2)
+
+
+def test_asking_for_cudnn_or_the_profiler_does_no_harm():
+    x = torch.rand(2, 2, 4, 4, device="cuda")
+    torch.backends.cudnn.enabled = True
+    with torch.backends.cudnn.flags(enabled=True), torch.profiler.profile() as profile:
+        assert with_gradient(lambda: torch.nn.BatchNorm2d(2))(x).is_cuda
+    assert "aten::batch_norm" in [event.key for event in profile.key_averages()]
 
 
 def test_devices_do_not_mix():

@@ -22,8 +22,8 @@ def bump_and_add_up(x_ptr, out_ptr, SPREADS: tl.constexpr):
 
 @triton.jit
 def unknown_instruction(x_ptr):
-    x = tl.inline_asm_elementwise("pmevent 1; mov.b32 $0, %pm0;", "=r", [], tl.int32, is_pure=False, pack=1)
-    tl.store(x_ptr, x)
+    instruction: tl.constexpr = "multimem.ld_reduce.global.add.u32 $0, [$1];"
+    tl.store(x_ptr, tl.inline_asm_elementwise(instruction, "=r,l", [x_ptr.to(tl.int64)], tl.int32, False, 1))
 
 
 def test_a_recording_has_each_launch_with_its_counts_lines_and_advice():
@@ -98,7 +98,7 @@ def test_the_device_goes_on_after_a_fault_and_after_a_refusal():
     with pytest.raises(warpcount.KernelFault, match="the storage of out_ptr") as raised:
         copy[(1,)](x, torch.empty_like(x)[4:], 1, BLOCK=1024)
     assert raised.value.findings[0].stops
-    with pytest.raises(warpcount.Refusal, match="pm"):
+    with pytest.raises(warpcount.Refusal, match="multimem"):
         unknown_instruction[(1,)](x)
     out = torch.empty_like(x)
     copy[(1,)](x, out, 1, BLOCK=1024)

@@ -1,5 +1,6 @@
 """torch.compile writes Triton kernels, which must go through Triton's own launcher in this process."""
 
+import inspect
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
@@ -29,5 +30,5 @@ def adapt_benchmarks(benchmarking: ModuleType) -> None:
         return [milliseconds] if kwargs.get("return_mode") == "all" else milliseconds
 
     for kind in vars(benchmarking).values():
-        if isinstance(kind, type) and issubclass(kind, benchmarking.Benchmarker):
+        if benchmarking.Benchmarker in (kind.__mro__ if inspect.isclass(kind) else ()):
             kind.benchmark_gpu = kind.benchmark_gpu_with_cuda_graph = predict

@@ -4,6 +4,7 @@ import importlib
 import re
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -19,10 +20,23 @@ def adapt(cuda: ModuleType) -> None:
 
     @around(dispatcher.CUDADispatcher, "__init__")
     def with_lines(original: Callable[..., None], self: Any, py_func: Any, targetoptions: Any, **kwargs: Any) -> None:
-        original(self, py_func, targetoptions | {"lineinfo": not targetoptions.get("debug")}, **kwargs)
+        # Optimizing at link time would need machine code for some inputs, and fails on others that have lines.
+        original(self, py_func, targetoptions | {"lineinfo": not targetoptions.get("debug"), "lto": False}, **kwargs)
+
+    codegen = importlib.import_module("numba.cuda.codegen")
+
+    @around(codegen.CUDACodeLibrary, "_link_all")
+    def link(original: Callable[..., None], self: Any, linker: Any, *args: Any, **kwargs: Any) -> None:
+        syncs_grid, self.needs_cudadevrt = self.needs_cudadevrt, False
+        try:
+            original(self, linker, *args, **kwargs)
+        finally:
+            self.needs_cudadevrt = syncs_grid
+        if syncs_grid:
+            linker.add_ptx(Path(__file__).with_name("numba_grid.ptx").read_bytes())
 
     # With cache=True it stores what it takes for a cubin.
-    @around(importlib.import_module("numba.cuda.codegen").JITCUDACodegen, "magic_tuple")
+    @around(codegen.JITCUDACodegen, "magic_tuple")
     def cache_key(original: Callable[..., tuple[Any, ...]], self: Any) -> tuple[Any, ...]:
         return (*original(self), "warpcount")
 
@@ -48,7 +62,9 @@ def _describe(kernel: Any, types: Any) -> dict[str, Any]:
         unnamed = [("", 1)]
         if isinstance(kind, types.Array):
             # Two owners, the size and the item's size come before the data, and the shape and the strides after it.
-            return unnamed * 4 + [(name, max(1, getattr(kind.dtype, "bitwidth", 8) // 8))] + unnamed * 2 * kind.ndim
+            return (
+                unnamed * 4 + [(name, max(1, getattr(kind.dtype, "bitwidth", 8) // 8))] + unnamed * 2 * int(kind.ndim)
+            )
         if isinstance(kind, types.BaseTuple):
             return [each for index, item in enumerate(kind) for each in parameters(f"{name}[{index}]", item)]
         if isinstance(kind, types.Record | types.CPointer):

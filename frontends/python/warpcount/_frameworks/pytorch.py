@@ -6,6 +6,7 @@ would not do, since printing a tensor and other threads escape it.
 
 import ctypes
 import warnings
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
@@ -13,6 +14,7 @@ import torch
 
 from warpcount import _device, _installation, _native
 from warpcount._errors import MissingError
+from warpcount._frameworks import around
 from warpcount._frameworks.pytorch_composites import COMPOSITES
 from warpcount._frameworks.pytorch_operators import Operator
 
@@ -31,10 +33,22 @@ def adapt(module: ModuleType) -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         _replace_operators()
-    torch.backends.cudnn.enabled = False
+    _avoid_machine_code()
     # A fault in a kernel that C++ has launched is raised here, or by the next operator.
     torch._C._cuda_synchronize = _device.watched(torch._C._cuda_synchronize)
     _hide_from_dynamo(Operator.__call__, torch._C._cuda_synchronize)
+
+
+def _avoid_machine_code() -> None:
+    """cuDNN stays off whatever the script asks for, and the profiler keeps to the CPU."""
+    torch._C._set_cudnn_enabled(False)
+    type(torch.backends.cudnn).enabled = property(lambda self: False, lambda self, wanted: None)
+    vars(torch._C).update(_set_cudnn_enabled=lambda wanted: None, _cuda_sleep=lambda cycles: None)
+
+    @around(torch.autograd.profiler, "_prepare_profiler")
+    @around(torch.autograd.profiler, "_enable_profiler")
+    def on_cpu(original: Callable[..., None], config: Any, activities: Any, *args: Any, **kwargs: Any) -> None:
+        original(config, {torch.autograd.ProfilerActivity.CPU}, *args, **kwargs)
 
 
 def _hide_from_dynamo(*functions: Any) -> None:
@@ -56,6 +70,11 @@ def _replace_allocator() -> None:
         _native.library().warpcountTensorBytes(figures, resets_peak)
         held = {"all": {"current": figures[0], "peak": figures[1]}}
         return dict.fromkeys(("allocated_bytes", "reserved_bytes", "active_bytes", "requested_bytes"), held)
+
+    def summary(device: object = None, abbreviated: bool = False) -> str:
+        return f"Tensors hold {memory.memory_allocated():,} bytes, and held {memory.max_memory_allocated():,} at most."
+
+    torch.cuda.memory_summary = memory.memory_summary = summary
 
     for prefix, read in (("_cuda_", "memoryStats"), ("_accelerator_", "getDeviceStats")):
         setattr(torch._C, prefix + read, statistics)

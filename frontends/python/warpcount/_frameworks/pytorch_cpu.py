@@ -44,9 +44,9 @@ def kernel_for(name: str, overload: str, is_captured: bool) -> Kernel:
 def flops_of(name: str, inputs: Sequence[torch.Tensor], outputs: Sequence[torch.Tensor]) -> float:
     """0 for an operator that only memory limits."""
     if name in _PRODUCTS:
-        return 2.0 * outputs[0].numel() * inputs[-1].shape[-2]
+        return float(2 * outputs[0].numel() * inputs[-1].shape[-2])
     if name in ("convolution", "_convolution"):
-        return 2.0 * outputs[0].numel() * inputs[1].shape[1:].numel()
+        return float(2 * outputs[0].numel() * inputs[1].shape[1:].numel())
     return 0.0
 
 
@@ -59,7 +59,8 @@ def _decomposition_of(operator: Any) -> Kernel:
 
     if operator not in decomposition_table:
         raise Refusal(f"PyTorch's own operators run on the CPU here, and {operator.name()} exists only for a GPU")
-    return decomposition_table[operator]
+    decomposition: Kernel = decomposition_table[operator]
+    return decomposition
 
 
 def _is_narrow(value: object) -> bool:

@@ -80,7 +80,8 @@ def _to_device(result: torch.Tensor, stream: int) -> torch.Tensor:
 
 def _operand(use: int, tensor: torch.Tensor) -> bytes:
     """Its bytes as a box of rows and slices, as native/tensors.cpp takes it, or else their whole span."""
-    width, axes = tensor.element_size(), []
+    width = tensor.element_size()
+    axes: list[tuple[int, int]] = []
     if tensor.is_contiguous():
         width *= tensor.numel()
     else:
@@ -128,6 +129,8 @@ class Operator:
         ]
         self._unread = [argument.name for argument in arguments if argument.is_out]
         self._unread += self._names[:1] if name in _OVERWRITE else []
+        takes_numbers = torch._C._should_allow_numbers_as_tensors(name)
+        self._tensors = [each.name for each in arguments if str(each.type) == "Tensor" and not takes_numbers]
         self._use = _SELECTS if any(word in name for word in _SELECTING) else _READS
         self._mixes_devices = any(word in name for word in _MIXING)
         return _device.watched(self._run, "the copy" if name == "copy_" else f"torch.{name}")
@@ -143,6 +146,7 @@ class Operator:
             return args[0]
 
         twins = {name: self._on_host(value, stream) for name, value in given.items()}
+        self._restore_tensors(twins)
         is_captured = stream != 0 and torch.cuda.is_current_stream_capturing()
         kernel = pytorch_cpu.kernel_for(self._name, self._overload, is_captured)
         compute = functools.partial(
@@ -177,6 +181,15 @@ class Operator:
             return _twin(tensor, stream)
 
         return _CPU if isinstance(value, torch.device) else _each_tensor(twin, value)
+
+    def _restore_tensors(self, twins: dict[str, Any]) -> None:
+        """The 2 of `x % 2` is a tensor in C++ and comes to us as a number, which few operators take back."""
+        for name in self._tensors:
+            if isinstance(number := twins.get(name), int | float | complex):
+                inputs = [twins[other] for other in self._tensors if other not in self._unread]
+                dtype = torch.result_type([*_tensors_in(inputs)][-1], number)
+                exact = torch.float64 if isinstance(number, float) else None
+                twins[name] = torch.tensor(number, dtype=exact, device=_CPU).to(dtype)
 
     def _follow_resizes(self, given: dict[str, Any], twins: dict[str, Any], stream: int) -> None:
         """An operator gives an `out` the shape of its result."""

@@ -1,4 +1,4 @@
-"""Numba: a tiled product, a sum by shuffles and atomics, a ufunc, and a kernel on PyTorch's memory."""
+"""Numba: a tiled product, a sum by shuffles and atomics on PyTorch's memory, a grid's barrier, a ufunc."""
 
 import numpy as np
 import torch
@@ -36,6 +36,14 @@ def add_up(values, total):
         cuda.atomic.add(total, 0, mine)
 
 
+@cuda.jit
+def rotate(values, scratch):
+    index = cuda.grid(1)
+    scratch[index] = values[index]
+    cuda.cg.this_grid().sync()
+    values[index] = scratch[(index + 100) % values.size]
+
+
 @vectorize(["float32(float32, float32)"], target="cuda")
 def distance(x, y):
     return abs(x - y)
@@ -53,5 +61,10 @@ np.testing.assert_allclose(result, a @ b, rtol=1e-5)
 total = torch.zeros(1, device="cuda", dtype=torch.int64)
 add_up[8, 128](cuda.as_cuda_array(torch.arange(5000, device="cuda")), cuda.as_cuda_array(total))
 assert total.item() == 5000 * 4999 // 2
+
+values = cuda.to_device(np.arange(8192))
+rotate[32, 256](values, cuda.device_array_like(values))
+np.testing.assert_array_equal(values.copy_to_host(), np.roll(np.arange(8192), -100))
+assert cuda.reduce(lambda x, y: x + y)(values) == 8192 * 8191 // 2
 
 np.testing.assert_array_equal(distance(a[0], a[1]), abs(a[0] - a[1]))
