@@ -103,8 +103,8 @@ cudaError_t refuseExportTable(const void** table) {
   const bool isNvidias =
       std::ranges::any_of(nvidiaStarts, [&](std::string_view start) { return caller.file.starts_with(start); });
   if (caller.file.starts_with("libcurand") || caller.file.starts_with("libnvrtc") ||
-      caller.file.starts_with("libnvJitLink"))
-    return cudaErrorNotSupported;  // We use these on the host.
+      caller.file.starts_with("libnvJitLink") || caller.file.starts_with("libnvidia-ml"))
+    return cudaErrorNotSupported;  // These work on the host without it.
   if (isNvidias)
     return failMissingCall((caller.function.empty() ? caller.file : caller.function + " of " + caller.file).c_str());
   serve(Needs::nothing, [&](Runtime& runtime) {

@@ -64,6 +64,7 @@ def start(chosen: dict[str, Any] | None = None) -> None:
     for name in ("cudart", "nvrtc", "nvJitLink"):
         ctypes.CDLL(str(_installation.stand_ins() / f"lib{name}.so.{[*majors, 13][0]}"), ctypes.RTLD_GLOBAL)
     ctypes.CDLL(str(_installation.stand_ins() / "libcuda.so.1"), ctypes.RTLD_GLOBAL)
+    _native.library().cuInit(0)  # NVIDIA's runtime does so at any call, and PyTorch counts on that.
 
 
 @contextlib.contextmanager
