@@ -24,7 +24,7 @@ class Framework(NamedTuple):
 TORCH = Framework("PyTorch", "torch", (2, 11), (2, 16))
 TRITON = Framework("Triton", "triton", (3, 6), (3, 9))
 NUMBA = Framework("numba-cuda", "numba_cuda", (0, 30), (0, 30))
-CUDA_CORE = Framework("cuda.core", "cuda.core", (1, 3), (1, 3))
+CUDA_CORE = Framework("cuda.core", "cuda.core", (1, 2), (1, 3))
 PYCUDA = Framework("PyCUDA", "pycuda", (2026, 1), (2026, 1))
 
 # Once a module has been imported, this function of this file in _frameworks adapts it.

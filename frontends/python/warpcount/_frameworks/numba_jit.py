@@ -41,8 +41,10 @@ def adapt(cuda: ModuleType) -> None:
         return (*original(self), "warpcount")
 
     @around(dispatcher.CUDADispatcher, "add_overload")
-    def remember_function(original: Callable[..., None], self: Any, kernel: Any, *args: Any, **kwargs: Any) -> None:
-        kernel.py_func = self.py_func  # One from the cache lacks it.
+    def add_overload(original: Callable[..., None], self: Any, kernel: Any, *args: Any, **kwargs: Any) -> None:
+        if not hasattr(kernel, "py_func"):  # It comes from the cache, and is loaded with no call of `bind`.
+            kernel.py_func = self.py_func
+            _native.ask("warpcountExpectKernel", _describe(kernel, dispatcher.types))
         original(self, kernel, *args, **kwargs)
 
     @around(dispatcher._Kernel, "bind")
@@ -71,16 +73,15 @@ def _describe(kernel: Any, types: Any) -> dict[str, Any]:
             return [(name, 1)]
         return unnamed * (2 if isinstance(kind, types.Complex) else 1)
 
-    function = getattr(kernel, "py_func", None)
-    names = function.__code__.co_varnames if function is not None else ()
-    arguments = list(zip(names, kernel.argument_types, strict=False))
+    function = kernel.py_func
+    arguments = list(zip(function.__code__.co_varnames, kernel.argument_types, strict=False))
     return {
         "dialect": "numba",
         "entry": kernel.entry_name,
-        "name": function.__name__ if function is not None else kernel.entry_name,
+        "name": function.__name__,
         "settings": {name: str(kind) for name, kind in arguments},
         "parameters": [each for name, kind in arguments for each in parameters(name, kind)],
-        "sources": _sources.unsaved(function.__code__.co_filename) if function is not None else {},
+        "sources": _sources.unsaved(function.__code__.co_filename),
     }
 
 
