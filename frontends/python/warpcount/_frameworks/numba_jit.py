@@ -3,6 +3,7 @@
 import importlib
 import re
 import threading
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -23,6 +24,8 @@ def adapt(cuda: ModuleType) -> None:
         # Optimizing at link time would need machine code for some inputs, and fails on others that have lines.
         original(self, py_func, targetoptions | {"lineinfo": not targetoptions.get("debug"), "lto": False}, **kwargs)
 
+    # The script has not asked for lines, so a lambda's lack of them is not its concern.
+    warnings.filterwarnings("ignore", "Could not find source for function")
     codegen = importlib.import_module("numba.cuda.codegen")
 
     @around(codegen.CUDACodeLibrary, "_link_all")
