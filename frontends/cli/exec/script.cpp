@@ -23,11 +23,9 @@ std::string interpreterFor(const std::string& path) {
 
 std::optional<std::string> entryForPython(const std::string& standIns, const std::string& link) {
   // In a wheel the installed tree lies inside the package, and elsewhere the package lies beside the stand-ins.
-  std::string package = link + "/python/warpcount";
-  if (const size_t inside = standIns.rfind("/warpcount/_installed/"); inside != std::string::npos) {
-    package = link;
-    for (size_t at = inside; (at = standIns.find('/', at + 1)) != std::string::npos;) package += "/..";
-  }
+  const size_t inside = standIns.rfind("/warpcount/_installed/");
+  const std::string package =
+      inside != std::string::npos ? standIns.substr(0, inside) + "/warpcount" : link + "/python/warpcount";
   if (!isDirectory(package + "/_startup")) return std::nullopt;
   return withEntriesFirst("PYTHONPATH", {package + "/_startup"});
 }

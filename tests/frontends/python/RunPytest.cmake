@@ -23,6 +23,7 @@ endif()
 
 # The frameworks keep what they compile in the build folder, and a plugin that pip has installed stays out.
 set(caches ${BUILD}/tests/frontends/python/caches)
+file(MAKE_DIRECTORY ${caches}/pycuda)
 execute_process(COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${BUILD}/runtime/python PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
                         TRITON_CACHE_DIR=${caches}/triton TORCHINDUCTOR_CACHE_DIR=${caches}/inductor
                         TORCH_EXTENSIONS_DIR=${caches}/extensions PYCUDA_CACHE_DIR=${caches}/pycuda OMP_NUM_THREADS=1

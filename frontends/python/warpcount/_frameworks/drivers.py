@@ -24,7 +24,6 @@ def adapt_pycuda_compiler(compiler: Any) -> None:
         call = inspect.signature(original).bind(*args, **kwargs)
         given = call.arguments
         given["source"] = _sources.line_directive(given["source"]) + given["source"]
-        # PyCUDA's cache has the options in its key but not the target, so the macro keeps this PTX from a GPU's run.
-        given["options"] = [*(given.get("options") or compiler.DEFAULT_NVCC_FLAGS), "-lineinfo", "-DWARPCOUNT_PTX"]
-        given["target"] = "ptx"
+        given["options"] = [*(given.get("options") or compiler.DEFAULT_NVCC_FLAGS), "-lineinfo"]
+        given["target"] = "ptx"  # Its cache keeps that apart from a cubin.
         return original(*call.args, **call.kwargs)
