@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(warpcount VERSION 0.1.0 DESCRIPTION "Shows what a CUDA kernel does, with no GPU" LANGUAGES CXX)
+project(warpcount VERSION 0.2.0 DESCRIPTION "Shows what a CUDA kernel does, with no GPU" LANGUAGES CXX)
 
 option(WARPCOUNT_PROGRAM "Build the warpcount program beside the library" ${PROJECT_IS_TOP_LEVEL})
 option(WARPCOUNT_INSTALL "Add the rules that install and package it" ${PROJECT_IS_TOP_LEVEL})
@@ -60,6 +60,7 @@ if(WARPCOUNT_PROGRAM)
   add_subdirectory(lessons)
   add_subdirectory(frontends/cudart)
   add_subdirectory(frontends/cli)
+  add_subdirectory(frontends/python)
 endif()
 
 if(WARPCOUNT_INSTALL)

@@ -1,5 +1,7 @@
 #include "emulator/checks/checker.hpp"
 
+#include "emulator/exec/program/program.hpp"
+
 namespace wc::checks {
 
 Checker::WorkgroupState::WorkgroupState(Checker& checker)
@@ -25,7 +27,7 @@ void Checker::enterWorkgroup(uint64_t workgroup, bool resumed) {
     current_->shared.beginWorkgroup();
     current_->warpLoops.beginPhase();
     current_->mbarriers.clear();
-    if (launch_.hasBulkAccesses || launch_.geometry.cluster) joinCluster(workgroup);
+    if ((launch_.hasBulkAccesses && !trustsAsync_) || launch_.geometry.cluster) joinCluster(workgroup);
   }
   client_.oldestAlive = suspended_.empty() ? number : std::min(number, suspended_.begin()->first);
 }
@@ -171,10 +173,26 @@ void Checker::moveValues(const exec::Access& access, uint64_t base, StoredOrigin
   if (access.kind != AccessKind::load) local.write(access, written_);
 }
 
+/// A thread that drops what it loads is no party to a race.
+bool Checker::checkWithoutSpareLanes(const exec::Access& load) {
+  const auto users = launch_.program->loadUsers.find(load.site.instruction);
+  if (users == launch_.program->loadUsers.end()) return false;
+  exec::LaneMask lanes = *load.lanes;
+  lanes &= users->second;
+  if (lanes == *load.lanes) return false;
+  exec::Access used = load;
+  used.lanes = &lanes;
+  used.threads = lanes.count();
+  used.footprint = 0;
+  if (!lanes.empty()) checkGlobal(used);
+  return true;
+}
+
 void Checker::checkGlobal(const exec::Access& access) {
   AllocationShadow& allocation = global_.of(*access.region, client_);
   const bool hasShadow = access.kind != AccessKind::load || allocation.tracksLoads();
   if (!hasShadow && allocation.wasWritten) return;
+  if (!launch_.program->loadUsers.empty() && checkWithoutSpareLanes(access)) return;
   access.context->pace(access.site, access.threads);
   const Moment& now = current_->order.now();
   const bool isAllDefined = !access.context->tracing && !allocation.holdsUndefined();

@@ -18,8 +18,12 @@ namespace wc::checks {
 
 class Checker final : public exec::Observer {
  public:
-  Checker(const exec::LaunchView& launch, GlobalShadow& global)
-      : launch_(launch), global_(global), client_(global.addClient()), sharedTools_(launch) {}
+  Checker(const exec::LaunchView& launch, GlobalShadow& global, bool trustsAsync)
+      : launch_(launch),
+        global_(global),
+        client_(global.addClient()),
+        sharedTools_(launch),
+        trustsAsync_(trustsAsync) {}
   ~Checker() override { clockArena_.close(); }
 
   void enterWorkgroup(uint64_t workgroup, bool resumed) override;
@@ -75,6 +79,8 @@ class Checker final : public exec::Observer {
   }
   void checkGlobal(const exec::Access& access);
   void checkInShadow(const exec::Access& access, AllocationShadow& allocation, bool isLone);
+  /// False if the access has no spare lanes.
+  bool checkWithoutSpareLanes(const exec::Access& load);
   void findUndefined(const exec::Access& access, const ShadowAccess& shadowed, AllocationShadow& allocation,
                      bool hasShadow);
   void storeUndefined(const exec::Access& access, const ShadowAccess& shadowed, AllocationShadow& allocation);
@@ -90,6 +96,7 @@ class Checker final : public exec::Observer {
   GlobalShadow& global_;
   GlobalShadow::Client& client_;
   SharedShadow::Tools sharedTools_;
+  bool trustsAsync_;
   SyncClocks deviceFlags_;  ///< Used only where there is one worker.
   FindingSet findings_;
   bool isComplete_ = true;

@@ -136,6 +136,14 @@ void Allocations::moveBytes(uint64_t address, std::byte* storage, std::shared_pt
   keepers_[address] = std::move(keeper);
 }
 
+void Allocations::rename(uint64_t address, const std::string& name, uint32_t elementBytes) {
+  const auto found = live_.find(address);
+  if (found == live_.end()) return;
+  exec::Region& region = *memory_.find(address);
+  found->second.name = found->second.origin = region.name = name;
+  region.elementBytes = elementBytes;
+}
+
 std::shared_ptr<void> Allocations::lease(uint64_t address) {
   auto holder = std::make_shared<char>();
   if (address != 0) leases_[address] = {holder};

@@ -109,7 +109,9 @@ void Device::run(const command::Launch& launch, const Actor& actor, const Stalle
   const bool counted = selects(*launch.kernel);
   const uint64_t number = launches_++;
   sink_(notice::LaunchStarted{launch.kernel->name()});
+  host_.willLaunch(launch);
   LaunchResult result = emulate(launch, counted, actor, stalled);
+  result.variant = launch.kernel->variant;
   for (Finding& finding : result.findings) {
     finding.launchNumber = number;
     if (context_->fault == Status::ok && wasStopped({&finding, 1})) context_->fault = statusOfFault(finding);
@@ -131,6 +133,7 @@ LaunchResult Device::emulate(const command::Launch& launch, bool counted, const 
   if (!counted) options.counts = options.checks = false;
   if (options.checks) allocations().noteHostWrites();
   options.kernelName = launch.kernel->name();
+  options.trustsAsync = launch.kernel->variant.compilerOwnsShared;
   options.emulation.stalled = stalled;
   options.emulation.recursionBytes = context_->stackBytes;
   // A launch that is not checked may still be the one that signals.

@@ -54,7 +54,7 @@ Command diffCommand();
 Command occupancyCommand();
 Command calibrateCommand();
 
-/// "0.1.0"
+/// Such as "0.2.0".
 std::string programVersion();
 
 /// Hands the words to the options of the command that they name, and returns that command; or prints the help or the

@@ -23,6 +23,7 @@ constexpr std::array<Section, 12> sections = {{{"classes", wc::bench::benchClass
                                                {"kinds", wc::bench::benchKinds},
                                                {"debug", wc::bench::benchDebug},
                                                {"launch", wc::bench::benchLaunch},
+                                               {"python", wc::bench::benchPython},
                                                {"threads", wc::bench::benchThreads},
                                                {"cores", wc::bench::benchCores},
                                                {"scale", wc::bench::benchScale},

@@ -103,8 +103,8 @@ cudaError_t refuseExportTable(const void** table) {
   const bool isNvidias =
       std::ranges::any_of(nvidiaStarts, [&](std::string_view start) { return caller.file.starts_with(start); });
   if (caller.file.starts_with("libcurand") || caller.file.starts_with("libnvrtc") ||
-      caller.file.starts_with("libnvJitLink"))
-    return cudaErrorNotSupported;  // We use these on the host.
+      caller.file.starts_with("libnvJitLink") || caller.file.starts_with("libnvidia-ml"))
+    return cudaErrorNotSupported;  // These work on the host without it.
   if (isNvidias)
     return failMissingCall((caller.function.empty() ? caller.file : caller.function + " of " + caller.file).c_str());
   serve(Needs::nothing, [&](Runtime& runtime) {
@@ -144,6 +144,10 @@ DRIVER_CALL(nothing, cuGetProcAddress,
             (const char* name, void** function, int version, cuuint64_t, CUdriverProcAddressQueryResult* outcome),
             findFunction(name, function, version, outcome))
 DRIVER_CALL(nothing, cuModuleGetLoadingMode, (CUmoduleLoadingMode* mode), answer(mode, CU_MODULE_LAZY_LOADING))
+// The log stays empty.
+DRIVER_CALL(nothing, cuLogsRegisterCallback, (CUlogsCallback, void*, CUlogsCallbackHandle* handle),
+            answer(handle, respelled<CUlogsCallbackHandle>(engine::newHandle())), cudaSuccess)
+DRIVER_CALL(nothing, cuLogsUnregisterCallback, (CUlogsCallbackHandle), cudaSuccess)
 DRIVER_CALL(init, cuProfilerStart, (), cudaSuccess)
 DRIVER_CALL(init, cuProfilerStop, (), cudaSuccess)
 
