@@ -16,7 +16,7 @@ struct Section {
   bool byDefault = true;
 };
 
-constexpr std::array<Section, 12> sections = {{{"classes", wc::bench::benchClasses},
+constexpr std::array<Section, 13> sections = {{{"classes", wc::bench::benchClasses},
                                                {"variants", wc::bench::benchVariants},
                                                {"tensor", wc::bench::benchTensor},
                                                {"tiling", wc::bench::benchTiling},
