@@ -3,6 +3,8 @@
 import ctypes
 import functools
 import json
+import os
+import sys
 from ctypes import c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from typing import Any
 
@@ -31,7 +33,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
 
 @functools.cache
 def library() -> ctypes.CDLL:
-    """Loading it changes nothing in the process, which may be using a real GPU."""
+    """Loading it takes the place of no library, since the process may be using a real GPU."""
+    os.environ.setdefault("WARPCOUNT_PYTHON", sys.executable)  # pip's nvcc is looked for in its environment.
     loaded = ctypes.CDLL(str(_installation.stand_ins() / _installation.LIBRARY))
     for name, (result, *parameters) in _SIGNATURES.items():
         function = getattr(loaded, name)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -61,3 +62,11 @@ def test_the_manuals_extension_agrees_with_pytorch(write, execute):
     assert ran.returncode == 0, ran.stderr
     assert ran.stdout.count("as x.mean(dim=0)") == 5
     assert "4 launches of 1 kernel" in ran.stderr and "mean_extension.py:21" in ran.stderr
+
+
+def test_the_readmes_script_prints_what_it_shows(execute, monkeypatch):
+    monkeypatch.chdir(HERE.parents[2] / "docs/examples")
+    readme = (HERE.parents[2] / "README.md").read_text()
+    ((script, shown),) = re.findall(r"```shell-session\n\$ warpcount exec (\S+)\n\.\.\.\n(.+)\n```", readme)
+    ran = execute(script)
+    assert ran.returncode == 1 and shown in ran.stderr, ran.stderr
