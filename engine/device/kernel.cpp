@@ -99,7 +99,9 @@ Kernel::Kernel(Module& module, std::string entry, const counts::GpuModel& gpu, c
 
 void Kernel::describe(std::string name, const std::optional<cuda::KernelResources>& resources) {
   name_ = std::move(name);
-  if (resources && !std::exchange(askedPtxas_, true)) resources_ = resources;
+  if (!resources || ptxasReport_ != nullptr) return;
+  described_ = std::make_shared<const cuda::PtxasReport>(cuda::PtxasReport{resources});
+  ptxasReport_ = described_.get();
 }
 
 const exec::Program& Kernel::program() const { return module_.program(entry_); }

@@ -105,7 +105,8 @@ class Kernel {
   std::optional<uint32_t> dynamicSharedLimit_;
   std::optional<Geometry> admitted_;  ///< The latest that was, since most launches are like the one before.
   cuda::PtxasPatience patience_;
-  const cuda::PtxasReport* ptxasReport_ = nullptr;
+  const cuda::PtxasReport* ptxasReport_ = nullptr;  ///< The module's, or `described_`.
+  std::shared_ptr<const cuda::PtxasReport> described_;
 };
 
 }  // namespace wc::engine
