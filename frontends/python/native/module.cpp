@@ -80,7 +80,8 @@ void checkKinds(const ptx::Function& kernel, const std::vector<std::string>& nam
   for (size_t index = 0; index < std::min(values.size(), names.size()); ++index) {
     using Kind = engine::Parameter::Kind;
     const Kind kind = signature.parameters[index].kind;
-    const bool isNumber = !values[index].at("isArray").get<bool>() && values[index].at("type") != "";
+    const bool isNumber =
+        !values[index].at("isArray").get<bool>() && !values[index].at("type").get<std::string>().empty();
     if (!isNumber || (kind != Kind::pointer && kind != Kind::structure)) continue;
     throw InputError(fmt::format("argument {} of {}, '{}', takes {}, not a number", index + 1, signature.text(),
                                  names[index], kind == Kind::pointer ? "an array or None" : "bytes or a NumPy record"));

@@ -95,7 +95,7 @@ void Script::nameArguments(const engine::command::Launch& launch) {
     const auto [entry, isNew] = names.try_emplace(region->address, parameters[index]);
     std::string& name = entry->second.name;
     if (!isNew) name += '/' + parameters[index].name;
-    if (isNew && pointer != region->address) name = "the storage of " + name;
+    if (isNew && pointer != region->address) name.insert(0, "the storage of ");
   }
   for (const auto& [address, parameter] : names) allocations.rename(address, parameter.name, parameter.elementBytes);
 }
