@@ -36,11 +36,10 @@ class Module {
   void moveTo(exec::Device& device);
   /// Decodes on first use. Throws InputError.
   const exec::Program& program(const std::string& entry);
-
- private:
   /// The text that holds a kernel, as ptxas can take it.
   const Ptx& fileOf(const std::string& entry);
 
+ private:
   Reader read_;
   exec::Device* device_;
   std::shared_ptr<const ptx::Module> syntax_;
