@@ -133,7 +133,7 @@ TEST_CASE("the tutorial quotes its kernels as they are") {
 }
 
 TEST_CASE("the manual's links lead to files") {
-  static const std::regex link(R"(\]\(([^):#]+)[#)])");
+  static const std::regex link(R"(\]\(([^):# ]+)[#)])");
   for (const fs::path& page : manualPages()) {
     const std::string text = readFile(page);
     for (std::sregex_iterator match(text.begin(), text.end(), link), end; match != end; ++match) {
