@@ -49,11 +49,10 @@ std::string_view asyncCureFor(const cause::AsyncRace& race, bool acrossBlocks) {
 
 std::string wordingOf(const cause::AsyncRace& race, std::span<const FindingSite> sites) {
   const bool acrossBlocks = sites[0].block != sites[1].block;
-  const std::string parties =
-      fmt::format("{} {} on line {} and {} it on line {}",
-                  partyText(race.earlier, threadText(race.geometry, sites[0], acrossBlocks)), elementText(race.place),
-                  sites[0].source.line, partyText(race.later, threadText(race.geometry, sites[1], acrossBlocks)),
-                  sites[1].source.line);
+  const std::string parties = fmt::format(
+      "{} {} on line {} and {} it on {}", partyText(race.earlier, threadText(race.geometry, sites[0], acrossBlocks)),
+      elementText(race.place), sites[0].source.line,
+      partyText(race.later, threadText(race.geometry, sites[1], acrossBlocks)), lineText(sites[1], sites[0]));
   if (!race.lacksProxyFence)
     return fmt::format("{}, with nothing to order them; {}", parties, asyncCureFor(race, acrossBlocks));
   return parties +

@@ -73,11 +73,11 @@ std::string_view tritonCure(const cause::Race& race, bool acrossPrograms) {
 std::string tritonWording(const cause::Race& race, const FindingSite& earlier, const FindingSite& later) {
   const bool acrossPrograms = race.earlierIsUnknown || earlier.block != later.block;
   const std::string first = race.earlierIsUnknown ? "another program" : programText(race.geometry, earlier.block);
-  return fmt::format("{}{} {} {} on line {} and {} {} it on line {}, with nothing to order them; {}",
+  return fmt::format("{}{} {} {} on line {} and {} {} it on {}, with nothing to order them; {}",
                      acrossPrograms ? "" : "one thread of ", first, tritonVerb(race.earlier.kind),
                      elementText(race.place), earlier.source.line,
                      acrossPrograms ? programText(race.geometry, later.block) : "another", tritonVerb(race.later.kind),
-                     later.source.line, tritonCure(race, acrossPrograms));
+                     lineText(later, earlier), tritonCure(race, acrossPrograms));
 }
 
 std::optional<std::string_view> tritonCure(counts::Advice::Cure cure) {

@@ -100,6 +100,12 @@ std::string threadText(const Geometry& geometry, const FindingSite& site, bool w
   return withBlock ? thread + " of block " + coordinatesText(geometry.grid, site.block) : thread;
 }
 
+std::string lineText(const FindingSite& site, const FindingSite& first) {
+  const auto& [file, line] = site.source;
+  if (file == first.source.file) return fmt::format("line {}", line);
+  return fmt::format("line {} of {}", line, file.substr(file.rfind('/') + 1));
+}
+
 std::string elementText(const cause::Place& place) {
   return fmt::format("element {} of '{}'", place.offset / place.elementBytes, place.name);
 }
@@ -107,10 +113,10 @@ std::string elementText(const cause::Place& place) {
 std::string wordingOf(const cause::Race& race, std::span<const FindingSite> sites) {
   const RaceWording wording{race, sites[0], sites[1]};
   return fmt::format(
-      "{} {} {} on line {} and {} {} it on line {}{}{}",
+      "{} {} {} on line {} and {} {} it on {}{}{}",
       race.earlierIsUnknown ? "a thread of another block" : threadText(race.geometry, sites[0], wording.acrossBlocks()),
       verbOf(race.earlier), elementText(race.place), sites[0].source.line,
-      threadText(race.geometry, sites[1], wording.acrossBlocks()), verbOf(race.later), sites[1].source.line,
+      threadText(race.geometry, sites[1], wording.acrossBlocks()), verbOf(race.later), lineText(sites[1], sites[0]),
       race.lastLine != 0 ? fmt::format(", and so on from line {} to line {}", race.firstLine, race.lastLine) : "",
       wording.diagnosis());
 }

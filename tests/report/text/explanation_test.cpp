@@ -11,6 +11,7 @@
 #include "engine/arguments/names.hpp"
 #include "engine/run.hpp"
 #include "report/advice_wording.hpp"
+#include "report/race_wording.hpp"
 #include "report/table.hpp"
 #include "report/text.hpp"
 #include "tests/support/catch.hpp"
@@ -158,6 +159,15 @@ TEST_CASE("a stride is read from rows that the warp's ends cut short") {
   CHECK(layoutOf(~0U, [](uint32_t i) { return i % 16 * 68 + i / 16 * 4; }) ==
         "neighbouring lanes are 68 bytes apart, in runs of 16");
   CHECK(layoutOf(4, [](uint32_t i) { return 4 * i; }) == "one lane is active");
+}
+
+TEST_CASE("a race names the second line's file if that is another") {
+  const auto wordingIn = [](const std::string& second) {
+    const std::vector<FindingSite> sites = {{{"src/map.cuh", 9}}, {{second, 4}}};
+    return report::wordingOf(cause::Race{.place = {.name = "keys", .elementBytes = 4}}, sites);
+  };
+  CHECK_THAT(wordingIn("src/map.cuh"), mentions("it on line 4, with"));
+  CHECK_THAT(wordingIn("src/vector.cuh"), mentions("it on line 4 of vector.cuh, with"));
 }
 
 }  // namespace
