@@ -7,7 +7,7 @@ import os
 import warnings
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, SupportsIndex
 
 from warpcount import _device, _native
 from warpcount._errors import InputError, KernelFault
@@ -43,17 +43,19 @@ class _Value:
             array = np.asarray(given)
             if array.dtype.hasobject:
                 raise InputError(f"{what} holds Python objects, or a number of more than 64 bits")
+            if array.dtype.kind == "U":
+                raise InputError(f"{what} holds text, but must hold numbers or bytes")
             self.copy = np.array(array, array.dtype.newbyteorder("="), order="C")
         else:
             raise InputError(f"{what} is a {type(given).__name__}, but must be a NumPy array, a number, bytes or None")
 
     def as_json(self) -> dict[str, Any]:
-        dtype = self.copy.dtype
+        dtype = self.copy.real.dtype if self.is_array else self.copy.dtype  # Complex numbers are pairs of floats.
         letter = "bf" if dtype.name == "bfloat16" else {"b": "u", "u": "u", "i": "i", "f": "f"}.get(dtype.kind)
         is_number = letter is not None and dtype.itemsize <= 8 and not self.is_raw
         return {
             "type": f"{letter}{8 * dtype.itemsize}" if is_number else "",
-            "shape": [self.copy.size if is_number else self.copy.nbytes],
+            "shape": [self.copy.nbytes // dtype.itemsize if is_number else self.copy.nbytes],
             "address": self.copy.ctypes.data,
             "bytes": self.copy.nbytes,
             "isArray": self.is_array,
@@ -70,9 +72,16 @@ def _deliver(values: Mapping[str, _Value]) -> None:
     for what, value in changed.items():
         if not value.given.flags.writeable:
             raise InputError(f"the kernel wrote to {what}, which is a read-only array")
-        for other, rival in changed.items():
-            if rival is not value and np.shares_memory(value.given, rival.given):
+        for other, rival in values.items():
+            if rival is value or not rival.is_array or not np.shares_memory(value.given, rival.given):
+                continue
+            if other in changed:
                 raise InputError(f"the kernel wrote to {what} and {other}, which overlap, but each gets its own buffer")
+            warnings.warn(
+                f"the kernel wrote to {what}, which overlaps {other}, but each gets its own buffer; "
+                f"so {other} kept its old values, and no race between the two is seen",
+                stacklevel=3,
+            )
     for value in changed.values():
         value.given[...] = value.copy
 
@@ -130,8 +139,8 @@ class Module:
         `variables` fills `__device__` and `__constant__` variables, and `shared` is the dynamic shared memory in bytes.
         The other keywords are those of `install`. Raises KernelFault, and changes no array, if the kernel is stopped.
         """
-        if not 0 <= shared < 2**32:
-            raise InputError(f"shared is {shared}, but must be a number of bytes")
+        if not isinstance(shared, SupportsIndex) or not 0 <= shared < 2**32:
+            raise InputError(f"shared is {shared!r}, but must be a number of bytes")
         given = {f"argument {index}": value for index, value in enumerate(arguments, 1)}
         values = {what: _Value(what, value) for what, value in given.items()}
         symbols = {name: _Value(f"variable '{name}'", value) for name, value in (variables or {}).items()}

@@ -33,6 +33,10 @@ def test_a_cuda_file_runs_in_place_with_counts_lines_and_a_prediction():
         module.emulate(grid=4, block=256, arguments=[1000, 0.5, 3, y])
     with pytest.raises(warpcount.InputError, match="f64"):
         module.emulate(grid=4, block=256, arguments=[1000, 0.5, x.astype(float), y])
+    with pytest.raises(warpcount.InputError, match="f64"):
+        module.emulate(grid=4, block=256, arguments=[1000, 0.5, x.astype(complex), y])
+    with pytest.warns(UserWarning, match="argument 4, which overlaps argument 3"):
+        module.emulate(grid=4, block=256, arguments=[999, 0.5, y[1:], y])
 
 
 def test_any_layout_and_byte_order_of_an_array_will_do():
@@ -70,6 +74,8 @@ def test_a_timeout_and_ctrl_c_stop_a_kernel():
         ([[0.0], 1, 1.0], {}, "argument 1 is a list"),
         ([np.zeros(32, object), 1, 1.0], {}, "Python objects"),
         ([np.broadcast_to(np.float32(0), 32), 1, 1.0], {}, "read-only"),
+        ([np.array(["0.5"] * 32), 1, 1.0], {}, "holds text"),
+        ([None, 1, 1.0], {"shared": "48K"}, "shared is '48K'"),
         ([None, 1], {}, "3 arguments"),
         ([None, 1 << 40, 1.0], {}, "1099511627776"),
         ([None, 1, 1.0], {"grid": (1, 2, 3, 4)}, "grid is"),

@@ -24,6 +24,13 @@ def with_gradient(module):
     return run
 
 
+def encoded_with_padding(x):
+    torch.manual_seed(0)
+    encoder = torch.nn.TransformerEncoder(torch.nn.TransformerEncoderLayer(8, 2, 16, batch_first=True), 1)
+    with torch.no_grad():
+        return encoder.to(x.device).eval()(x[None], src_key_padding_mask=torch.arange(6).to(x.device)[None] > 3)[:, :4]
+
+
 CASES = {
     "views": written_through_views,
     "several results": lambda x: (*x.sort(dim=1), *x.max(0), *x.unique(return_counts=True)),
@@ -38,6 +45,9 @@ CASES = {
     "transformer": with_gradient(lambda: torch.nn.TransformerEncoderLayer(8, 2, 16, dropout=0)),
     "lstm": with_gradient(lambda: torch.nn.LSTM(8, 4)),
     "gru": with_gradient(lambda: torch.nn.GRU(8, 4)),
+    "ctc": lambda x: functional.ctc_loss(x[:, None].log_softmax(2), x.new_tensor([[1, 2]]).long(), [6], [2]),
+    "padded sequences": encoded_with_padding,
+    "indices from the CPU": lambda x: x.index_put((torch.tensor([1]),), x[0])[torch.tensor([1, 2])],
     "attention": lambda x: functional.scaled_dot_product_attention(*[x[None, None]] * 3, attn_mask=x[:, :6] > -1),
 }
 
@@ -66,6 +76,10 @@ def test_asking_for_cudnn_or_the_profiler_does_no_harm():
 def test_devices_do_not_mix():
     with pytest.raises(RuntimeError, match="same device"):
         torch.ones(2, device="cuda") + torch.ones(2)
+    with pytest.raises(RuntimeError, match="same device"):
+        torch.nn.Embedding(4, 2).cuda()(torch.tensor([1]))
+    with pytest.raises(RuntimeError, match="same device"):
+        torch.ones(4)[torch.tensor([1, 2], device="cuda")]
 
 
 def test_random_numbers_follow_the_cuda_generator_alone():
@@ -96,3 +110,18 @@ def test_unwritten_elements_are_a_finding_only_where_they_are_read():
     with warpcount.record() as faulty:
         x.clone().cpu()
     assert clean.findings == [] and "64 bytes" in faulty.findings[0].message
+
+
+@pytest.mark.warpcount_allow("uninitialized")
+def test_an_empty_tensor_whose_values_an_operator_ignores_is_no_finding():
+    x = torch.ones(4, 4, device="cuda")
+    image, weights = x[None, None], torch.nn.Parameter(x.clone())
+    weights.grad = x
+    with warpcount.record() as clean:
+        x @ x[0]
+        torch.nn.grad.conv2d_weight(image, (1, 1, 1, 1), image)
+        torch.nn.grad.conv2d_input(image.shape, image[..., :1, :1], image)
+        torch.optim.SGD([weights], momentum=0.9, fused=True).step()
+    with warpcount.record() as faulty:
+        torch.addmm(torch.empty_like(x), x, x)
+    assert clean.findings == [] and [finding.kind for finding in faulty.findings] == ["uninitialized"]

@@ -55,7 +55,8 @@ def adapt(cuda: ModuleType) -> None:
         _native.ask("warpcountExpectKernel", _describe(self, dispatcher.types))
         _device.watched(original)(self)
 
-    dispatcher._Kernel.launch = _device.watched(dispatcher._Kernel.launch)
+    # A launch on NumPy's arrays copies them back.
+    dispatcher._Kernel.launch = _device.watched(dispatcher._Kernel.launch, "the copy to the host")
     driver: Any = importlib.import_module("numba.cuda.cudadrv.driver")
     driver.device_to_host = _device.watched(driver.device_to_host, "the copy to the host")
     driver.host_to_device = _device.watched(driver.host_to_device)

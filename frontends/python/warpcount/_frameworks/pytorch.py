@@ -41,6 +41,7 @@ def adapt(module: ModuleType) -> None:
 
 def _avoid_machine_code() -> None:
     """cuDNN stays off whatever the script asks for, and the profiler keeps to the CPU."""
+    torch.backends.mha.set_fastpath_enabled(False)  # It packs padded sequences for the fused kernels.
     torch._C._set_cudnn_enabled(False)
     type(torch.backends.cudnn).enabled = property(lambda self: False, lambda self, wanted: None)
     vars(torch._C).update(_set_cudnn_enabled=lambda wanted: None, _cuda_sleep=lambda cycles: None)

@@ -27,6 +27,8 @@ def kernel_for(name: str, overload: str, is_captured: bool) -> Kernel:
     operator = getattr(packet, overload or "default")
     if name in _PRODUCTS and overload.startswith("dtype"):
         return functools.partial(_with_out_dtype, packet)
+    if name in ("_use_cudnn_ctc_loss", "_use_miopen_ctc_loss"):
+        return lambda *args, **kwargs: False
     if name in ("_softmax", "_log_softmax"):
         return lambda x, dim, widens, **out: operator(x.float() if widens else x, dim, False, **out)
     if name in ("_softmax_backward_data", "_log_softmax_backward_data") and not overload:

@@ -20,9 +20,8 @@ _OVERWRITE = {"copy_", "fill_", "zero_", "_foreach_zero_", "_foreach_copy_", "no
 _OVERWRITE |= {"bernoulli_", "exponential_", "geometric_", "cauchy_", "log_normal_"}
 # An operator with one of these in its name may leave elements alone, or only move them.
 _SELECTING = ("index", "gather", "scatter", "masked", "where", "take", "put", "embedding", "cat", "tril", "triu")
-_SELECTING_PRODUCTS = ("addmm", "baddbmm", "addbmm", "addmv")  # With beta=0.
-# On a GPU too, these take some arguments from the CPU.
-_MIXING = ("copy_", "index", "_foreach", "_fused", "ctc_loss", "segment")
+# On a GPU too, these take some arguments from the CPU, as indexing takes its indices and a single value.
+_MIXING = ("copy_", "_foreach", "_fused", "ctc_loss", "segment")
 
 _library = _native.library()
 _replays: list[object] = []  # A graph may call them at any time.
@@ -111,6 +110,16 @@ def _is_plain_copy(to: torch.Tensor, source: Any) -> bool:
     )
 
 
+def _ignores(name: str, given: dict[str, Any]) -> bool:
+    """Whether the other arguments say that this one's values are not needed. PyTorch then passes an empty tensor."""
+    wanted = given.get("output_mask", (True, True))
+    if "groups" in given and name in ("weight", "input"):  # A convolution needs each for the other's gradient.
+        return not wanted[name == "input"]
+    if name == "momentum_buffer_list":
+        return bool(given.get("is_first_step"))
+    return name == "self" and given.get("beta") == 0
+
+
 class Operator:
     def __init__(self, name: str, overload: str, schema: Any) -> None:
         self._name, self._overload, self._schema = name, overload, schema
@@ -132,7 +141,8 @@ class Operator:
         takes_numbers = torch._C._should_allow_numbers_as_tensors(name)
         self._tensors = [each.name for each in arguments if str(each.type) == "Tensor" and not takes_numbers]
         self._use = _SELECTS if any(word in name for word in _SELECTING) else _READS
-        self._mixes_devices = any(word in name for word in _MIXING)
+        mixing = self._names if any(word in name for word in _MIXING) else []
+        self._may_be_on_cpu = ["indices", "values"] if "index" in name else mixing
         return _device.watched(self._run, "the copy" if name == "copy_" else f"torch.{name}")
 
     def _run(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -145,7 +155,7 @@ class Operator:
             _library.cudaMemcpyAsync(args[0].data_ptr(), args[1].data_ptr(), args[0].nbytes, device_to_device, stream)
             return args[0]
 
-        twins = {name: self._on_host(value, stream) for name, value in given.items()}
+        twins = {name: self._on_host(name, value, stream) for name, value in given.items()}
         self._restore_tensors(twins)
         is_captured = stream != 0 and torch.cuda.is_current_stream_capturing()
         kernel = pytorch_cpu.kernel_for(self._name, self._overload, is_captured)
@@ -171,9 +181,9 @@ class Operator:
             _library.cudaStreamSynchronize(stream)
         return result
 
-    def _on_host(self, value: Any, stream: int) -> Any:
+    def _on_host(self, name: str, value: Any, stream: int) -> Any:
         def twin(tensor: torch.Tensor) -> torch.Tensor:
-            if not tensor.is_cuda and tensor.dim() > 0 and not self._mixes_devices:
+            if not tensor.is_cuda and tensor.dim() > 0 and name not in self._may_be_on_cpu:
                 raise RuntimeError(
                     "Expected all tensors to be on the same device, but found at least two devices, "
                     f"cuda:0 and {tensor.device}! (in {self._name})"
@@ -201,7 +211,7 @@ class Operator:
     def _submit(self, given: dict[str, Any], outputs: list[torch.Tensor], stream: int) -> None:
         def use_of(name: str, tensor: torch.Tensor) -> int:
             only_moves = self._name == "copy_" and outputs[0].is_cuda and outputs[0].dtype == tensor.dtype
-            return _SELECTS if only_moves or (name == "self" and self._name in _SELECTING_PRODUCTS) else self._use
+            return _SELECTS if only_moves or _ignores(name, given) else self._use
 
         inputs = [(name, tensor) for name in given if name not in self._unread for tensor in _tensors_in(given[name])]
         uses = [(use_of(name, tensor), tensor) for name, tensor in inputs] + [(_WRITES, tensor) for tensor in outputs]
