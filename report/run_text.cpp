@@ -68,7 +68,9 @@ std::string findingText(const Finding& finding, SourceText& sources, engine::Dia
   for (const FindingSite& site : finding.sites) {
     rows.push_back({placeText(site.source), "block " + pointText(site.block), "thread " + pointText(site.thread),
                     sources.lineAt(site.source)});
-    if (site.onHost) rows.back() = {placeText(site.source), sources.lineAt(site.source)};
+    if (site.onHost) rows.back() = {placeText(site.source), "", "", sources.lineAt(site.source)};
+    if (std::ranges::all_of(finding.sites, &FindingSite::onHost))
+      rows.back() = {placeText(site.source), sources.lineAt(site.source)};
   }
   return fmt::format("{}{}: {}: {}{}\n{}", place, nameOf(finding.severity), nameOf(finding.kind),
                      messageOf(finding, dialect), repeats, tableText(rows, "llll"));

@@ -179,6 +179,17 @@ bool Checker::checkWithoutSpareLanes(const exec::Access& load) {
   if (users == launch_.program->loadUsers.end()) return false;
   exec::LaneMask lanes = *load.lanes;
   lanes &= users->second;
+  // A redux uses the spare lanes of its own warp, but one request serves them and the lane that they copy.
+  lanes = lanes.filtered([&](uint32_t warp) {
+    const uint32_t* offsets = load.offsets + size_t{warp} * lanesPerWarp;
+    uint32_t kept = 0;
+    for (const uint32_t lane : exec::SetBits(lanes.warp(warp))) {
+      bool isCopy = false;
+      for (const uint32_t earlier : exec::SetBits(kept)) isCopy |= offsets[earlier] == offsets[lane];
+      if (!isCopy) kept |= 1U << lane;
+    }
+    return kept;
+  });
   if (lanes == *load.lanes) return false;
   exec::Access used = load;
   used.lanes = &lanes;

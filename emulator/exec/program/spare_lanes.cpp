@@ -183,6 +183,13 @@ class LaneLiveness {
       lanes = {};
       needed_[std::get<isa::Collective>(action).results[0]].forEach(
           [&](uint32_t lane) { lanes.add(step.shuffled[lane]); });
+    } else if (const auto* collective = std::get_if<isa::Collective>(&action);
+               collective != nullptr && !collective->results.empty()) {
+      LaneMask users;
+      for (const isa::Register result : collective->results) {
+        if (result != isa::none) users |= needed_[result];
+      }
+      lanes = lanes.filtered([&](uint32_t warp) { return users.warp(warp) != 0 ? wholeWarp : 0U; });
     }
     isa::forEachOperand(
         *step.operation, [&](isa::Register source) { need(source, lanes); }, [](isa::Register) {});

@@ -59,6 +59,19 @@ def test_a_spare_threads_load_races_only_if_its_value_is_used(spreads):
     assert [finding.kind for finding in launches.findings] == ["global-race"] * spreads
 
 
+@triton.jit
+def subtract_maximum(x_ptr, BLOCK: tl.constexpr):
+    x = tl.load(x_ptr + tl.arange(0, BLOCK))
+    tl.store(x_ptr + tl.arange(0, BLOCK), x - tl.max(x))
+
+
+@pytest.mark.parametrize("size", [16, 32])
+def test_spare_threads_in_a_reduction_of_integers_race_with_nothing(size):
+    with warpcount.record() as launches:
+        subtract_maximum[(1,)](torch.ones(size, dtype=torch.int32, device="cuda"), size)
+    assert launches.findings == []
+
+
 def test_every_time_that_a_script_reads_is_the_prediction():
     x = torch.rand(1 << 16, device="cuda")
     out = torch.empty_like(x)
