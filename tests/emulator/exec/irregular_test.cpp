@@ -120,9 +120,10 @@ TEST_CASE("one thread's long loop leaves the registers of those that wait alone"
 TEST_CASE("atomics on one word that seldom change it give each lane what it would have met in turn") {
   for (const std::string atomic :
        {"max.u32 %r2, [word], %r0", "max.u32 %r2, [word], %t", "cas.b32 %r2, [word], %r1, %t"}) {
-    const Ran ran = runEveryWay(irregularKernel(".shared .u32 word; and.b32 %r1, %r0, 63; @%p0 atom.shared." + atomic +
-                                                "; atom.shared." + atomic + "; st.global.u32 [%own], %r2;"),
-                                {8, {200}});
+    const std::string body = fmt::format(
+        ".shared .u32 word; and.b32 %r1, %r0, 63; @%p0 atom.shared.{0}; atom.shared.{0}; st.global.u32 [%own], %r2;",
+        atomic);
+    const Ran ran = runEveryWay(irregularKernel(body), {8, {200}});
     CHECK(ran.result.findings.empty());
   }
 }
