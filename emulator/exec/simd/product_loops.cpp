@@ -177,37 +177,6 @@ HWY_INLINE std::array<size_t, groupsPerWarp> groupOffsetsOf(const uint32_t* grou
   return {offsets[0], offsets[1], offsets[2], offsets[3]};
 }
 
-/// These offsets as they are if the warp is rows of `width` lanes, and a broadcast is the same along a row and a run
-/// the same in each.
-template <GroupShape shape, size_t width>
-HWY_INLINE std::array<size_t, groupsPerWarp> inRowsOf(std::array<size_t, groupsPerWarp> offsets) {
-  constexpr size_t perRow = width / lanesPerGroup;
-  WARPCOUNT_EACH_VECTOR(i, offsets) offsets[i] = offsets[shape == GroupShape::broadcast ? i - i % perRow : i % perRow];
-  return offsets;
-}
-
-template <class Format, class Sum, GroupShape shapeA, GroupShape shapeB, class Terms>
-HWY_INLINE void addToWarp(Warp<typename Sum::Vector>& sums, const Terms& terms, std::array<size_t, groupsPerWarp> a,
-                          std::array<size_t, groupsPerWarp> b) {
-  Warp<typename Sum::Vector> x, y;
-  for (const Factors& term : terms) {
-    loadFactors<Format, shapeA>(x, term.a, a);
-    loadFactors<Format, shapeB>(y, term.b, b);
-    Sum::add(sums, x, y);
-  }
-}
-
-/// Once the compiler sees which groups share a factor, it converts that only once. False if the warp is not such rows.
-template <class Format, class Sum, GroupShape shapeA, GroupShape shapeB, size_t width, class Terms>
-HWY_INLINE bool addToRows(Warp<typename Sum::Vector>& sums, const Terms& terms, std::array<size_t, groupsPerWarp> a,
-                          std::array<size_t, groupsPerWarp> b) {
-  const auto rowsA = inRowsOf<shapeA, width>(a), rowsB = inRowsOf<shapeB, width>(b);
-  size_t differences = 0;
-  WARPCOUNT_EACH_VECTOR(i, a) differences |= (a[i] ^ rowsA[i]) | (b[i] ^ rowsB[i]);
-  if (differences == 0) addToWarp<Format, Sum, shapeA, shapeB>(sums, terms, rowsA, rowsB);
-  return differences == 0;
-}
-
 template <class Format, class Sum, GroupShape shapeA, GroupShape shapeB, class Terms>
 HWY_INLINE void addTerms(void* result, const void* addend, const Terms terms, const Footprint& a, const Footprint& b) {
   using Lane = typename Sum::Lane;
@@ -215,15 +184,14 @@ HWY_INLINE void addTerms(void* result, const void* addend, const Terms terms, co
   const uint32_t *groupsOfA = a.groupOffsets.data(), *groupsOfB = b.groupOffsets.data();
   for (const size_t warp : SetBits(a.lanes.warps())) {
     const auto offsetsA = groupOffsetsOf(groupsOfA, warp), offsetsB = groupOffsetsOf(groupsOfB, warp);
-    Warp<typename Sum::Vector> sums;
+    Warp<typename Sum::Vector> sums, x, y;
     WARPCOUNT_EACH_VECTOR(i, sums)
     sums[i] = Sum::enter(static_cast<const Lane*>(addend) + warp * lanesPerWarp + i * width);
-    bool isDone = false;
-    if constexpr (sizeof(typename Format::Element) == 2 && shapeA != shapeB) {
-      isDone = addToRows<Format, Sum, shapeA, shapeB, 16>(sums, terms, offsetsA, offsetsB) ||
-               addToRows<Format, Sum, shapeA, shapeB, 32>(sums, terms, offsetsA, offsetsB);
+    for (const Factors& term : terms) {
+      loadFactors<Format, shapeA>(x, term.a, offsetsA);
+      loadFactors<Format, shapeB>(y, term.b, offsetsB);
+      Sum::add(sums, x, y);
     }
-    if (!isDone) addToWarp<Format, Sum, shapeA, shapeB>(sums, terms, offsetsA, offsetsB);
     WARPCOUNT_EACH_VECTOR(i, sums) Sum::leave(sums[i], static_cast<Lane*>(result) + warp * lanesPerWarp + i * width);
   }
 }
