@@ -26,7 +26,7 @@ if(WARPCOUNT_SANITIZE)
   set(lane_loop_level -O1)
 endif()
 # Not every level has vectors for every meaning, and a sanitized build has them for none. clang would warn of each.
-list(APPEND lane_loop_level $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+target_compile_options(warpcount_emulator PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 set(level_files integer float move product warp)
 list(TRANSFORM level_files REPLACE ".+" "exec/simd/\\0_loops.cpp")
 set_source_files_properties(${level_files} PROPERTIES
