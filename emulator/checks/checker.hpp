@@ -97,7 +97,7 @@ class Checker final : public exec::Observer {
   GlobalShadow::Client& client_;
   SharedShadow::Tools sharedTools_;
   bool trustsAsync_;
-  SyncClocks deviceFlags_;  ///< Used only where there is one worker.
+  SyncClocks deviceFlags_{true};  ///< Used only where there is one worker.
   FindingSet findings_;
   bool isComplete_ = true;
   exec::Context* trusting_ = nullptr;  ///< Set while it has been told that shared loads are safe.

@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "emulator/checks/accessor.hpp"
+#include "emulator/exec/program/program.hpp"
 
 namespace wc::checks {
 namespace {
@@ -21,6 +22,12 @@ bool knowTheSame(const LaneGroups& groups) {
 }
 
 }  // namespace
+
+HappensBefore::HappensBefore(const exec::LaunchView& launch, SyncClocks* deviceFlags)
+    : allLanes_(exec::LaneMask::firstLanes(launch.geometry.block.volume())),
+      usesSignature_(launch.sharedBytes != 0),
+      deviceFlags_(deviceFlags),
+      deviceFlagsSuffice_(deviceFlags != nullptr && !launch.program->usesWorkgroupScope) {}
 
 void HappensBefore::beginWorkgroup(uint32_t workgroup) {
   if (now_.clocks) forgetClocks();
@@ -323,8 +330,9 @@ void HappensBefore::writeFlag(const exec::Access& access, uint64_t address, uint
     toDevice = toDevice.joined(alike ? own : releasedBy(clocks.toDevice, warp, members & lanes));
   }
   const uint64_t thread = threadOf(warp) + *SetBits(lanes);
-  flagsIn(access.space).write(address, thread, toWorkgroup, access.kind == AccessKind::atomic);
   if (farFlags != nullptr) farFlags->write(address, thread, toDevice, access.kind == AccessKind::atomic, basis);
+  if (farFlags != nullptr && deviceFlagsSuffice_) return;
+  flagsIn(access.space).write(address, thread, toWorkgroup, access.kind == AccessKind::atomic);
 }
 
 }  // namespace wc::checks

@@ -19,10 +19,7 @@ namespace wc::checks {
 class HappensBefore {
  public:
   /// `deviceFlags` is null unless workgroups can order each other's accesses.
-  HappensBefore(const exec::LaunchView& launch, SyncClocks* deviceFlags)
-      : allLanes_(exec::LaneMask::firstLanes(launch.geometry.block.volume())),
-        usesSignature_(launch.sharedBytes != 0),
-        deviceFlags_(deviceFlags) {}
+  HappensBefore(const exec::LaunchView& launch, SyncClocks* deviceFlags);
 
   void beginWorkgroup(uint32_t workgroup);
   /// After that, if flags in shared memory are the whole cluster's. What threads have acquired then outlasts barriers.
@@ -90,6 +87,7 @@ class HappensBefore {
   exec::LaneMask allLanes_;
   bool usesSignature_;  ///< Only shared memory does.
   SyncClocks* deviceFlags_;
+  bool deviceFlagsSuffice_;  ///< No scope tells the workgroup's view of a global flag from the device's.
   SyncClocks ownFlags_;
   SyncClocks* clusterFlags_ = nullptr;
   uint32_t rank_ = 0;

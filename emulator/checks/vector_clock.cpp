@@ -19,6 +19,8 @@ void* ClockArena::take(size_t bytes) {
 
 void ClockArena::give(void* node) { spare_ = new (node) Spare{spare_}; }
 
+void ClockArena::restartTrunk() { arenaInUse->firstVersion_ = arenaInUse->lastVersion_ + 1; }
+
 struct VectorClock::Node : Counted {
   static void* operator new(size_t bytes) { return arenaInUse->take(bytes); }
   static void operator delete(void* node) { arenaInUse->give(node); }
@@ -31,7 +33,10 @@ struct VectorClock::Node : Counted {
   uint32_t time = 0;
   uint32_t latest = 0;  ///< The greatest time here or below.
   std::array<VectorClock, 2> halves;
+  /// Versions of the trunk, or 0: one that includes this node, and one that it includes.
+  mutable uint32_t within = 0, includes = 0;
 
+  bool isWithin(Versions versions) const { return within - versions.first < versions.count; }
   bool covers(uint64_t thread) const { return (thread ^ first) >> bits == 0; }
   size_t sideOf(uint64_t thread) const { return thread >> (bits - 1) & 1; }
 };
@@ -115,7 +120,8 @@ VectorClock VectorClock::extended(const VectorClock& few) const {
   if (empty() || few.empty() || (node().deferred == 0 && node().bits <= workgroupBits)) return joined(few);
   const VectorClock& rest = node().deferred < mostDeferred ? *this : settled();
   VectorClock both;
-  both.root_ = new Node{{}, 0, static_cast<uint16_t>(rest.node().deferred + 1), 0, 0, 0, {rest, few}};
+  both.root_ =
+      new Node{{}, 0, static_cast<uint16_t>(rest.node().deferred + 1), 0, 0, 0, {rest, few}, 0, node().includes};
   return both;
 }
 
@@ -131,31 +137,77 @@ const VectorClock& VectorClock::settled() const {
   return top.halves[0];
 }
 
+void VectorClock::advanceTrunk(const VectorClock& added) const {
+  if (empty() || arenaInUse->lastVersion_ == UINT32_MAX - 1) return;
+  node().includes = ++arenaInUse->lastVersion_;
+  noteInTrunk();
+  added.noteInTrunk();
+}
+
+void VectorClock::noteInTrunk() const {
+  if (empty() || node().within >= arenaInUse->firstVersion_) return;
+  node().within = arenaInUse->lastVersion_;
+  for (const VectorClock& half : node().halves) half.noteInTrunk();
+}
+
 VectorClock VectorClock::merged(const VectorClock& other) const {
-  const Node &a = node(), &b = other.node();
-  if (a.deferred != 0 || b.deferred != 0) {
-    const VectorClock &own = settled(), &theirs = other.settled();
-    const VectorClock both = own.joined(theirs);
-    return both == own ? *this : both == theirs ? other : both;
+  const uint32_t first = arenaInUse->firstVersion_, last = std::max(node().includes, other.node().includes);
+  const Versions known{first, last >= first ? last - first + 1 : 0};
+  // The clock that includes those versions is kept whole.
+  VectorClock both = node().includes == last ? merge(*this, {}, other, known) : merge(*this, known, other, {});
+  both.node().includes = std::max(both.node().includes, last);
+  return both;
+}
+
+VectorClock VectorClock::merge(const VectorClock& x, Versions knownOfX, const VectorClock& y, Versions knownOfY) {
+  if (y.empty() || x == y) return x;
+  if (x.empty()) return y;
+  const Node &a = x.node(), &b = y.node();
+  if (b.isWithin(knownOfY)) return x;
+  if (a.isWithin(knownOfX)) return y;
+  VectorClock both = mergeNodes(x, knownOfX, y, knownOfY);
+  // What is made of the trunk's nodes is within it too, and so is what adds nothing to them.
+  const uint32_t first = arenaInUse->firstVersion_;
+  const auto note = [&](const Node& node, uint32_t version) {
+    if (node.within < first || version < node.within) node.within = version;
+  };
+  if (both == x) {
+    if (a.within >= first) note(b, std::max(a.within, knownOfY.last()));
+  } else if (both == y) {
+    if (b.within >= first) note(a, std::max(b.within, knownOfX.last()));
+  } else if (a.within >= first && b.within >= first) {
+    note(both.node(), std::max(a.within, b.within));
   }
-  if (a.bits < b.bits) return other.merged(*this);
+  return both;
+}
+
+inline VectorClock VectorClock::mergeNodes(const VectorClock& x, Versions knownOfX, const VectorClock& y,
+                                           Versions knownOfY) {
+  const Node &a = x.node(), &b = y.node();
+  if (a.deferred != 0 || b.deferred != 0) {
+    const VectorClock &own = x.settled(), &theirs = y.settled();
+    const VectorClock both = merge(own, knownOfX, theirs, knownOfY);
+    return both == own ? x : both == theirs ? y : both;
+  }
+  if (a.bits < b.bits) return merge(y, knownOfY, x, knownOfX);
   if (!a.covers(b.first)) {
     const uint32_t bits = std::bit_width(a.first ^ b.first);
     const bool isLower = a.first < b.first;
-    return {a.first >> bits << bits, bits, 0, isLower ? *this : other, isLower ? other : *this};
+    return {a.first >> bits << bits, bits, 0, isLower ? x : y, isLower ? y : x};
   }
-  if (b.latest <= a.time) return *this;
+  if (b.latest <= a.time) return x;
   if (a.bits > b.bits) {
     const size_t side = a.sideOf(b.first);
-    VectorClock half = a.halves[side].joined(other);
-    if (half == a.halves[side]) return *this;
+    VectorClock half = merge(a.halves[side], knownOfX, y, knownOfY);
+    if (half == a.halves[side]) return x;
     if (side == 0) return {a.first, a.bits, a.time, std::move(half), a.halves[1]};
     return {a.first, a.bits, a.time, a.halves[0], std::move(half)};
   }
-  if (a.latest <= b.time) return other;
-  std::array halves = {a.halves[0].joined(b.halves[0]), a.halves[1].joined(b.halves[1])};
-  if (a.time >= b.time && halves == a.halves) return *this;
-  if (b.time >= a.time && halves == b.halves) return other;
+  if (a.latest <= b.time) return y;
+  std::array halves = {merge(a.halves[0], knownOfX, b.halves[0], knownOfY),
+                       merge(a.halves[1], knownOfX, b.halves[1], knownOfY)};
+  if (a.time >= b.time && halves == a.halves) return x;
+  if (b.time >= a.time && halves == b.halves) return y;
   return {a.first, a.bits, std::max(a.time, b.time), std::move(halves[0]), std::move(halves[1])};
 }
 

@@ -3,6 +3,11 @@
 // It is an immutable Patricia trie, in which a node's time holds for every thread below it. So a thread, a warp or a
 // workgroup costs one node, and clocks that grew from each other share what they have in common: passing a lock through
 // n threads takes n log n steps and not n squared. A clock and its copies belong to one worker.
+//
+// Sharing fails where an old clock, such as a rarely taken lock's, meets a new one that has since changed all over. So
+// one growing clock, the busiest flag's, is the trunk, and its versions are numbered. A node remembers the first
+// version that held all of it, and a clock the last that it holds itself. A join then skips what the other side must
+// know.
 #pragma once
 
 #include <cstdint>
@@ -30,7 +35,11 @@ class ClockArena {
   void* take(size_t bytes);
   void give(void* node);
 
+  /// The next clock that joins the trunk is its first version, and need not include the earlier ones.
+  static void restartTrunk();
+
  private:
+  friend class VectorClock;
   struct Spare {
     Spare* next;
   };
@@ -38,6 +47,7 @@ class ClockArena {
   std::pmr::monotonic_buffer_resource memory_;
   Spare* spare_ = nullptr;
   bool isClosing_ = false;
+  uint32_t firstVersion_ = 1, lastVersion_ = 0;  ///< Of the trunk.
 };
 
 class VectorClock {
@@ -80,6 +90,9 @@ class VectorClock {
   /// so that a lock's next holder finds the last at the top of its clock, and copies no path.
   VectorClock extended(const VectorClock& few) const;
 
+  /// Makes this the trunk's next version. It must include the last one, and `added`.
+  void advanceTrunk(const VectorClock& added) const;
+
   /// Whether the two are copies. Clocks that were built apart differ, even if they hold the same times.
   bool operator==(const VectorClock&) const = default;
 
@@ -88,10 +101,20 @@ class VectorClock {
     uint32_t owners = 1;
   };
   struct Node;
+  /// A range of the trunk's versions.
+  struct Versions {
+    uint32_t first = 0, count = 0;
+
+    uint32_t last() const { return count != 0 ? first + count - 1 : 0; }
+  };
 
   VectorClock(uint64_t first, uint32_t bits, uint32_t time, VectorClock lower, VectorClock upper);
   /// Joins two that are not empty.
   VectorClock merged(const VectorClock& other) const;
+  /// Leaves out those nodes of each that the trunk held at the versions given for it.
+  static VectorClock merge(const VectorClock& x, Versions knownOfX, const VectorClock& y, Versions knownOfY);
+  static VectorClock mergeNodes(const VectorClock& x, Versions knownOfX, const VectorClock& y, Versions knownOfY);
+  void noteInTrunk() const;
   /// Does the joins that were put off, and returns the trie.
   const VectorClock& settled() const;
   const Node& node() const;

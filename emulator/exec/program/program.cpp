@@ -60,6 +60,12 @@ bool releasesBeyondWorkgroup(const isa::Operation& operation) {
   return effects.order >= isa::Order::release && effects.scope != isa::Scope::workgroup;
 }
 
+bool hasWorkgroupScope(const isa::Operation& operation) {
+  const isa::Effects effects = isa::effectsOf(operation);
+  if (effects.scope != isa::Scope::workgroup || usesMbarrier(operation)) return false;
+  return effects.fences || effects.mayRead(Space::global) || effects.mayWrite(Space::global);
+}
+
 class KernelDecoder {
  public:
   KernelDecoder(const ptx::Module& module, uint32_t kernel, const isa::LoweringOptions& options,
@@ -200,6 +206,7 @@ class KernelDecoder {
       for (const isa::Operation& operation : block.body) {
         program_.signals |= canSignal(operation);
         program_.listens |= canSignal(operation) && !isa::effectsOf(operation).fences;
+        program_.usesWorkgroupScope |= hasWorkgroupScope(operation);
         program_.hasBulkAccesses |= accessesInBulk(operation);
         program_.needsClusterState |=
             accessesInBulk(operation) || usesMbarrier(operation) || usesClusterBarrier(operation);

@@ -55,9 +55,10 @@ struct Program {
 
   /// A workgroup may wait for another, or learn something that depends on their order.
   bool signals = false;
-  bool listens = false;          ///< It can learn that. One that only fences can tell the host, but no workgroup.
-  bool onlyTakesTickets = true;  ///< It learns that from relaxed atomics alone.
-  bool releases = false;         ///< See LaunchView.
+  bool listens = false;             ///< It can learn that. One that only fences can tell the host, but no workgroup.
+  bool onlyTakesTickets = true;     ///< It learns that from relaxed atomics alone.
+  bool releases = false;            ///< See LaunchView.
+  bool usesWorkgroupScope = false;  ///< In a fence, or in an access that may be to global memory.
   bool hasBulkAccesses = false;
   bool needsClusterState = false;  ///< It has an mbarrier or a cluster's barrier.
   passes::AccessTargets targets;
