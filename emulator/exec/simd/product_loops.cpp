@@ -154,9 +154,11 @@ struct InBfloats {
   }
   static HWY_INLINE bool mayTie(const Warp<Floats>& sums) { return anyEndsInLeast<int32_t, 16>(sums); }
   /// A NaN here ends in 16 zeros, so it is left as it is.
-  static HWY_INLINE Floats rounded(Floats sum) {
-    const Words bits = bitsOf(sum), odd = hn::ShiftRight<16>(bits) & hn::Set(wordTag, 1);
-    return floatsOf((bits + hn::Set(wordTag, 0x7fff) + odd) & hn::Set(wordTag, 0xffff0000));
+  template <class Vector>
+  static HWY_INLINE Vector rounded(Vector sum) {
+    const hn::RebindToUnsigned<hn::DFromV<Vector>> tag;
+    const auto bits = hn::BitCast(tag, sum), odd = hn::ShiftRight<16>(bits) & hn::Set(tag, 1);
+    return hn::BitCast(hn::DFromV<Vector>(), (bits + hn::Set(tag, 0x7fff) + odd) & hn::Set(tag, 0xffff0000));
   }
 };
 
@@ -196,9 +198,90 @@ HWY_INLINE void addTerms(void* result, const void* addend, const Terms terms, co
   }
 }
 
+#if HWY_TARGET == HWY_AVX3
+// AVX-512 names a rounding in each instruction, which Highway does not offer. With it a sum of 16 bits is rounded to
+// odd with no test for ties, and about one term in ten has a tie in some lane of its warp.
+// NOLINTBEGIN(portability-simd-intrinsics)
+using Sixteen = hn::Vec512<float>;
+constexpr hn::FixedTag<float, 16> sixteenTag;
+constexpr hn::FixedTag<uint32_t, 16> sixteenWordsTag;
+constexpr hn::FixedTag<uint16_t, 16> sixteenShortsTag;
+
+HWY_INLINE Sixteen multiplyAddToOdd(Sixteen a, Sixteen b, Sixteen c) {
+  const Sixteen below{_mm512_fmadd_round_ps(a.raw, b.raw, c.raw, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)};
+  const Sixteen above{_mm512_fmadd_round_ps(a.raw, b.raw, c.raw, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC)};
+  const auto isOdd = hn::TestBit(hn::BitCast(sixteenWordsTag, below), hn::Set(sixteenWordsTag, 1));
+  return hn::IfThenElse(hn::RebindMask(sixteenTag, isOdd), below, above);
+}
+// NOLINTEND(portability-simd-intrinsics)
+
+/// The factors of two groups.
+template <class Format, GroupShape shape>
+HWY_INLINE Sixteen loadSixteen(const std::byte* lower, const std::byte* upper) {
+  const auto shorts = shape == GroupShape::broadcast
+                          ? hn::ConcatUpperLower(sixteenShortsTag, hn::Set(sixteenShortsTag, *as<uint16_t>(upper)),
+                                                 hn::Set(sixteenShortsTag, *as<uint16_t>(lower)))
+                          : hn::Combine(sixteenShortsTag, hn::LoadU(shortTag, as<uint16_t>(upper)),
+                                        hn::LoadU(shortTag, as<uint16_t>(lower)));
+  if constexpr (std::is_same_v<Format, HalfFormat>) {
+    return hn::PromoteTo(sixteenTag, hn::BitCast(hn::FixedTag<hwy::float16_t, 16>(), shorts));
+  } else {
+    return hn::BitCast(sixteenTag, hn::ShiftLeft<16>(hn::PromoteTo(sixteenWordsTag, shorts)));
+  }
+}
+
+template <class Format>
+HWY_INLINE Sixteen roundSixteen(Sixteen sum) {
+  if constexpr (std::is_same_v<Format, HalfFormat>) {
+    return hn::PromoteTo(sixteenTag, hn::DemoteTo(hn::FixedTag<hwy::float16_t, 16>(), sum));
+  } else {
+    return InBfloats::rounded(sum);
+  }
+}
+
+/// Each sum waits for its own rounding, so several warps take their terms side by side.
+template <class Format, class Sum, GroupShape shapeA, GroupShape shapeB, size_t warps>
+HWY_INLINE void addNarrowTerms(uint32_t* result, const uint32_t* addend, std::span<const Factors> terms,
+                               const uint32_t* a, const uint32_t* b) {
+  std::array<Sixteen, 2 * warps> sums;
+  WARPCOUNT_EACH_VECTOR(i, sums)
+  sums[i] = hn::Combine(sixteenTag, Sum::enter(addend + 16 * i + lanesPerGroup), Sum::enter(addend + 16 * i));
+  for (const Factors& term : terms) {
+    WARPCOUNT_EACH_VECTOR(i, sums) {
+      const Sixteen x = loadSixteen<Format, shapeA>(term.a + a[2 * i], term.a + a[2 * i + 1]);
+      const Sixteen y = loadSixteen<Format, shapeB>(term.b + b[2 * i], term.b + b[2 * i + 1]);
+      sums[i] = roundSixteen<Format>(multiplyAddToOdd(x, y, sums[i]));
+    }
+  }
+  WARPCOUNT_EACH_VECTOR(i, sums) {
+    Sum::leave(hn::LowerHalf(sums[i]), result + 16 * i);
+    Sum::leave(hn::UpperHalf(floatTag, sums[i]), result + 16 * i + lanesPerGroup);
+  }
+}
+
+template <class Format, class Sum, GroupShape shapeA, GroupShape shapeB>
+HWY_INLINE void addNarrowTerms(void* result, const void* addend, std::span<const Factors> terms, const Footprint& a,
+                               const Footprint& b) {
+  for (uint32_t left = a.lanes.warps(); left != 0;) {
+    const size_t warp = std::countr_zero(left), lane = warp * lanesPerWarp, group = warp * groupsPerWarp;
+    const bool hasFour = (left >> warp & 15) == 15;
+    left -= (hasFour ? 15U : 1U) << warp;
+    auto* into = static_cast<uint32_t*>(result) + lane;
+    const auto* from = static_cast<const uint32_t*>(addend) + lane;
+    const uint32_t *ofA = &a.groupOffsets[group], *ofB = &b.groupOffsets[group];
+    hasFour ? addNarrowTerms<Format, Sum, shapeA, shapeB, 4>(into, from, terms, ofA, ofB)
+            : addNarrowTerms<Format, Sum, shapeA, shapeB, 1>(into, from, terms, ofA, ofB);
+  }
+}
+#endif
+
 template <class Format, class Sum, GroupShape shapeA, GroupShape shapeB>
 HWY_FLATTEN void productLoop(void* result, const void* addend, std::span<const Factors> terms, const Footprint& a,
                              const Footprint& b) {
+#if HWY_TARGET == HWY_AVX3
+  if constexpr (std::is_base_of_v<InHalves, Sum> || std::is_base_of_v<InBfloats, Sum>)
+    return addNarrowTerms<Format, Sum, shapeA, shapeB>(result, addend, terms, a, b);
+#endif
   if constexpr (sizeof(typename Format::Element) == 4) {
     if (terms.size() == 1)
       return addTerms<Format, Sum, shapeA, shapeB>(result, addend, std::array{terms.front()}, a, b);

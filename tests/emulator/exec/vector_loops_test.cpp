@@ -65,7 +65,7 @@ void requireFusedAndAlike(const std::string& ptx, size_t fusedOperations) {
   size_t fused = 0;
   for (size_t at = last.find("fused with"); at != std::string::npos; at = last.find("fused with", at + 1)) ++fused;
   CHECK(fused >= fusedOperations);
-  CHECK(runEveryWay(ptx, {3, {16, 8}}).result.findings.empty());
+  CHECK(runEveryWay(ptx, {3, {16, 10}}).result.findings.empty());
 }
 
 }  // namespace
