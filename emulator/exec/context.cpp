@@ -93,6 +93,7 @@ void Context::notePoll(Site site, bool sameAddress) {
   } else if (sameAddress) {
     ++polling.idle;
   }
+  polling.repeats += uint64_t{sameAddress};
   ++polling.sinceChange;
   ++polling.total;
   polling.site = site;

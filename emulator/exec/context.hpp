@@ -23,9 +23,18 @@ struct Fault {
 
 /// Tells a loop that waits for memory from one that works. See Workgroup for what is done about it.
 struct Polling {
+  /// For a change that is certain.
+  void noteChange() {
+    ++changes;
+    repeats = 0;
+  }
+  /// Stores are taken for changes unseen, until a loop has asked so often that it may be storing the same each turn.
+  bool comparesStores() const { return repeats >= 1024; }
+
   uint64_t changes = 0;  ///< Grows whenever shared or global memory may have changed.
   uint64_t changesAtLastPoll = 0;
   uint64_t sinceChange = 0;            ///< Polls by any strand since the last change.
+  uint64_t repeats = 0;                ///< Polls that asked again since the last certain change.
   uint32_t idle = 0;                   ///< The running strand's polls that asked again with nothing changed.
   uint32_t total = 0;                  ///< All of the running strand's polls.
   Site site;                           ///< Of the latest poll.

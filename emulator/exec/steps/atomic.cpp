@@ -50,7 +50,7 @@ class AtomicStep final : public Step {
         const bool global = part.space == isa::Space::global;
         const AtomicOperands operands{
             part, olds, b, c, global ? globalUpdate() : atomic_.update, global && context.plan.workers > 1};
-        if ((global ? inGlobal_ : inShared_)(operands)) ++context.polling.changes;
+        if ((global ? inGlobal_ : inShared_)(operands)) context.polling.noteChange();
       }
     };
     if (atomic_.result == isa::none) return applyAll(context.scratchRow.data());
@@ -113,7 +113,7 @@ class WideAtomicStep final : public Step {
     std::memcpy(old.data(), cell, sizeof old);
     if (atomic_.c != isa::none) value = old == value ? valueOf(atomic_.c, atomic_.upperC) : old;
     std::memcpy(cell, value.data(), sizeof value);
-    if (value != old) ++context.polling.changes;
+    if (value != old) context.polling.noteChange();
     olds_[0][lane] = old[0];
     olds_[1][lane] = old[1];
   }

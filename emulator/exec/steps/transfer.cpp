@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "emulator/exec/program/layout.hpp"
 #include "emulator/exec/steps/stack_words.hpp"
@@ -46,7 +47,8 @@ class StoreStep final : public TransferStep {
 
   void run(Context& context) override {
     uint64_t into = 0;
-    if (elements_ != 1 || !addressing_.repeats(context, into)) return runAnyWay(context);
+    if (elements_ != 1 || !addressing_.repeats(context, into) || context.polling.comparesStores())
+      return runAnyWay(context);
     ++context.polling.changes;
     if (!addressing_.isQuiet(into)) return repeatAloud(context, into);
     put(context, addressing_.repeatQuietly(context, into));
@@ -54,7 +56,31 @@ class StoreStep final : public TransferStep {
 
  private:
   [[gnu::noinline]] void runAnyWay(Context& context) {
-    for (const AccessPart& part : addressing_.locate(context)) store(context, part);
+    for (const AccessPart& part : addressing_.locate(context)) {
+      if (part.space != isa::Space::local) {
+        if (!context.polling.comparesStores()) {
+          ++context.polling.changes;
+        } else if (makesProgress(context, part)) {
+          context.polling.noteChange();
+        }
+      }
+      store(context, part);
+    }
+  }
+
+  /// A loop that moves on is working, even where memory already holds what it stores.
+  bool makesProgress(const Context& context, const AccessPart& part) {
+    const std::byte* first = part.memory + (part.oneAddress ? 0 : part.offsets[part.lanes->first()]);
+    if (part.space == isa::Space::global && std::exchange(lastCompared_, first) != first) return true;
+    bool changes = false;
+    part.lanes->forEach([&](uint32_t lane) {
+      for (uint32_t index = 0; index < elements_; ++index) {
+        const uint64_t bits = context.registers[values_[index]].at(lane);
+        const std::byte* place = placeOf(context, part, index) + (part.oneAddress ? 0 : part.offsets[lane]);
+        changes |= std::memcmp(place, &bits, elementBytes_) != 0;
+      }
+    });
+    return changes;
   }
 
   [[gnu::noinline]] void repeatAloud(Context& context, uint64_t into) {
@@ -105,7 +131,6 @@ class StoreStep final : public TransferStep {
   }
 
   void store(Context& context, const AccessPart& part) const {
-    if (part.space != isa::Space::local) ++context.polling.changes;
     if (movesVectors(part)) return storeVectors(context, part);
     for (uint32_t index = 0; index < elements_; ++index) {
       std::byte* memory = placeOf(context, part, index);
@@ -120,6 +145,8 @@ class StoreStep final : public TransferStep {
       }
     }
   }
+
+  const std::byte* lastCompared_ = nullptr;
 };
 
 /// A kernel's parameter is known before the first workgroup starts.

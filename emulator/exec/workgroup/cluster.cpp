@@ -36,7 +36,7 @@ void Cluster::completeIfMet(Context& context, Site site) {
     if (!missing.empty()) return;
   }
   for (Member& member : members_) member.arrived = {};
-  ++context.polling.changes;
+  context.polling.noteChange();
   context.observers.synchronized({.site = site, .kind = Synchronization::Kind::clusterPhase, .lanes = &context.lanes});
 }
 
@@ -47,7 +47,7 @@ uint64_t Cluster::updateMbarrier(Context& context, Site site, uint32_t peer, uin
   std::memcpy(&before, memory, sizeof before);
   const uint64_t after = update(before, arrivals, static_cast<uint64_t>(bytes), 0, {});
   std::memcpy(memory, &after, sizeof after);
-  if (after != before) ++context.polling.changes;
+  if (after != before) context.polling.noteChange();
 
   auto& transactions = members_[peer == isa::none ? context.rank : peer].transactions;
   if (isa::Mbarrier::of(after).parity != isa::Mbarrier::of(before).parity) {

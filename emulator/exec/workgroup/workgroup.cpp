@@ -115,7 +115,7 @@ void Workgroup::finish() {
   if (cluster_) cluster_->leave(rank_, shared_);
   if (context_.observers.totalsPerPhase) functions_.reportTotals(context_);
   tellEach(context_.observers.everyone, [](Observer& observer) { observer.finishWorkgroup(); });
-  ++context_.polling.changes;
+  context_.polling.noteChange();
 }
 
 void Workgroup::runStrand(Frame& frame, uint32_t blockIndex) {

@@ -113,6 +113,21 @@ TEST_CASE("every thread of a grid gets its turn at one lock") {
   CHECK(onlyFinding(runPtx(kernelWith(takeLock))) == FindingKind::deadlock);
 }
 
+TEST_CASE("a loop that stores the same on every turn is deadlocked, and one that stores something new is not") {
+  const auto loopThatStores = [](const std::string& value) {
+    return kernelWith(R"(
+      .shared .u32 told;
+    SPIN:
+      ld.volatile.global.u32 %r0, [%in]; st.shared.u32 [told], %r0; bar.sync 0;
+      ld.global.u32 %r1, [%own]; add.u32 %r2, %r1, 1;)" +
+                      value + "; setp.ne.u32 %p0, %r1, 1100000; @%p0 bra SPIN;");
+  };
+  CHECK(onlyFinding(runPtx(loopThatStores("st.global.u32 [%own], %r1"), {1, {1}})) == FindingKind::deadlock);
+  const Ran counting = runPtx(loopThatStores("st.global.u32 [%own], %r2"), {1, {1}});
+  CHECK(counting.result.findings.empty());
+  CHECK(counting.out[0] == 1100001);
+}
+
 TEST_CASE("workgroups wait for each other if they are all resident, and deadlock if not") {
   const std::string ptx = kernelWith(R"(
       mov.u32 %r1, %nctaid.x; setp.eq.u32 %p0, %t, 0; @%p0 red.global.add.u32 [%out], 1;

@@ -214,6 +214,20 @@ KERNEL lockNeverReleased(int* lock, int* total) {
   if (!buggy) atomicExch(lock, 0);
 }
 
+// launch: 2 64 lock=i32:1:0 total=i32:1:0
+// finds: error deadlock A
+KERNEL lockThatOneThreadTriesForAll(int* lock, int* total) {
+  __shared__ int was;
+  for (bool mine = false; !mine;) {
+    if (threadIdx.x == 0) was = atomicCAS(lock, 0, 1);  // A
+    __syncthreads();
+    mine = was == 0;
+    __syncthreads();
+  }
+  atomicAdd(total, 1);
+  if (!buggy && threadIdx.x == 0) atomicExch(lock, 0);
+}
+
 // launch: 1 64 out=i32:64
 // finds: error deadlock A B
 KERNEL barriersOfTwoNames(int* out) {
