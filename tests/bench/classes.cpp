@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 
 #include "base/files.hpp"
+#include "emulator/exec/loaded_module.hpp"
+#include "emulator/exec/program/program.hpp"
 #include "tests/bench/table.hpp"
 
 namespace wc::bench {
@@ -68,17 +70,20 @@ void benchCores(const Request& request) {
   fmt::print("\nThose classes with checks on: wall time on one thread, and the gain of {}\n", cores);
   const Table table(request, "classes");
   fmt::print("{:<19}{:>9}{:>8}\n", "launch", "ms", "gain");
-  std::vector<double> gains, longGains;
+  std::vector<double> gains, longGains, longFreeGains;
   for (const Row& row : table.rows()) {
     const Workload workload = table.workload(row);
     if (workload.launch.geometry.grid.volume() < cores) continue;
     const double alone = bestOf(3, workload, 1, Checks::on).wall;
     gains.push_back(alone / bestOf(3, workload, cores, Checks::on).wall);
-    fmt::print("{:<19}{:>9.1f}{:>8.2f}\n", row.name, 1e3 * alone, gains.back());
+    const bool signals = exec::Device().load(workload.module).program(workload.launch.kernel, {}).listens;
+    fmt::print("{:<19}{:>9.1f}{:>8.2f}{}\n", row.name, 1e3 * alone, gains.back(), signals ? "  signals" : "");
     if (alone >= 0.1) longGains.push_back(gains.back());
+    if (alone >= 0.1 && !signals) longFreeGains.push_back(gains.back());
   }
   printSummary("gain", gains);
   printSummary("of launches that take 0.1 s or more", longGains);
+  printSummary("of those that do not signal", longFreeGains);
 }
 
 void benchVariants(const Request& request) {
