@@ -390,6 +390,7 @@ LoadLoop loadLoopFor(const Footprint& footprint) {
 template <class Element>
 void store(std::byte* memory, const void* values, const Footprint& footprint) {
   const uint32_t* offsets = footprint.offsets.data();
+  if (footprint.crowdsCache) return scatterFar<Element>(memory, values, offsets, footprint.lanes);
   if (footprint.allScattered) return scatter<Element>(memory, values, offsets, footprint.lanes);
   const auto* row = static_cast<const LaneOf<Element>*>(values);
   const uint32_t* groupOffsets = footprint.groupOffsets.data();
