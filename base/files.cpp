@@ -13,6 +13,7 @@
 #include <fmt/format.h>
 #include <ftw.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/errors.hpp"
@@ -112,6 +113,11 @@ void writePieces(const Descriptor& file, const std::string& path, std::initializ
 }
 
 }  // namespace
+
+Descriptor Descriptor::inMemory() {
+  constexpr unsigned closeOnExec = 1;  // The portable wheel's glibc has neither memfd_create nor its flags.
+  return Descriptor(static_cast<int>(syscall(SYS_memfd_create, "warpcount", closeOnExec)));
+}
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);

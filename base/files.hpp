@@ -21,6 +21,9 @@ class Descriptor {
     return *this;
   }
 
+  /// An empty file that has no name and lies in memory.
+  static Descriptor inMemory();
+
   int get() const { return number_; }
   explicit operator bool() const { return number_ >= 0; }
 

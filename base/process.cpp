@@ -11,7 +11,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <spawn.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -48,8 +47,7 @@ std::vector<std::string> environmentWith(const std::vector<std::string>& changes
 
 /// A file in memory. Unlike a pipe it never fills, so neither side can block the other.
 Descriptor memoryFile(const Command& command, std::string_view contents = {}) {
-  constexpr unsigned closeOnExec = 1;  // The portable wheel's glibc has neither memfd_create nor its flags.
-  Descriptor file(static_cast<int>(syscall(SYS_memfd_create, "warpcount", closeOnExec)));
+  Descriptor file = Descriptor::inMemory();
   if (!file || !file.write(contents) || lseek(file.get(), 0, SEEK_SET) != 0) failToRun(command, errno);
   return file;
 }

@@ -33,7 +33,7 @@ struct SharedPages {
 }  // namespace
 
 std::shared_ptr<PhysicalMemory> PhysicalMemory::create(uint64_t bytes) {
-  Descriptor file(memfd_create("warpcount", MFD_CLOEXEC));
+  Descriptor file = Descriptor::inMemory();
   ensure(file && ftruncate(file.get(), static_cast<off_t>(bytes)) == 0, Status::outOfMemory);
   return behind(std::move(file));
 }
