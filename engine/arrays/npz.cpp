@@ -111,6 +111,16 @@ std::string inflated(std::string_view packed, uint64_t bytes) {
   return unpacked;  // Its checksum tells whether all went well.
 }
 
+/// In pieces, since the portable wheel may meet a zlib whose lengths have 32 bits.
+uint64_t checksumOf(std::string_view bytes) {
+  uLong checksum = 0;
+  for (size_t at = 0; at < bytes.size(); at += UINT_MAX) {
+    const std::string_view piece = bytes.substr(at, UINT_MAX);
+    checksum = crc32(checksum, reinterpret_cast<const Bytef*>(piece.data()), piece.size());
+  }
+  return checksum;
+}
+
 /// What is stored as it is stays in the archive, and anything else is unpacked into `room`.
 std::string_view contentsOfMember(std::string_view zip, const ZipMember& member, std::string& room) {
   constexpr uint64_t headerBytes = 30, stored = 0;
@@ -121,9 +131,7 @@ std::string_view contentsOfMember(std::string_view zip, const ZipMember& member,
     throw InputError("the archive is compressed otherwise than numpy.savez_compressed does it");
   }
   if (member.method == Z_DEFLATED) contents = room = inflated(contents, member.bytes);
-  if (crc32_z(0, reinterpret_cast<const Bytef*>(contents.data()), contents.size()) != member.checksum) {
-    throw InputError("the archive is damaged: a checksum is wrong");
-  }
+  if (checksumOf(contents) != member.checksum) throw InputError("the archive is damaged: a checksum is wrong");
   return contents;
 }
 #else
