@@ -29,9 +29,10 @@ AllocationShadow::AllocationShadow(const exec::Region& allocation, const exec::L
       wasWritten(allocation.isWritten(0, allocation.bytes)),
       // Without cells an undo puts back whole pages, and the host may be using the rest of one of its own.
       cannotRace(wasWritten && !launch.plainAccesses.has(allocation) &&
-                 (launch.workers == 1 || allocation.storage != allocation.address)),
+                 (!launch.canRestart() || allocation.storage != allocation.address)),
       isStoreTarget_(launch.writes.has(allocation)),
       inParallel_(launch.workers > 1),
+      saves_(launch.canRestart()),
       wasBlank_(!wasWritten && allocation.writtenSince->isBlank()),
       isLargeLaunch_(launch.workgroupCount * launch.geometry.block.volume() >= denseThreads),
       defined_(launch.workers) {}
@@ -115,7 +116,11 @@ bool AllocationShadow::Guard::move(uint64_t page) {
     if (writes_ || scatters) shadow_.save(page);
     if (scatters) shadow_.setState(page, PageState::scattered);
   }
-  if (shadow_.pages_[page] == PageState::untouched) shadow_.touch(page);
+  if (shadow_.pages_[page] == PageState::untouched) {
+    // A lone worker does not come here again to write.
+    if (shadow_.saves_ && !shadow_.inParallel_) shadow_.save(page);
+    shadow_.touch(page);
+  }
   return shadow_.inParallel_;
 }
 
@@ -128,7 +133,7 @@ void AllocationShadow::refine(uint32_t shift) {
   if (!cells_) {
     pages_ = LargeArray<PageState>(pages);
     touched_ = LargeArray<uint32_t>(pages);
-    if (inParallel_) {
+    if (saves_) {
       lockBytes_ = LargeArray<std::byte>((pages + 1) * sizeof(PageLock));
       locks_ =
           reinterpret_cast<PageLock*>(exec::alignUp(reinterpret_cast<uint64_t>(lockBytes_.data()), sizeof(PageLock)));

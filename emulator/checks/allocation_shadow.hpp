@@ -79,7 +79,7 @@ class AllocationShadow {
   uint64_t touchedBytes() const { return std::min(region.bytes, uint64_t{touchedCount_} << pageShift); }
   uint64_t cellBytes() const;
   /// Of one that cannot race: whether a write must first go to a guard.
-  bool needsSaving() const { return inParallel_ && touchedBytes() < region.bytes; }
+  bool needsSaving() const { return saves_ && touchedBytes() < region.bytes; }
   /// A worker has stored to so many cells for the first time.
   void noteDefined(uint32_t worker, uint64_t cells) { defined_[worker].bytes += cells << shift_; }
 
@@ -123,7 +123,7 @@ class AllocationShadow {
   template <class Visit>
   void forEachPage(Visit&& visit) const;
 
-  const bool isStoreTarget_, inParallel_;
+  const bool isStoreTarget_, inParallel_, saves_;
   const bool wasBlank_;  ///< It held only the zeros that it was made with, which need no saving.
   const bool isLargeLaunch_;
   uint32_t shift_ = UINT32_MAX;

@@ -138,8 +138,8 @@ void HappensBefore::assign(uint32_t warp, uint32_t lanes, const ThreadClocks& cl
 }
 
 VectorClock HappensBefore::withBarriers(const VectorClock& clock, uint32_t warp) const {
-  return clock.joined(VectorClock::ofRange(now_.firstThread(), workgroupBits, now_.phaseStart))
-      .joined(VectorClock::ofRange(threadOf(warp), warpBits, now_.clocks ? now_.clocks->warpMet[warp] : 0));
+  return clock.joinedExactly(VectorClock::ofRange(now_.firstThread(), workgroupBits, now_.phaseStart))
+      .joinedExactly(VectorClock::ofRange(threadOf(warp), warpBits, now_.clocks ? now_.clocks->warpMet[warp] : 0));
 }
 
 VectorClock HappensBefore::releasedBy(const ThreadClocks::Release& release, uint32_t warp, uint32_t lanes) const {

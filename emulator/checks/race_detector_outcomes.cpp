@@ -70,11 +70,17 @@ HistoryId RaceDetector::addHistory() {
 
 RaceDetector::Outcome RaceDetector::settle(Cell cell, uint64_t offset, uint32_t lane, bool byValue) {
   if (transition_.needsOrder) throw exec::RunInOrder{};
-  wasUndecided_ |= transition_.undecided;
   const ShadowAccess& access = *access_;
+  if (!access.isJudged) transition_.conflicts.clear();
+  if (!transition_.conflicts.empty() && !ClockArena::stayExact()) {
+    // A join that was left out may order the two.
+    if (visit_.launch->canRestart()) throw exec::RunInOrder{};
+    transition_.conflicts.clear();
+    transition_.undecided = true;
+  }
+  wasUndecided_ |= transition_.undecided;
   Outcome outcome;
   Validity validity = transition_.validity;
-  if (!access.isJudged) transition_.conflicts.clear();
   for (const Conflict& conflict : transition_.conflicts) {
     const uint32_t number =
         reports_.numberOf(conflict, {access.accessor, visit_.moment->workgroup, lane, shadow_->region, offset,

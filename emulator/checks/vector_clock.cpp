@@ -21,6 +21,11 @@ void ClockArena::give(void* node) { spare_ = new (node) Spare{spare_}; }
 
 void ClockArena::restartTrunk() { arenaInUse->firstVersion_ = arenaInUse->lastVersion_ + 1; }
 
+bool ClockArena::stayExact() {
+  arenaInUse->mayCut_ = arenaInUse->isCutting_ = false;
+  return !arenaInUse->hasCut_;
+}
+
 struct VectorClock::Node : Counted {
   static void* operator new(size_t bytes) { return arenaInUse->take(bytes); }
   static void operator delete(void* node) { arenaInUse->give(node); }
@@ -70,7 +75,7 @@ VectorClock VectorClock::ofLanes(uint64_t first, uint32_t lanes, uint32_t time) 
   while (lanes != 0 && time != 0) {
     const uint32_t lane = std::countr_zero(lanes), length = std::countr_one(lanes >> lane);
     const auto bits = std::min<uint32_t>(std::bit_width(length) - 1, std::countr_zero(lane));
-    clock = clock.joined(ofRange(first + lane, bits, time));
+    clock = clock.joinedExactly(ofRange(first + lane, bits, time));
     lanes &= ~(((uint64_t{1} << (1U << bits)) - 1) << lane);
   }
   return clock;
@@ -117,7 +122,7 @@ uint32_t VectorClock::latestAround(uint64_t thread, uint32_t bits) const {
 VectorClock VectorClock::extended(const VectorClock& few) const {
   constexpr uint32_t mostDeferred = 16;
   // Within one workgroup a path is short anyway.
-  if (empty() || few.empty() || (node().deferred == 0 && node().bits <= workgroupBits)) return joined(few);
+  if (empty() || few.empty() || (node().deferred == 0 && node().bits <= workgroupBits)) return joinedExactly(few);
   const VectorClock& rest = node().deferred < mostDeferred ? *this : settled();
   VectorClock both;
   both.root_ =
@@ -131,8 +136,8 @@ const VectorClock& VectorClock::settled() const {
   if (top.halves[1].empty()) return top.halves[0];
   VectorClock few;
   const VectorClock* rest = this;
-  for (; rest->node().deferred != 0; rest = &rest->node().halves[0]) few = few.joined(rest->node().halves[1]);
-  top.halves = {rest->joined(few), {}};
+  for (; rest->node().deferred != 0; rest = &rest->node().halves[0]) few = few.joinedExactly(rest->node().halves[1]);
+  top.halves = {rest->joinedExactly(few), {}};
   top.deferred = 1;
   return top.halves[0];
 }
@@ -150,11 +155,30 @@ void VectorClock::noteInTrunk() const {
   for (const VectorClock& half : node().halves) half.noteInTrunk();
 }
 
+VectorClock VectorClock::joinedExactly(const VectorClock& other) const {
+  if (empty() || other.empty()) return empty() ? other : *this;
+  const int64_t stepsLeft = arenaInUse->stepsLeft_;
+  const bool isCutting = std::exchange(arenaInUse->isCutting_, false);
+  VectorClock both = merge(*this, {}, other, {});
+  both.node().includes = std::max({both.node().includes, node().includes, other.node().includes});
+  arenaInUse->stepsLeft_ = stepsLeft;
+  arenaInUse->isCutting_ = isCutting;
+  return both;
+}
+
 VectorClock VectorClock::merged(const VectorClock& other) const {
-  const uint32_t first = arenaInUse->firstVersion_, last = std::max(node().includes, other.node().includes);
-  const Versions known{first, last >= first ? last - first + 1 : 0};
+  constexpr int64_t stepsPerJoin = 64, stepsBeforeCut = 12;
+  ClockArena& arena = *arenaInUse;
+  arena.isCutting_ |= arena.mayCut_ && arena.stepsLeft_ < 0;
+  arena.stepsLeft_ = arena.isCutting_ ? stepsBeforeCut : arena.stepsLeft_ + stepsPerJoin;
+  const uint32_t first = arena.firstVersion_, last = std::max(node().includes, other.node().includes);
+  const Versions known{first, last >= first && !arena.hasCut_ ? last - first + 1 : 0};
   // The clock that includes those versions is kept whole.
   VectorClock both = node().includes == last ? merge(*this, {}, other, known) : merge(*this, known, other, {});
+  if (arena.isCutting_ && arena.stepsLeft_ < 0) {
+    arena.hasCut_ = true;
+    return other;
+  }
   both.node().includes = std::max(both.node().includes, last);
   return both;
 }
@@ -165,6 +189,7 @@ VectorClock VectorClock::merge(const VectorClock& x, Versions knownOfX, const Ve
   const Node &a = x.node(), &b = y.node();
   if (b.isWithin(knownOfY)) return x;
   if (a.isWithin(knownOfX)) return y;
+  if (--arenaInUse->stepsLeft_ < 0 && arenaInUse->isCutting_) return x;
   VectorClock both = mergeNodes(x, knownOfX, y, knownOfY);
   // What is made of the trunk's nodes is within it too, and so is what adds nothing to them.
   const uint32_t first = arenaInUse->firstVersion_;

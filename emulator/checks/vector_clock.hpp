@@ -8,6 +8,10 @@
 // one growing clock, the busiest flag's, is the trunk, and its versions are numbered. A node remembers the first
 // version that held all of it, and a clock the last that it holds itself. A join then skips what the other side must
 // know.
+//
+// Where each thread takes several of many locks, every join does bring much news, and no exact clock is quick. Most of
+// it is never asked for. So once joins have grown long, a long one keeps only the newer clock. Knowing less can make a
+// race appear but cannot hide one, and whoever then sees one must start over with exact clocks.
 #pragma once
 
 #include <cstdint>
@@ -37,6 +41,8 @@ class ClockArena {
 
   /// The next clock that joins the trunk is its first version, and need not include the earlier ones.
   static void restartTrunk();
+  /// No join is cut short from now on. Returns whether none has been.
+  static bool stayExact();
 
  private:
   friend class VectorClock;
@@ -48,6 +54,8 @@ class ClockArena {
   Spare* spare_ = nullptr;
   bool isClosing_ = false;
   uint32_t firstVersion_ = 1, lastVersion_ = 0;  ///< Of the trunk.
+  int64_t stepsLeft_ = 1 << 20;                  ///< Each join adds its share, and takes what it needs.
+  bool mayCut_ = true, isCutting_ = false, hasCut_ = false;
 };
 
 class VectorClock {
@@ -81,10 +89,14 @@ class VectorClock {
   uint32_t latestAround(uint64_t thread, uint32_t bits) const;
   uint32_t timeOf(uint64_t thread) const { return timesOf(thread).ofThread; }
 
-  /// The later time for each thread. It is a copy of one of the two if the other adds nothing.
+  /// The later time for each thread. It is a copy of one of the two if the other adds nothing, and `other` if the join
+  /// is cut short.
   VectorClock joined(const VectorClock& other) const {
     return other.empty() || other == *this ? *this : empty() ? other : merged(other);
   }
+
+  /// The same, never cut short, for a clock of a few threads.
+  VectorClock joinedExactly(const VectorClock& other) const;
 
   /// The same, for a clock of a few threads that are new to this one. Several such joins are put off and done at once,
   /// so that a lock's next holder finds the last at the top of its clock, and copies no path.

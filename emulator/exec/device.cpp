@@ -64,6 +64,7 @@ std::vector<ObserverLists> beginAnalyses(const LaunchPlan& plan, std::span<Analy
                            .writes = writes,
                            .plainAccesses = plainAccesses,
                            .isOutOfTime = [&plan] { return plan.isOutOfTime(); },
+                           .canRestart = [&plan] { return plan.canRestart; },
                            .program = &plan.program});
     for (ObserverLists& observers : observerLists) observers.add(analysis->addObserver(), analysis->interests());
   }
@@ -155,7 +156,7 @@ Emulation Device::launch(LoadedModule& module, const DeviceLaunch& launch, const
   } catch (const RunInOrder&) {
     for (Analysis* analysis : analyses) analysis->undoLaunch();
     plan.workers = 1;
-    plan.stopping = false;
+    plan.stopping = plan.canRestart = false;
     outcomes = runWorkers(*pool_, *patterns, plan, beginAnalyses(plan, analyses, writes, plainAccesses));
   }
   patterns_ = std::move(patterns);

@@ -100,6 +100,8 @@ LaunchPlan::LaunchPlan(Device& host, LoadedModule& loaded, const DeviceLaunch& l
     workers = static_cast<uint32_t>(std::min<uint64_t>(options.threads != 0 ? options.threads : availableCores(),
                                                        workgroups.count / clusterBlocks));
   }
+  canRestart = workers > 1 ||
+               (signals && program.releases && !program.usesHeap && !program.needsClusterState && !geometry.cluster);
   if (options.timeoutSeconds) {
     constexpr double aYear = 365.0 * 24 * 3600;  // Much more would overflow the clock.
     const std::chrono::duration<double> allowed(std::min(*options.timeoutSeconds, aYear));

@@ -1,4 +1,4 @@
-// All that the workers of one launch share. Only `stopping`, and the heap in a launch with one worker, ever change.
+// All that the workers of one launch share. Only `stopping` changes, and with one worker `canRestart` and the heap.
 #pragma once
 
 #include <atomic>
@@ -56,6 +56,7 @@ struct LaunchPlan {
 
   std::optional<std::chrono::steady_clock::time_point> deadline;
   mutable std::atomic<bool> stopping = false;
+  mutable bool canRestart = false;  ///< Nobody else has seen what it did, and an observer may have a reason.
 };
 
 }  // namespace wc::exec

@@ -181,8 +181,8 @@ struct WarpExchange {
   Context* context = nullptr;
 };
 
-/// An observer throws this, before the access happens, if what it finds would depend on which workgroup came first. The
-/// launch is then undone, and run again on one worker.
+/// An observer throws this, before the access happens, if what it finds would depend on which workgroup came first, or
+/// on a shortcut that it took. The launch is then undone, and run again on one worker. See LaunchView::canRestart.
 struct RunInOrder {};
 
 struct Interests {
@@ -259,6 +259,7 @@ struct LaunchView {
   bool hasBulkAccesses = false;
   Reach writes, plainAccesses;        ///< See passes::AccessTargets.
   std::function<bool()> isOutOfTime;  ///< For work that takes long, and is not an event's.
+  std::function<bool()> canRestart;   ///< Whether RunInOrder may be thrown. Once false, it stays so.
   const Program* program = nullptr;
 };
 

@@ -46,8 +46,7 @@ WorkerOutcome Worker::run() {
         std::exchange(changesSeen, context_.polling.changes) == context_.polling.changes ? quietRounds + 1 : 0;
     if (quietRounds % roundsBeforePause == roundsBeforePause - 1 && plan_.signals && plan_.options.stalled &&
         context_.polling.sinceChange < roundsBeforePause) {
-      functions_.reportTotals(context_);
-      plan_.options.stalled(true);
+      yield(true);
     }
     if (giveTurns() || endsItsWaitAlone(0) || endsItsWaitAlone(alive_.size() - 1) || waitsForOthers()) continue;
     for (const std::unique_ptr<Workgroup>& workgroup : alive_) stopWith(workgroup->describeStall());
@@ -141,13 +140,17 @@ bool Worker::endsItsWaitAlone(size_t index) {
 /// The host, or a kernel on another stream, may yet write what the threads wait for.
 bool Worker::waitsForOthers() {
   Polling& polling = context_.polling;
-  if (!plan_.signals || !plan_.options.stalled) return false;
-  functions_.reportTotals(context_);  // Steps remember regions, which may be freed meanwhile.
-  if (!plan_.options.stalled(polling.changes != changesAtStall_)) return false;
+  if (!plan_.signals || !plan_.options.stalled || !yield(polling.changes != changesAtStall_)) return false;
   changesAtStall_ = ++polling.changes;
   polling.sinceChange = 0;
   pollsBeforeDeadlock_ = 1 << 10;
   return true;
+}
+
+bool Worker::yield(bool hasMoved) {
+  functions_.reportTotals(context_);  // Steps remember regions, which may be freed meanwhile.
+  plan_.canRestart = false;
+  return plan_.options.stalled(hasMoved);
 }
 
 bool Worker::giveTurn(Workgroup& workgroup) {

@@ -59,6 +59,7 @@ class Worker {
   void giveTurnsFrom(size_t index);
   bool endsItsWaitAlone(size_t index);
   bool waitsForOthers();
+  bool yield(bool hasMoved);
   /// Returns whether the workgroup is still alive.
   bool giveTurn(Workgroup& workgroup);
   void stopWith(Finding finding);

@@ -4,53 +4,141 @@
 #include <map>
 #include <set>
 
-#include "emulator/isa/integer.hpp"
+#include "emulator/isa/compare.hpp"
+#include "emulator/isa/logic.hpp"
 
 namespace wc::passes {
 namespace {
 
-using Definitions = std::multimap<isa::Register, const isa::Compute*>;
+using Registers = std::vector<isa::Register>;
 
-/// The computations that these registers' values pass through.
-std::set<const isa::Compute*> slice(const Definitions& definitions, std::vector<isa::Register> pending) {
-  std::set<const isa::Compute*> found;
-  while (!pending.empty()) {
-    const auto [first, end] = definitions.equal_range(pending.back());
-    pending.pop_back();
-    for (auto entry = first; entry != end; ++entry) {
-      if (found.insert(entry->second).second)
-        pending.insert(pending.end(), entry->second->sources.begin(), entry->second->sources.end());
-    }
-  }
-  return found;
+/// A thread's local arrays count as one more register.
+constexpr isa::Register localMemory = isa::none - 1;
+
+const isa::Transfer* localTransferOf(const isa::Operation& operation) {
+  const auto* transfer = std::get_if<isa::Transfer>(&operation.action);
+  const bool isLocal = transfer != nullptr && transfer->address.space == isa::Space::local;
+  return isLocal && !transfer->passesArgument ? transfer : nullptr;
 }
 
-bool isSum(const isa::Compute& compute) {
+/// Whether it can give a value that none of its operands had. A flag that is only set or passed on soon stands still.
+bool makesNewValues(const isa::Operation& operation, const Function& function) {
   using namespace isa;
-  constexpr std::array sums = {scalar<add<uint32_t>>, scalar<add<uint64_t>>, scalar<subtract<uint32_t>>,
-                               scalar<subtract<uint64_t>>};
-  return std::find(sums.begin(), sums.end(), compute.function) != sums.end();
+  constexpr std::array moves = {scalar<copy<uint32_t>>, scalar<copy<uint64_t>>, scalar<select<uint32_t>>,
+                                scalar<select<uint64_t>>};
+  const auto* compute = std::get_if<Compute>(&operation.action);
+  return compute != nullptr && function.registers[compute->result].width != Width::predicate &&
+         std::ranges::find(moves, compute->function) == moves.end();
 }
 
-/// Whether some way out of the loop depends on a sum that feeds itself.
-bool isCounted(const std::vector<BasicBlock>& blocks, uint32_t header, uint32_t latch) {
-  Definitions definitions;
-  std::vector<isa::Register> conditions;
-  for (uint32_t index = header; index <= latch; ++index) {
-    const BasicBlock& block = blocks[index];
-    for (const isa::Operation& operation : block.body) {
-      if (const auto* compute = std::get_if<isa::Compute>(&operation.action))
-        definitions.emplace(compute->result, compute);
-    }
-    const auto leaves = [&](uint32_t to) { return to < header || to > latch; };
-    if (block.taken != isa::none && (leaves(block.taken) || leaves(block.next)))
-      conditions.push_back(block.exitAs<isa::Branch>()->condition);
-  }
-  const std::set<const isa::Compute*> deciding = slice(definitions, conditions);
-  return std::any_of(deciding.begin(), deciding.end(), [&](const isa::Compute* compute) {
-    return isSum(*compute) && slice(definitions, {compute->sources[0], compute->sources[1]}).contains(compute);
-  });
+bool tellsOthers(const isa::Operation& operation) {
+  const isa::Effects effects = effectsOf(operation);
+  return effects.mayWrite(isa::Space::global) || effects.mayWrite(isa::Space::shared) ||
+         std::holds_alternative<isa::Call>(operation.action);
 }
+
+/// How the values in one loop follow from each other.
+class LoopFlow {
+ public:
+  LoopFlow(const Function& function, uint32_t header, uint32_t latch)
+      : function_(function), header_(header), latch_(latch), guards_(latch + 1 - header) {
+    for (uint32_t index = header; index <= latch; ++index) {
+      if (!function.isToolkitCall) addGuard(index);
+      forEachOperation(function.blocks[index], [&](const isa::Operation& operation) { add(operation, index); });
+    }
+  }
+
+  /// Whether the clock, or a value that changes from turn to turn, decides when the loop ends or what it writes.
+  bool isCounted() const {
+    std::set<isa::Register> seen;
+    for (Registers pending = deciding_; !pending.empty();) {
+      const isa::Register value = pending.back();
+      pending.pop_back();
+      if (!seen.insert(value).second) continue;
+      if (readFirst_.contains(value) && feedsItself(value)) return true;
+      for (auto [entry, end] = definitions_.equal_range(value); entry != end; ++entry) {
+        const auto& [operation, sources, block] = entry->second;
+        const auto* query = std::get_if<isa::Query>(&operation->action);
+        if (query != nullptr && query->what == isa::Query::What::clock && !function_.isToolkitCall) return true;
+        pending.insert(pending.end(), sources.begin(), sources.end());
+        pending.insert(pending.end(), guards_[block - header_].begin(), guards_[block - header_].end());
+      }
+    }
+    return false;
+  }
+
+ private:
+  struct Definition {
+    const isa::Operation* operation;
+    Registers sources;
+    uint32_t block;
+  };
+
+  bool leaves(uint32_t to) const { return to < header_ || to > latch_; }
+
+  /// A branch guards the blocks before its two ways meet again.
+  void addGuard(uint32_t index) {
+    const BasicBlock& branching = function_.blocks[index];
+    if (branching.taken == isa::none) return;
+    std::set<uint32_t> ahead;
+    const auto passOn = [&](uint32_t from) {
+      for (const uint32_t to : {function_.blocks[from].next, function_.blocks[from].taken}) {
+        if (to > from && !leaves(to)) ahead.insert(to);
+      }
+    };
+    for (passOn(index); ahead.size() > 1;) {
+      const uint32_t guarded = ahead.extract(ahead.begin()).value();
+      guards_[guarded - header_].push_back(branching.exitAs<isa::Branch>()->condition);
+      passOn(guarded);
+    }
+  }
+
+  void add(const isa::Operation& operation, uint32_t index) {
+    Registers sources;
+    const auto onRead = [&](isa::Register source) {
+      sources.push_back(source);
+      if (!definitions_.contains(source)) readFirst_.insert(source);
+    };
+    const auto onWrite = [&](isa::Register result) {
+      definitions_.emplace(result, Definition{&operation, sources, index});
+    };
+    const isa::Transfer* local = localTransferOf(operation);
+    if (local != nullptr && !local->isStore) onRead(localMemory);
+    forEachOperand(operation, onRead, onWrite);
+    if (local != nullptr && local->isStore) onWrite(localMemory);
+    const BasicBlock& block = function_.blocks[index];
+    const bool exits = std::holds_alternative<isa::Branch>(operation.action) && block.taken != isa::none &&
+                       (leaves(block.taken) || leaves(block.next));
+    if (!exits && (function_.isToolkitCall || !tellsOthers(operation))) return;
+    deciding_.insert(deciding_.end(), sources.begin(), sources.end());
+    deciding_.insert(deciding_.end(), guards_[index - header_].begin(), guards_[index - header_].end());
+  }
+
+  /// Through arithmetic, and not through memory that others can write.
+  bool feedsItself(isa::Register start) const {
+    std::set<std::pair<isa::Register, bool>> seen;
+    for (std::vector pending = {std::pair(start, false)}; !pending.empty();) {
+      const auto [value, isNew] = pending.back();
+      pending.pop_back();
+      if (value == start && isNew) return true;
+      if (!seen.emplace(value, isNew).second) continue;
+      for (auto [entry, end] = definitions_.equal_range(value); entry != end; ++entry) {
+        const auto& [operation, sources, block] = entry->second;
+        if (effectsOf(*operation).reads && localTransferOf(*operation) == nullptr) continue;
+        for (const isa::Register source : sources)
+          pending.emplace_back(source, isNew || makesNewValues(*operation, function_));
+      }
+    }
+    return false;
+  }
+
+  const Function& function_;
+  uint32_t header_, latch_;
+  std::vector<Registers> guards_;  ///< For each block, the conditions that decide whether it runs.
+  std::multimap<isa::Register, Definition> definitions_;
+  std::set<isa::Register> readFirst_;  ///< They come from the turn before, or from outside.
+  Registers deciding_;
+};
 
 bool mayPoll(const BasicBlock& block) {
   return block.exitAs<isa::Call>() != nullptr ||
@@ -70,7 +158,7 @@ void findCountedLoops(Function& function) {
   for (uint32_t latch = blocks.size(); latch-- > 0;) {
     const uint32_t header = std::min(blocks[latch].next, blocks[latch].taken);
     if (header > latch || latch >= waitBegins) continue;
-    blocks[latch].closesCountedLoop = isCounted(blocks, header, latch);
+    blocks[latch].closesCountedLoop = LoopFlow(function, header, latch).isCounted();
     if (!blocks[latch].closesCountedLoop) waitBegins = header;
   }
 }

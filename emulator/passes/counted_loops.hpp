@@ -1,4 +1,4 @@
-// Tells a loop that looks at a flag while it counts to an end from one that can only wait.
+// Tells a loop that looks at a flag while it counts or works towards an end from one that can only wait.
 #pragma once
 
 #include "emulator/passes/ir.hpp"

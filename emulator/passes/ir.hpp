@@ -36,6 +36,8 @@ struct Function {
   std::vector<BasicBlock> blocks;            ///< The first is a prologue that nothing branches to.
   std::vector<isa::Operation> invariants;    ///< They run once for many workgroups, in all lanes, before any block.
   const ptx::Function* syntax = nullptr;
+  /// The toolkit's own, as -G leaves it. Its waits have branches for time limits that the caller may not have set.
+  bool isToolkitCall = false;
 };
 
 template <class Block, class Visit>

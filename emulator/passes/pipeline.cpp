@@ -33,9 +33,10 @@ constexpr Pass pipeline[] = {
 }  // namespace
 
 Function runPasses(const ptx::Module& module, const ptx::Function& syntax, const isa::LoweredFunction& lowered,
-                   const Dump& dump) {
+                   const Dump& dump, bool isToolkitCall) {
   Function function = splitIntoBlocks(lowered);
   function.syntax = &syntax;
+  function.isToolkitCall = isToolkitCall;
   const auto show = [&](std::string_view stage) {
     if (dump) dump(fmt::format("; {} after {}\n{}\n", syntax.name, stage, print(function, module, syntax)));
   };

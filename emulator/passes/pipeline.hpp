@@ -12,6 +12,6 @@ namespace wc::passes {
 using Dump = std::function<void(std::string_view text)>;
 
 Function runPasses(const ptx::Module& module, const ptx::Function& syntax, const isa::LoweredFunction& lowered,
-                   const Dump& dump);
+                   const Dump& dump, bool isToolkitCall = false);
 
 }  // namespace wc::passes

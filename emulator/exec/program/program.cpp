@@ -125,7 +125,8 @@ class KernelDecoder {
 
     passes::annotateAddresses(module_, lowered);
     program_.targets.trace(lowered);
-    passes::Function optimized = passes::runPasses(module_, syntax, lowered, dump_);
+    const bool isToolkitCall = index != program_.kernel && !function.inToolkit.empty() && function.inToolkit.front();
+    passes::Function optimized = passes::runPasses(module_, syntax, lowered, dump_, isToolkitCall);
     function.blocks = std::move(optimized.blocks);
     function.invariants = std::move(optimized.invariants);
     function.slots = std::move(optimized.registers);
@@ -143,7 +144,7 @@ class KernelDecoder {
     }
     // The heap's addresses depend on who asks first.
     if (function.systemCall == SystemCall::allocate || function.systemCall == SystemCall::free) {
-      program_.signals = program_.listens = true;
+      program_.signals = program_.listens = program_.usesHeap = true;
       program_.onlyTakesTickets = false;
     }
   }

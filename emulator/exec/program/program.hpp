@@ -59,6 +59,7 @@ struct Program {
   bool onlyTakesTickets = true;     ///< It learns that from relaxed atomics alone.
   bool releases = false;            ///< See LaunchView.
   bool usesWorkgroupScope = false;  ///< In a fence, or in an access that may be to global memory.
+  bool usesHeap = false;
   bool hasBulkAccesses = false;
   bool needsClusterState = false;  ///< It has an mbarrier or a cluster's barrier.
   passes::AccessTargets targets;

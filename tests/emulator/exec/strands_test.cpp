@@ -148,6 +148,40 @@ TEST_CASE("a loop that polls a million times and gives up is no deadlock") {
   CHECK(ran.out[0] == 1100000);
 }
 
+TEST_CASE("a loop that polls while it works towards its own end is no deadlock") {
+  const auto [work, goesOn] = GENERATE(table<std::string, std::string>({
+      // It raises the flag itself.
+      {"add.u32 %r1, %r1, 1; setp.eq.u32 %p1, %r1, 1100000; @%p1 st.volatile.global.u32 [%out], 1;",
+       "setp.eq.u32 %p0, %r0, 0;"},
+      {"add.f32 %f0, %f0, 0f3F800000;", "setp.lt.f32 %p0, %f0, 1100000.0;"},
+      // The count comes back through shared memory, through a vote, and out of a local array.
+      {"add.u32 %r1, %r1, 1; set.lt.u32.u32 %r2, %r1, 1100000; st.shared.u32 [told], %r2;",
+       "ld.shared.u32 %r3, [told]; setp.ne.u32 %p0, %r3, 0;"},
+      {"add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 1100000;", "vote.sync.any.pred %p0, %p1, 1;"},
+      {"mad.wide.u32 %d1, %r0, 4, %d0; ld.local.u32 %r1, [%d1]; add.u32 %r1, %r1, 1; st.local.u32 [%d1], %r1;",
+       "setp.lt.u32 %p0, %r1, 1100000;"},
+      {"mov.u32 %r1, %clock;", "setp.lt.u32 %p0, %r1, 60000000;"},
+  }));
+  CAPTURE(work);
+  const std::string start = ".shared .u32 told; .local .u32 tries[2]; mov.u64 %d0, tries; st.local.u32 [%d0], 0;";
+  const std::string loop = "TRY: ld.volatile.global.u32 %r0, [%out];" + work + goesOn + "@%p0 bra TRY;";
+  const Ran ran = runPtx(kernelWith(start + loop + "st.global.u32 [%out], 7;"), {1, {1}});
+  CHECK(ran.result.findings.empty());
+  CHECK(ran.out[0] == 7);
+}
+
+TEST_CASE("a wait is a deadlock though it counts its tries, backs off, or looks at several flags") {
+  const std::string work =
+      GENERATE(as<std::string>(), "add.u32 %r1, %r1, 1;",
+               "nanosleep.u32 %r1; setp.ge.u32 %p1, %r1, 256; @%p1 bra SLEPT; mad.lo.u32 %r1, %r1, 2, 1; SLEPT:",
+               R"(mov.u32 %r1, 0;
+         FLAG: mad.wide.u32 %d0, %r1, 4, %out; ld.volatile.global.u32 %r2, [%d0]; or.b32 %r0, %r0, %r2;
+         add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 2; @%p1 bra FLAG;)");
+  CAPTURE(work);
+  const std::string loop = "TRY: ld.volatile.global.u32 %r0, [%out];" + work + "setp.eq.u32 %p0, %r0, 0; @%p0 bra TRY;";
+  CHECK(onlyFinding(runPtx(kernelWith(loop + "st.global.u32 [%own], %r1;"), {1, {2}})) == FindingKind::deadlock);
+}
+
 TEST_CASE("many workgroups that each look at a flag while they work are no deadlock") {
   const Ran ran = runPtx(kernelWith(R"(
     TRY:
