@@ -49,6 +49,11 @@ void Checker::finishWorkgroup() {
   spare_ = std::move(current_);
 }
 
+void Checker::willYield() {
+  clockArena_.use();
+  if (!ClockArena::stayExact()) throw exec::RunInOrder{};
+}
+
 void Checker::accessed(const exec::Access& access) {
   WorkgroupState& state = *current_;
   if (access.asynchronous || access.order != isa::Order::weak) interruptWarpLoops();

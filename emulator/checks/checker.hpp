@@ -28,6 +28,7 @@ class Checker final : public exec::Observer {
 
   void enterWorkgroup(uint64_t workgroup, bool resumed) override;
   void finishWorkgroup() override;
+  void willYield() override;
   void accessed(const exec::Access& access) override;
   void accessedInBulk(const exec::BulkAccess& access) override;
   bool ignoresPlainLoads(const exec::Region& allocation) override;

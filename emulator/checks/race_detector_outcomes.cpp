@@ -72,12 +72,8 @@ RaceDetector::Outcome RaceDetector::settle(Cell cell, uint64_t offset, uint32_t 
   if (transition_.needsOrder) throw exec::RunInOrder{};
   const ShadowAccess& access = *access_;
   if (!access.isJudged) transition_.conflicts.clear();
-  if (!transition_.conflicts.empty() && !ClockArena::stayExact()) {
-    // A join that was left out may order the two.
-    if (visit_.launch->canRestart()) throw exec::RunInOrder{};
-    transition_.conflicts.clear();
-    transition_.undecided = true;
-  }
+  // A join that was cut short may have ordered the two.
+  if (!transition_.conflicts.empty() && !ClockArena::stayExact()) throw exec::RunInOrder{};
   wasUndecided_ |= transition_.undecided;
   Outcome outcome;
   Validity validity = transition_.validity;

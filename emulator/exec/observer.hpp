@@ -210,6 +210,8 @@ class Observer {
   /// can signal each other take turns on one worker; `resumed` is then true from a workgroup's second turn.
   virtual void enterWorkgroup(uint64_t /*workgroup*/, bool /*resumed*/) {}
   virtual void finishWorkgroup() {}
+  /// The host or another launch is about to see what this one has done. It is the last chance to throw RunInOrder.
+  virtual void willYield() {}
 
   virtual void executed(Site /*site*/, const Executions& /*totals*/) {}
   /// Stands for `times` accesses whose bases are equal modulo 32, which is all that sectors and banks depend on.

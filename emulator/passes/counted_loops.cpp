@@ -31,6 +31,11 @@ bool makesNewValues(const isa::Operation& operation, const Function& function) {
          std::ranges::find(moves, compute->function) == moves.end();
 }
 
+bool readsClock(const isa::Operation& operation) {
+  const auto* query = std::get_if<isa::Query>(&operation.action);
+  return query != nullptr && query->what == isa::Query::What::clock;
+}
+
 bool tellsOthers(const isa::Operation& operation) {
   const isa::Effects effects = effectsOf(operation);
   return effects.mayWrite(isa::Space::global) || effects.mayWrite(isa::Space::shared) ||
@@ -48,23 +53,24 @@ class LoopFlow {
     }
   }
 
-  /// Whether the clock, or a value that changes from turn to turn, decides when the loop ends or what it writes.
-  bool isCounted() const {
+  /// Those that read the clock, or change a value from turn to turn, if that decides when the loop ends or what it
+  /// writes.
+  std::vector<uint32_t> countingBlocks() const {
+    std::set<uint32_t> counting;
     std::set<isa::Register> seen;
     for (Registers pending = deciding_; !pending.empty();) {
       const isa::Register value = pending.back();
       pending.pop_back();
       if (!seen.insert(value).second) continue;
-      if (readFirst_.contains(value) && feedsItself(value)) return true;
+      const bool counts = readFirst_.contains(value) && feedsItself(value);
       for (auto [entry, end] = definitions_.equal_range(value); entry != end; ++entry) {
         const auto& [operation, sources, block] = entry->second;
-        const auto* query = std::get_if<isa::Query>(&operation->action);
-        if (query != nullptr && query->what == isa::Query::What::clock && !function_.isToolkitCall) return true;
+        if (counts || (readsClock(*operation) && !function_.isToolkitCall)) counting.insert(block);
         pending.insert(pending.end(), sources.begin(), sources.end());
         pending.insert(pending.end(), guards_[block - header_].begin(), guards_[block - header_].end());
       }
     }
-    return false;
+    return {counting.begin(), counting.end()};
   }
 
  private:
@@ -158,8 +164,8 @@ void findCountedLoops(Function& function) {
   for (uint32_t latch = blocks.size(); latch-- > 0;) {
     const uint32_t header = std::min(blocks[latch].next, blocks[latch].taken);
     if (header > latch || latch >= waitBegins) continue;
-    blocks[latch].closesCountedLoop = LoopFlow(function, header, latch).isCounted();
-    if (!blocks[latch].closesCountedLoop) waitBegins = header;
+    blocks[latch].countingBlocks = LoopFlow(function, header, latch).countingBlocks();
+    if (blocks[latch].countingBlocks.empty()) waitBegins = header;
   }
 }
 

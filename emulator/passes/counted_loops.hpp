@@ -5,7 +5,7 @@
 
 namespace wc::passes {
 
-/// Fills in BasicBlock::closesCountedLoop. The blocks must have been laid out.
+/// Fills in BasicBlock::countingBlocks. The blocks must have been laid out.
 void findCountedLoops(Function& function);
 
 }  // namespace wc::passes

@@ -23,7 +23,8 @@ struct BasicBlock {
   std::vector<uint32_t> liveAtExit;        ///< Likewise for one that waits in `exit`.
 
   std::vector<DotProduct> dotProducts;  ///< In the order of `body`.
-  bool closesCountedLoop = false;       ///< Its backward edge is that of a loop that a counter can end.
+  /// If its backward edge is that of a loop that a count can end: the blocks in which the count moves on.
+  std::vector<uint32_t> countingBlocks;
 
   template <class Action>
   const Action* exitAs() const {

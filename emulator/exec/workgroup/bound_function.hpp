@@ -28,6 +28,7 @@ struct BoundBlock {
   uint64_t issues = 0, warps = 0, threads = 0;
   uint64_t divergentBranches = 0, barriers = 0;
   uint32_t warpMask = 0;
+  uint64_t countingIssues = 0;  ///< Of a loop's counting blocks, when its backward edge was last taken.
 
   const passes::BasicBlock* decoded = nullptr;
   Site exitSite;

@@ -172,14 +172,17 @@ inline bool Workgroup::passExit(Frame& frame, uint32_t blockIndex) {
   }
 }
 
-bool Workgroup::sleepIfPolling(Frame& frame, const BoundBlock& latch, uint32_t blockIndex) {
+bool Workgroup::sleepIfPolling(Frame& frame, BoundBlock& latch, uint32_t blockIndex) {
   Polling& polling = context_.polling;
-  if (latch.decoded->closesCountedLoop) polling.sinceChange = 0;
+  // A wait at the top of a counted loop shares its backward edge, but goes round the count.
+  uint64_t countingIssues = 0;
+  for (const uint32_t index : latch.decoded->countingBlocks) countingIssues += frame.function->blocks[index].issues;
+  const bool hasCounted = std::exchange(latch.countingIssues, countingIssues) != countingIssues;
+  if (hasCounted) polling.sinceChange = 0;
   const bool idle = polling.idle >= idlePollsBeforeSleep && polling.changes == polling.changesAtLastPoll;
   if (!idle && polling.total < pollsPerTurn) return false;
   const bool inToolkitCall = frame.caller != nullptr && frame.function->decoded().inToolkit.front();
-  if (idle && inToolkitCall && !latch.decoded->closesCountedLoop)
-    polling.sinceChange += polling.idle * toolkitPollWeight;
+  if (idle && inToolkitCall && !hasCounted) polling.sinceChange += polling.idle * toolkitPollWeight;
   strands_.park(frame, blockIndex, context_.lanes, idle ? Wait::change : Wait::turn, polling.changes, polling.site)
       .pollAddress = polling.address;
   polling.idle = polling.total = 0;

@@ -50,7 +50,7 @@ class Workgroup {
   uint32_t divergeByData(Frame& frame, BoundBlock& block);
   bool passExit(Frame& frame, uint32_t blockIndex);
   uint32_t follow(Frame& frame, BoundBlock& block, const Split& split);
-  bool sleepIfPolling(Frame& frame, const BoundBlock& latch, uint32_t blockIndex);
+  bool sleepIfPolling(Frame& frame, BoundBlock& latch, uint32_t blockIndex);
 
   // Each returns true if the running strand goes straight on to the next block, and otherwise disposes of it.
   bool arriveAtBarrier(Frame& frame, uint32_t blockIndex);

@@ -182,6 +182,13 @@ TEST_CASE("a wait is a deadlock though it counts its tries, backs off, or looks 
   CHECK(onlyFinding(runPtx(kernelWith(loop + "st.global.u32 [%own], %r1;"), {1, {2}})) == FindingKind::deadlock);
 }
 
+TEST_CASE("a wait at the top of a counted loop is a deadlock") {
+  CHECK(onlyFinding(runPtx(kernelWith(R"(
+    ROUND:
+      ld.volatile.global.u32 %r0, [%out]; setp.le.u32 %p0, %r0, %r1; @%p0 bra ROUND;
+      add.u32 %r1, %r1, 1; setp.lt.u32 %p0, %r1, 10; @%p0 bra ROUND;)"))) == FindingKind::deadlock);
+}
+
 TEST_CASE("many workgroups that each look at a flag while they work are no deadlock") {
   const Ran ran = runPtx(kernelWith(R"(
     TRY:
