@@ -189,6 +189,32 @@ HWY_INLINE Tile multiplyTile(const Unpacked& factors, TiledProduct::Sum place, s
   return rows;
 }
 
+#if HWY_TARGET == HWY_AVX3
+/// Two tiles of the same rows, side by side in vectors of sixteen.
+HWY_INLINE std::array<Tile, 2> multiplyTwoTiles(const Unpacked& factors, TiledProduct::Sum left,
+                                                TiledProduct::Sum right, size_t depth) {
+  const hn::FixedTag<float, 2 * side> tag;
+  std::array<hn::Vec512<float>, side> rows;
+  HWY_UNROLL(8)
+  for (size_t row = 0; row < side; ++row) rows[row] = hn::Zero(tag);
+  const auto* a = factors.a + left.row;
+  const Floats *ofLeft = factors.b[left.column / side], *ofRight = factors.b[right.column / side];
+  HWY_UNROLL(4)
+  for (size_t k = 0; k < depth; ++k) {
+    const auto b = hn::Combine(tag, ofRight[k], ofLeft[k]);
+    HWY_UNROLL(8)
+    for (size_t row = 0; row < side; ++row) rows[row] = hn::MulAdd(hn::Set(tag, a[row][k]), b, rows[row]);
+  }
+  std::array<Tile, 2> tiles;
+  HWY_UNROLL(8)
+  for (size_t row = 0; row < side; ++row) {
+    tiles[0][row] = hn::LowerHalf(rows[row]);
+    tiles[1][row] = hn::UpperHalf(floatTag, rows[row]);
+  }
+  return tiles;
+}
+#endif
+
 /// Adds a tile to the registers at `c`, and leaves the words of as many registers in `d`.
 template <Element type>
 HWY_INLINE void addTile(const Tile& rows, const uint32_t* const* c, size_t firstLane, Words* d) {
@@ -211,8 +237,8 @@ HWY_INLINE void addTile(const Tile& rows, const uint32_t* const* c, size_t first
 }
 
 template <Element sumType>
-void multiplyTilesInto(const TiledProduct& product, const uint32_t* const* sources, uint32_t* const* results,
-                       uint32_t warps) {
+HWY_FLATTEN void multiplyTilesInto(const TiledProduct& product, const uint32_t* const* sources,
+                                   uint32_t* const* results, uint32_t warps) {
   constexpr size_t registersPerTile = sumType == Element::f16 ? 1 : 2;
   const auto unpackA = unpackerOf(product.aType).a, unpackB = unpackerOf(product.bType).b;
   const uint32_t* const* c = sources + product.a.size() + product.b.size();
@@ -224,9 +250,22 @@ void multiplyTilesInto(const TiledProduct& product, const uint32_t* const* sourc
     const size_t firstLane = warp * lanesPerWarp;
     unpackA(product, sources, firstLane, factors);
     unpackB(product, sources + product.a.size(), firstLane, factors);
-    for (size_t tile = 0; tile < tiles; ++tile) {
-      addTile<sumType>(multiplyTile(factors, product.sums[tile], product.depth), c + tile * registersPerTile, firstLane,
-                       &d[tile * registersPerTile * groupsPerWarp]);
+    const auto add = [&](size_t tile, const Tile& rows) HWY_ATTR {
+      addTile<sumType>(rows, c + tile * registersPerTile, firstLane, &d[tile * registersPerTile * groupsPerWarp]);
+    };
+    for (uint32_t left = (1U << tiles) - 1; left != 0; left &= left - 1) {
+      const size_t tile = std::countr_zero(left);
+#if HWY_TARGET == HWY_AVX3
+      if (const size_t other = tile + tiles / 2;
+          tile < tiles / 2 && product.sums[other].row == product.sums[tile].row) {
+        const auto both = multiplyTwoTiles(factors, product.sums[tile], product.sums[other], product.depth);
+        add(tile, both[0]);
+        add(other, both[1]);
+        left -= 1U << other;
+        continue;
+      }
+#endif
+      add(tile, multiplyTile(factors, product.sums[tile], product.depth));
     }
     for (size_t index = 0; index < tiles * registersPerTile; ++index) {
       uint32_t* row = results[index] + firstLane;
