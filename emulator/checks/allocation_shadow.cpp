@@ -29,10 +29,10 @@ AllocationShadow::AllocationShadow(const exec::Region& allocation, const exec::L
       wasWritten(allocation.isWritten(0, allocation.bytes)),
       // Without cells an undo puts back whole pages, and the host may be using the rest of one of its own.
       cannotRace(wasWritten && !launch.plainAccesses.has(allocation) &&
-                 (!launch.canRestart() || allocation.storage != allocation.address)),
+                 (!launch.canRestart || allocation.storage != allocation.address)),
       isStoreTarget_(launch.writes.has(allocation)),
       inParallel_(launch.workers > 1),
-      saves_(launch.canRestart()),
+      saves_(launch.canRestart),
       wasBlank_(!wasWritten && allocation.writtenSince->isBlank()),
       isLargeLaunch_(launch.workgroupCount * launch.geometry.block.volume() >= denseThreads),
       defined_(launch.workers) {}

@@ -12,7 +12,6 @@ Checker::WorkgroupState::WorkgroupState(Checker& checker)
 
 void Checker::enterWorkgroup(uint64_t workgroup, bool resumed) {
   clockArena_.use();
-  if (!launch_.releases || launch_.workers > 1 || !launch_.canRestart()) ClockArena::stayExact();
   const auto number = static_cast<uint32_t>(workgroup - launch_.firstWorkgroup);
   if (current_ && current_->order.now().workgroup == number) return;
   if (current_) {

@@ -19,7 +19,8 @@ namespace wc::checks {
 class Checker final : public exec::Observer {
  public:
   Checker(const exec::LaunchView& launch, GlobalShadow& global, bool trustsAsync)
-      : launch_(launch),
+      : clockArena_(launch.canRestart && launch.releases && launch.workers == 1),
+        launch_(launch),
         global_(global),
         client_(global.addClient()),
         sharedTools_(launch),

@@ -26,6 +26,8 @@ inline constexpr uint32_t workgroupBits = 10, warpBits = 5;
 /// Holds the nodes of one worker's clocks. A kernel with locks leaves millions, which go all at once.
 class ClockArena {
  public:
+  explicit ClockArena(bool mayCut = false) : mayCut_(mayCut) {}
+
   /// Until another's turn, all clocks that this thread makes or drops must be this arena's.
   void use();
   /// Likewise, when they are all about to be dropped.
@@ -55,7 +57,7 @@ class ClockArena {
   bool isClosing_ = false;
   uint32_t firstVersion_ = 1, lastVersion_ = 0;  ///< Of the trunk.
   int64_t stepsLeft_ = 1 << 20;                  ///< Each join adds its share, and takes what it needs.
-  bool mayCut_ = true, isCutting_ = false, hasCut_ = false;
+  bool mayCut_, isCutting_ = false, hasCut_ = false;
 };
 
 class VectorClock {

@@ -64,7 +64,7 @@ std::vector<ObserverLists> beginAnalyses(const LaunchPlan& plan, std::span<Analy
                            .writes = writes,
                            .plainAccesses = plainAccesses,
                            .isOutOfTime = [&plan] { return plan.isOutOfTime(); },
-                           .canRestart = [&plan] { return plan.canRestart; },
+                           .canRestart = plan.canRestart,
                            .program = &plan.program});
     for (ObserverLists& observers : observerLists) observers.add(analysis->addObserver(), analysis->interests());
   }

@@ -1,4 +1,4 @@
-// All that the workers of one launch share. Only `stopping` changes, and with one worker `canRestart` and the heap.
+// All that the workers of one launch share. Only `stopping`, and the heap in a launch with one worker, ever change.
 #pragma once
 
 #include <atomic>
@@ -46,6 +46,7 @@ struct LaunchPlan {
   WorkgroupRange workgroups;
   bool signals = false;  ///< Workgroups take turns on one worker.
   uint32_t workers = 1;
+  bool canRestart = false;  ///< It can be undone, and an observer may have a reason.
   uint32_t laneCount = 0;
   uint32_t rowLanes = 0;  ///< laneCount in whole warps.
 
@@ -56,7 +57,6 @@ struct LaunchPlan {
 
   std::optional<std::chrono::steady_clock::time_point> deadline;
   mutable std::atomic<bool> stopping = false;
-  mutable bool canRestart = false;  ///< Nobody else has seen what it did, and an observer may have a reason.
 };
 
 }  // namespace wc::exec

@@ -261,7 +261,7 @@ struct LaunchView {
   bool hasBulkAccesses = false;
   Reach writes, plainAccesses;        ///< See passes::AccessTargets.
   std::function<bool()> isOutOfTime;  ///< For work that takes long, and is not an event's.
-  std::function<bool()> canRestart;   ///< Whether RunInOrder may be thrown. Once false, it stays so.
+  bool canRestart = false;            ///< RunInOrder may be thrown, up to the first Observer::willYield.
   const Program* program = nullptr;
 };
 

@@ -150,7 +150,6 @@ bool Worker::waitsForOthers() {
 bool Worker::yield(bool hasMoved) {
   for (Observer* observer : context_.observers.everyone) observer->willYield();
   functions_.reportTotals(context_);  // Steps remember regions, which may be freed meanwhile.
-  plan_.canRestart = false;
   return plan_.options.stalled(hasMoved);
 }
 

@@ -125,8 +125,8 @@ class KernelDecoder {
 
     passes::annotateAddresses(module_, lowered);
     program_.targets.trace(lowered);
-    const bool isToolkitCall = index != program_.kernel && !function.inToolkit.empty() && function.inToolkit.front();
-    passes::Function optimized = passes::runPasses(module_, syntax, lowered, dump_, isToolkitCall);
+    function.isToolkitCall = index != program_.kernel && !function.inToolkit.empty() && function.inToolkit.front();
+    passes::Function optimized = passes::runPasses(module_, syntax, lowered, dump_, function.isToolkitCall);
     function.blocks = std::move(optimized.blocks);
     function.invariants = std::move(optimized.invariants);
     function.slots = std::move(optimized.registers);

@@ -29,6 +29,7 @@ struct DecodedFunction {
   std::vector<isa::RegisterInfo> slots;
   uint32_t firstInstruction = 0;  ///< Into Program::instructions.
   std::vector<bool> inToolkit;    ///< For each instruction: see Attribution.
+  bool isToolkitCall = false;     ///< See passes::Function.
   bool hasToolkitCode = false;
 
   using StackVariable = FunctionEntry::Range;

@@ -57,14 +57,16 @@ class StoreStep final : public TransferStep {
  private:
   [[gnu::noinline]] void runAnyWay(Context& context) {
     for (const AccessPart& part : addressing_.locate(context)) {
-      if (part.space != isa::Space::local) {
-        if (!context.polling.comparesStores()) {
-          ++context.polling.changes;
-        } else if (makesProgress(context, part)) {
-          context.polling.noteChange();
-        }
-      }
+      if (part.space != isa::Space::local) tellPolling(context, part);
       store(context, part);
+    }
+  }
+
+  void tellPolling(Context& context, const AccessPart& part) {
+    if (!context.polling.comparesStores()) {
+      ++context.polling.changes;
+    } else if (makesProgress(context, part)) {
+      context.polling.noteChange();
     }
   }
 

@@ -181,8 +181,8 @@ bool Workgroup::sleepIfPolling(Frame& frame, BoundBlock& latch, uint32_t blockIn
   if (hasCounted) polling.sinceChange = 0;
   const bool idle = polling.idle >= idlePollsBeforeSleep && polling.changes == polling.changesAtLastPoll;
   if (!idle && polling.total < pollsPerTurn) return false;
-  const bool inToolkitCall = frame.caller != nullptr && frame.function->decoded().inToolkit.front();
-  if (idle && inToolkitCall && !hasCounted) polling.sinceChange += polling.idle * toolkitPollWeight;
+  if (idle && frame.function->decoded().isToolkitCall && !hasCounted)
+    polling.sinceChange += polling.idle * toolkitPollWeight;
   strands_.park(frame, blockIndex, context_.lanes, idle ? Wait::change : Wait::turn, polling.changes, polling.site)
       .pollAddress = polling.address;
   polling.idle = polling.total = 0;
